@@ -1,0 +1,2 @@
+mod transport;
+pub use transport::{ConnectionId, Incoming, Transport};

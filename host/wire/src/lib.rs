@@ -1,0 +1,2 @@
+mod close;
+pub use close::{Close, CloseCode};
