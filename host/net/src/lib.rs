@@ -1,2 +1,47 @@
+//! The network side of tickhost: the [`Transport`] trait, its WebSocket implementation, and the HTTP
+//! routes around it.
+//!
+//! tokio serves HTTP and the handshake. After that the socket belongs to the tick loop, which polls all
+//! sockets once per tick and writes each message with one system call, so no task wakes per message.
+//!
+//! - Messages arrive whole and in order. A connection that would lose one is closed instead.
+//! - Every buffer is bounded by a field of [`NetConfig`], and a client that passes a limit is told which.
+//! - An idle connection holds no buffer.
+//!
+//! ```
+//! use std::time::Duration;
+//! use tickhost_net::{NetConfig, Transport};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> std::io::Result<()> {
+//! let config = NetConfig::default();
+//! let (mut transport, acceptor) = tickhost_net::websocket(&config)?;
+//! let listener = tickhost_net::bind("127.0.0.1:0").await?;
+//! let router = tickhost_net::router(&config, &acceptor);
+//! tokio::spawn(tickhost_net::serve(listener, router, &config, std::future::pending()));
+//!
+//! // Once per tick, on any thread:
+//! transport.receive(Duration::ZERO, &mut |incoming| println!("{incoming:?}"));
+//! # Ok(())
+//! # }
+//! ```
+
+mod acceptor;
+mod config;
+mod connection;
+mod files;
+mod framing;
+mod gate;
+mod listener;
+mod origin;
+mod outbox;
+mod routes;
 mod transport;
+mod websocket;
+
+pub use acceptor::WebSocketAcceptor;
+pub use config::NetConfig;
+pub use listener::{bind, raise_open_file_limit, serve};
+pub use routes::router;
 pub use transport::{ConnectionId, Incoming, Transport};
+pub use websocket::{WebSocketTransport, websocket};

@@ -1,0 +1,116 @@
+//! The network's settings and limits.
+
+use std::io;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::origin;
+use crate::routes::{CLIENT_PATH, HEALTH_PATH};
+
+/// The network's settings and limits.
+#[derive(Clone, Debug)]
+pub struct NetConfig {
+    /// Where [`router`](crate::router) takes WebSocket connections. The default is `/ws`.
+    pub ws_path: String,
+    /// The folder that [`router`](crate::router) serves at `/`.
+    pub static_dir: Option<PathBuf>,
+    /// Origins such as `https://example.com` whose pages may connect, besides the server's own, or `*`
+    /// for all. A client that sends no `Origin` is not a browser, and may always connect.
+    pub allowed_origins: Vec<String>,
+    /// WebSocket connections, including those that are closing. The default is 10,000.
+    pub max_connections: usize,
+    /// WebSocket connections from one IPv4 address or IPv6 /64. The default is 64, with no limit for
+    /// loopback, where bots and reverse proxies come from. A number holds for loopback too.
+    pub max_connections_per_address: Option<usize>,
+    /// The size of a client's message. The default is 128 KiB.
+    pub max_message_bytes: usize,
+    /// How much is read from one connection in one tick. The rest waits. The default is 64 KiB.
+    pub max_read_bytes_per_tick: usize,
+    /// What may wait for a client that reads slowly, on top of the system's socket buffer. A single
+    /// message may be larger. The default is 2 MiB.
+    pub max_queued_bytes: usize,
+    /// A client that is silent for this long is pinged. The default is 10 s.
+    pub ping_interval: Duration,
+    /// A client that is silent for this long, despite the ping, is closed. The default is 30 s.
+    pub idle_timeout: Duration,
+    /// How long a closed client gets to read the reason. The default is 5 s.
+    pub close_timeout: Duration,
+    /// Plain HTTP connections in [`serve`](crate::serve). More wait to be accepted. The default is 1,024.
+    pub max_http_connections: usize,
+    /// How long an HTTP connection may take to send its next request's headers. The default is 10 s.
+    pub header_timeout: Duration,
+    /// The longest life of a plain HTTP connection. It takes no new request in the second half. The default
+    /// is 10 minutes.
+    pub http_timeout: Duration,
+}
+
+impl Default for NetConfig {
+    fn default() -> Self {
+        Self {
+            ws_path: "/ws".into(),
+            static_dir: None,
+            allowed_origins: Vec::new(),
+            max_connections: 10_000,
+            max_connections_per_address: None,
+            max_message_bytes: 128 << 10,
+            max_read_bytes_per_tick: 64 << 10,
+            max_queued_bytes: 2 << 20,
+            ping_interval: Duration::from_secs(10),
+            idle_timeout: Duration::from_secs(30),
+            close_timeout: Duration::from_secs(5),
+            max_http_connections: 1024,
+            header_timeout: Duration::from_secs(10),
+            http_timeout: Duration::from_secs(600),
+        }
+    }
+}
+
+impl NetConfig {
+    /// Names the first setting that can't work. [`websocket`](crate::websocket) calls this.
+    pub fn validate(&self) -> io::Result<()> {
+        self.find_fault().map_err(|fault| io::Error::new(io::ErrorKind::InvalidInput, fault))
+    }
+
+    fn find_fault(&self) -> Result<(), String> {
+        let path = &self.ws_path;
+        let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-_.~".contains(&byte);
+        if !path.starts_with('/') || !path.bytes().all(plain) {
+            return Err(format!(
+                "ws_path {path:?} must start with / and hold only letters, digits and /-_.~"
+            ));
+        }
+        if path == HEALTH_PATH || path.starts_with(CLIENT_PATH) {
+            return Err(format!("ws_path {path:?} is taken by another route; choose a path such as /ws"));
+        }
+        if let Some(folder) = &self.static_dir {
+            folder.read_dir().map_err(|error| {
+                format!(
+                    "can't serve the static folder {}: {error}; name a folder that exists",
+                    folder.display()
+                )
+            })?;
+        }
+        if let Some(origin) = self.allowed_origins.iter().find(|origin| !origin::is_valid(origin)) {
+            return Err(format!(
+                "the allowed origin {origin:?} must be a scheme and a host, such as https://example.com, or *"
+            ));
+        }
+        let zero = [
+            ("max_connections", self.max_connections == 0),
+            ("max_connections_per_address", self.max_connections_per_address == Some(0)),
+            ("max_message_bytes", self.max_message_bytes == 0),
+            ("max_read_bytes_per_tick", self.max_read_bytes_per_tick == 0),
+            ("max_http_connections", self.max_http_connections == 0),
+            ("ping_interval", self.ping_interval.is_zero()),
+            ("header_timeout", self.header_timeout.is_zero()),
+            ("http_timeout", self.http_timeout.is_zero()),
+        ];
+        if let Some((name, _)) = zero.iter().find(|(_, is_zero)| *is_zero) {
+            return Err(format!("{name} must be more than 0"));
+        }
+        if self.idle_timeout <= self.ping_interval {
+            return Err("idle_timeout must be longer than ping_interval, so that a client can answer".into());
+        }
+        Ok(())
+    }
+}

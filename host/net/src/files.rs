@@ -1,0 +1,72 @@
+//! The static folder. tower-http sends a file; this module decides which, because its `ServeDir` follows
+//! links out of the folder and serves hidden files.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use axum::extract::Request;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Redirect, Response};
+use percent_encoding::percent_decode_str;
+use tower::ServiceExt;
+use tower_http::services::ServeFile;
+
+type Refusal = (StatusCode, &'static str);
+
+const NO_FOLDER: Refusal = (StatusCode::NOT_FOUND, "this server has no static folder\n");
+const MISSING: Refusal = (StatusCode::NOT_FOUND, "the static folder has no such file\n");
+const OUTSIDE: Refusal = (StatusCode::FORBIDDEN, "the path leaves the static folder\n");
+const HIDDEN: Refusal = (StatusCode::FORBIDDEN, "names that start with a dot are not served\n");
+
+enum Found {
+    File(PathBuf),
+    /// Its page's relative links work only if the URL ends in a slash.
+    FolderWithoutSlash,
+}
+
+pub(crate) async fn respond(folder: Option<Arc<Path>>, request: Request) -> Response {
+    let Some(folder) = folder else { return NO_FOLDER.into_response() };
+    let uri = request.uri().clone();
+    let found = tokio::task::spawn_blocking(move || find(&folder, uri.path())).await;
+    match found.unwrap_or(Err(MISSING)) {
+        Ok(Found::File(path)) => ServeFile::new(path).oneshot(request).await.into_response(),
+        Ok(Found::FolderWithoutSlash) => {
+            // A relative target can't name another host, and holds wherever the router is nested.
+            let name = request.uri().path().rsplit('/').next().unwrap_or_default();
+            let query = request.uri().query().map(|query| format!("?{query}")).unwrap_or_default();
+            Redirect::temporary(&format!("./{name}/{query}")).into_response()
+        }
+        Err(refusal) => refusal.into_response(),
+    }
+}
+
+fn find(folder: &Path, url_path: &str) -> Result<Found, Refusal> {
+    let decoded = percent_decode_str(url_path).decode_utf8().map_err(|_| MISSING)?;
+    let relative = Path::new(decoded.trim_start_matches('/'));
+    check_names(relative)?;
+    let root = folder.canonicalize().map_err(|_| MISSING)?;
+    let mut path = resolve(&root, &root.join(relative))?;
+    if path.is_dir() {
+        if !url_path.ends_with('/') {
+            return Ok(Found::FolderWithoutSlash);
+        }
+        path = resolve(&root, &path.join("index.html"))?;
+    }
+    // Opening anything else, such as a pipe, could block.
+    if path.is_file() { Ok(Found::File(path)) } else { Err(MISSING) }
+}
+
+/// Follows links, and judges where they lead.
+fn resolve(root: &Path, path: &Path) -> Result<PathBuf, Refusal> {
+    let real = path.canonicalize().map_err(|_| MISSING)?;
+    check_names(real.strip_prefix(root).map_err(|_| OUTSIDE)?)?;
+    Ok(real)
+}
+
+fn check_names(relative: &Path) -> Result<(), Refusal> {
+    relative.components().try_for_each(|component| match component {
+        Component::Normal(name) if name.as_encoded_bytes().starts_with(b".") => Err(HIDDEN),
+        Component::Normal(_) | Component::CurDir => Ok(()),
+        _ => Err(OUTSIDE),
+    })
+}
