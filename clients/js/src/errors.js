@@ -1,0 +1,63 @@
+// What can go wrong, and the names of the protocol's codes.
+
+const CLOSE_NAMES = [
+  "left", "lost", "timed-out", "refused", "kicked", "shutdown", "malformed", "too-large", "flooding",
+  "too-slow", "full", "game-failed", "version",
+];
+
+/** The close codes that the client gives by itself. */
+export const CloseCode = Object.freeze({ LEFT: 1, LOST: 2, MALFORMED: 7 });
+
+/**
+ * Why a session ended.
+ * @typedef {object} Close
+ * @property {number} code A close code from `docs/protocol.md`.
+ * @property {string} name The code's name, such as "shutdown".
+ * @property {string} reason For people. It may hold text from the game or from players.
+ */
+
+/**
+ * @param {number} code
+ * @param {string} reason
+ * @returns {Close}
+ */
+export function describeClose(code, reason) {
+  return { code, name: CLOSE_NAMES[code - 1] ?? `code ${code}`, reason };
+}
+
+/** The server sent something that breaks the protocol. */
+export class ProtocolError extends Error {
+  /** @override */
+  name = "ProtocolError";
+}
+
+/** The session ended before what was awaited could happen. */
+export class ClosedError extends Error {
+  /** @override */
+  name = "ClosedError";
+
+  /** @param {Close} close */
+  constructor(close) {
+    super(`the connection closed (${close.name}): ${close.reason}`);
+    this.close = close;
+  }
+}
+
+/** The server or the game refused a command. */
+export class CommandError extends Error {
+  /** @override */
+  name = "CommandError";
+
+  /**
+   * @param {string | undefined} command
+   * @param {number} code
+   * @param {string} message
+   */
+  constructor(command, code, message) {
+    super(message);
+    /** The command's name, unless it was sent too long ago to remember. */
+    this.command = command;
+    /** An error code from `wit/types.wit`. From 100 up it is the game's own. */
+    this.code = code;
+  }
+}

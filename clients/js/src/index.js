@@ -1,0 +1,12 @@
+// The tickhost client for browsers and Node. `docs/clients.md` is its manual.
+
+export { Client, connect } from "./client.js";
+export { ClosedError, CommandError, ProtocolError } from "./errors.js";
+export { Interpolator } from "./interpolator.js";
+export { renderLoop } from "./render.js";
+
+/** @typedef {import("./client.js").Options} Options */
+/** @typedef {import("./errors.js").Close} Close */
+/** @typedef {import("./mirror.js").Entity} Entity */
+/** @typedef {import("./mirror.js").Update} Update */
+/** @typedef {import("./interpolator.js").Moment} Moment */
