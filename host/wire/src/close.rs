@@ -35,8 +35,19 @@ impl CloseCode {
     pub const VERSION: Self = Self(13);
 
     const NAMES: [&str; 13] = [
-        "left", "lost", "timed-out", "refused", "kicked", "shutdown", "malformed", "too-large",
-        "flooding", "too-slow", "full", "game-failed", "version",
+        "left",
+        "lost",
+        "timed-out",
+        "refused",
+        "kicked",
+        "shutdown",
+        "malformed",
+        "too-large",
+        "flooding",
+        "too-slow",
+        "full",
+        "game-failed",
+        "version",
     ];
 }
 
@@ -64,7 +75,7 @@ impl Close {
 
     /// The whole message, ready to send.
     pub fn encode(&self) -> Vec<u8> {
-        let mut out = vec![3];
+        let mut out = vec![crate::from_server::CLOSE];
         tickhost_schema::put_varint(&mut out, self.code.0.into());
         tickhost_schema::put_bytes(&mut out, self.reason.as_bytes());
         out

@@ -1,2 +1,21 @@
+//! The tickhost client protocol (`docs/protocol.md`), in both directions and with no I/O.
+//!
+//! A client sends a [`Hello`], makes a [`Mirror`] from the server's first message, and gives it every
+//! later one. A server parses [`ClientMessage`]s and writes frames with [`frame`] and [`record`].
+//! Nothing here panics on bad input.
+
 mod close;
+pub mod frame;
+mod from_client;
+mod from_server;
+mod mirror;
+pub mod record;
+
 pub use close::{Close, CloseCode};
+pub use frame::FrameSummary;
+pub use from_client::{ClientMessage, Command, Hello};
+pub use from_server::{ServerMessage, Status, Welcome};
+pub use mirror::{Entity, Mirror, MirrorError, Update};
+
+/// The version of the protocol that this crate speaks.
+pub const VERSION: u32 = 1;

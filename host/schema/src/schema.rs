@@ -1,0 +1,286 @@
+//! What a game declares. `docs/schema.md` describes each key.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use crate::{CommandId, DataId, ErrorCode, EventId, FieldId, KindId, Result, TimerId, Type, Value, validate};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Schema {
+    pub name: String,
+    #[serde(default)]
+    pub tick_rate: f64,
+    #[serde(default = "two")]
+    pub dimensions: u8,
+    #[serde(default)]
+    pub hooks: Vec<Hook>,
+    pub interest: Option<Interest>,
+    /// The keys that the game reads, or none if it takes any.
+    pub settings: Option<Vec<String>>,
+    #[serde(default)]
+    pub kinds: Vec<Kind>,
+    #[serde(default)]
+    pub commands: Vec<Command>,
+    #[serde(default)]
+    pub events: Vec<Message>,
+    #[serde(default)]
+    pub data: Vec<Datum>,
+    #[serde(default)]
+    pub timers: Vec<Message>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Hook {
+    OnFrame,
+    OnTickStart,
+    OnTick,
+    OnTickEnd,
+    OnConnect,
+    OnDisconnect,
+    OnMessage,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Interest {
+    pub cell_size: Option<f32>,
+    #[serde(default)]
+    pub shape: Shape,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Shape {
+    #[default]
+    Sphere,
+    /// Distance ignores `y`.
+    Ground,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Kind {
+    pub name: String,
+    #[serde(default)]
+    pub fields: Vec<Field>,
+    pub position: Option<String>,
+    pub rotation: Option<String>,
+    #[serde(default)]
+    pub tick: bool,
+    #[serde(default)]
+    pub on_spawn: bool,
+    #[serde(default)]
+    pub on_remove: bool,
+    #[serde(default)]
+    pub global: bool,
+    #[serde(default)]
+    pub leaves_with_owner: bool,
+    #[serde(default = "yes")]
+    pub persistent: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Field {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub ty: Type,
+    #[serde(default)]
+    pub sync: SyncMode,
+    #[serde(default)]
+    pub audience: Audience,
+    pub default: Option<Json>,
+    pub step: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SyncMode {
+    /// Every change is sent.
+    #[default]
+    Tick,
+    /// Sent only with the full state.
+    Once,
+    /// Stays on the server.
+    Never,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Audience {
+    #[default]
+    Everyone,
+    Owner,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Command {
+    pub name: String,
+    #[serde(rename = "type", default)]
+    pub ty: Type,
+    /// The kind of entity that it is aimed at.
+    pub target: Option<String>,
+    pub reply: Option<Type>,
+}
+
+/// An event, or a sort of timer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Message {
+    pub name: String,
+    #[serde(rename = "type", default)]
+    pub ty: Type,
+}
+
+/// A named value that belongs to the room.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Datum {
+    pub name: String,
+    #[serde(rename = "type", default)]
+    pub ty: Type,
+    #[serde(default)]
+    pub sync: SyncMode,
+    pub default: Option<Json>,
+}
+
+fn two() -> u8 {
+    2
+}
+
+fn yes() -> bool {
+    true
+}
+
+/// Why some JSON isn't a schema. The message starts with the place.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct SchemaError(pub String);
+
+impl Schema {
+    /// Reads a game's schema, in which an unknown key is an error.
+    pub fn parse(text: &str) -> Result<Self, SchemaError> {
+        let (schema, given) = Self::read(text)?;
+        validate::no_unknown_keys(&given, &schema.to_json(), "")?;
+        Ok(schema)
+    }
+
+    /// Reads a schema from a server, which may know more keys than this version does.
+    pub fn parse_leniently(text: &str) -> Result<Self, SchemaError> {
+        Ok(Self::read(text)?.0)
+    }
+
+    fn read(text: &str) -> Result<(Self, Json), SchemaError> {
+        validate::size(text)?;
+        let json: Json =
+            serde_json::from_str(text).map_err(|e| SchemaError(format!("it isn't JSON: {e}")))?;
+        if !json.is_object() {
+            return Err(SchemaError("it isn't a JSON object".into()));
+        }
+        let schema: Self = serde_path_to_error::deserialize(&json).map_err(|e| SchemaError(e.to_string()))?;
+        schema.validate()?;
+        Ok((schema, json))
+    }
+
+    /// The schema with every key present.
+    pub fn to_json(&self) -> Json {
+        serde_json::to_value(self).unwrap_or_default()
+    }
+
+    /// The schema for a welcome, without anything that stays on the server.
+    pub fn json_for_clients(&self) -> String {
+        let mut public = self.clone();
+        public.data.retain(|datum| datum.sync != SyncMode::Never);
+        public.data.iter_mut().for_each(|datum| datum.default = None);
+        for kind in &mut public.kinds {
+            kind.fields.retain(|field| field.sync != SyncMode::Never);
+            kind.fields.iter_mut().for_each(|field| field.default = None);
+            for named in [&mut kind.position, &mut kind.rotation] {
+                named.take_if(|name| kind.fields.iter().all(|field| &field.name != name));
+            }
+        }
+        let mut json = public.to_json();
+        prune(&mut json);
+        json.to_string()
+    }
+
+    /// Ticks a second.
+    pub fn rate(&self) -> f64 {
+        if self.tick_rate > 0.0 { self.tick_rate } else { 20.0 }
+    }
+
+    pub fn wants(&self, hook: Hook) -> bool {
+        self.hooks.contains(&hook)
+    }
+}
+
+fn prune(json: &mut Json) {
+    const PRIVATE: [&str; 8] =
+        ["hooks", "timers", "settings", "tick", "on_spawn", "on_remove", "leaves_with_owner", "persistent"];
+    match json {
+        Json::Object(object) => {
+            object.retain(|key, value| !value.is_null() && !PRIVATE.contains(&key.as_str()));
+            object.values_mut().for_each(prune);
+        }
+        Json::Array(items) => items.iter_mut().for_each(prune),
+        _ => {}
+    }
+}
+
+macro_rules! lookups {
+    ($($owner:ident.$list:ident: $by_id:ident, $by_name:ident, $id:ident, $item:ty, $what:literal;)*) => {$(
+        impl $owner {
+            #[doc = concat!("The ", $what, " with this id.")]
+            #[inline]
+            pub fn $by_id(&self, id: $id) -> Result<&$item> {
+                self.$list.get(id.0 as usize).ok_or_else(|| {
+                    ErrorCode::UNDECLARED.because(format!("{} has no {} number {id}", self.name, $what))
+                })
+            }
+
+            #[doc = concat!("The id of the ", $what, " with this name.")]
+            pub fn $by_name(&self, name: &str) -> Result<$id> {
+                let index = self.$list.iter().position(|item| item.name == name);
+                index.map(|index| $id(index as u32)).ok_or_else(|| {
+                    let known: Vec<_> = self.$list.iter().take(20).map(|item| item.name.as_str()).collect();
+                    let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+                    let name: String = name.chars().take(64).collect();
+                    ErrorCode::UNDECLARED
+                        .because(format!("{} has no {} {name:?}; it has {known}", self.name, $what))
+                })
+            }
+        }
+    )*};
+}
+
+lookups! {
+    Schema.kinds: kind, kind_id, KindId, Kind, "kind";
+    Schema.commands: command, command_id, CommandId, Command, "command";
+    Schema.events: event, event_id, EventId, Message, "event";
+    Schema.data: datum, data_id, DataId, Datum, "world datum";
+    Schema.timers: timer, timer_id, TimerId, Message, "timer";
+    Kind.fields: field, field_id, FieldId, Field, "field";
+}
+
+impl Field {
+    /// What the field holds in a new entity.
+    pub fn initial(&self) -> Result<Value> {
+        initial(&self.ty, self.default.as_ref())
+    }
+}
+
+impl Datum {
+    /// What the datum holds in a fresh room.
+    pub fn initial(&self) -> Result<Value> {
+        initial(&self.ty, self.default.as_ref())
+    }
+}
+
+fn initial(ty: &Type, default: Option<&Json>) -> Result<Value> {
+    default.map_or_else(|| Ok(ty.zero()), |json| ty.parse_json(json))
+}

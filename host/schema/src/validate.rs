@@ -1,0 +1,180 @@
+//! The rules that a schema must keep beyond its shape.
+
+use std::collections::HashSet;
+
+use serde_json::Value as Json;
+
+use crate::{Field, Kind, Schema, SchemaError, Shape, Type};
+
+pub const MAX_TICK_RATE: f64 = 1000.0;
+/// How far from zero a position may be on each axis. Squared distances then stay finite in an f32.
+pub const MAX_POSITION: f64 = 1e15;
+/// How many steps from zero a quantised value may be. Differences then stay exact in an f64.
+pub const MAX_STEPS: f64 = (1u64 << 50) as f64;
+
+const MAX_BYTES: usize = 1 << 20;
+const MAX_ENTRIES: usize = 1024;
+const MAX_NAME_BYTES: usize = 64;
+const MAX_DEPTH: usize = 16;
+
+type Checked = Result<(), SchemaError>;
+
+fn require(holds: bool, place: &str, rule: impl std::fmt::Display) -> Checked {
+    if holds { Ok(()) } else { Err(SchemaError(format!("{place}: {rule}"))) }
+}
+
+fn within<T>(place: &str, result: crate::Result<T>) -> Result<T, SchemaError> {
+    result.map_err(|error| SchemaError(format!("{place}: {error}")))
+}
+
+impl Schema {
+    /// Checks the rules of `docs/schema.md`. Parsing does this too.
+    pub fn validate(&self) -> Checked {
+        names("name", [&self.name])?;
+        require(self.tick_rate <= MAX_TICK_RATE, "tick_rate", format_args!("the most is {MAX_TICK_RATE}"))?;
+        require(self.rate() >= 0.01, "tick_rate", "the least is 0.01")?;
+        require(matches!(self.dimensions, 2 | 3), "dimensions", "it must be 2 or 3")?;
+        if let Some(interest) = &self.interest {
+            let sized = interest.cell_size.is_none_or(|size| (1e-6..=MAX_POSITION).contains(&size.into()));
+            require(sized, "interest.cell_size", "it must be from 1e-6 to 1e15")?;
+            let flat = interest.shape == Shape::Ground && self.dimensions == 2;
+            require(!flat, "interest.shape", "\"ground\" is for games with 3 dimensions")?;
+        }
+        names("settings", self.settings.iter().flatten())?;
+        names("kinds", self.kinds.iter().map(|kind| &kind.name))?;
+        names("commands", self.commands.iter().map(|command| &command.name))?;
+        names("events", self.events.iter().map(|event| &event.name))?;
+        names("data", self.data.iter().map(|datum| &datum.name))?;
+        names("timers", self.timers.iter().map(|timer| &timer.name))?;
+
+        self.kinds.iter().try_for_each(|kind| check_kind(kind, self.dimensions))?;
+        for command in &self.commands {
+            let place = format!("command {}", command.name);
+            [&command.ty].into_iter().chain(&command.reply).try_for_each(|ty| payload(&place, ty))?;
+            within(&place, command.target.as_deref().map(|name| self.kind_id(name)).transpose())?;
+        }
+        self.events.iter().try_for_each(|event| payload(&format!("event {}", event.name), &event.ty))?;
+        self.timers.iter().try_for_each(|timer| payload(&format!("timer {}", timer.name), &timer.ty))?;
+        for datum in &self.data {
+            let place = format!("world datum {}", datum.name);
+            check_type(&place, &datum.ty, 1)?;
+            within(&format!("the default of {place}"), datum.initial())?;
+        }
+        Ok(())
+    }
+}
+
+fn check_kind(kind: &Kind, dimensions: u8) -> Checked {
+    let place = format!("kind {}", kind.name);
+    names(&place, kind.fields.iter().map(|field| &field.name))?;
+    let (position, rotation) =
+        if dimensions == 2 { (Type::Vec2, Type::F32) } else { (Type::Vec3, Type::Quat) };
+    for (role, name, ty) in [("position", &kind.position, position), ("rotation", &kind.rotation, rotation)] {
+        let Some(name) = name else { continue };
+        let place = format!("the {role} of {place}");
+        let field = within(&place, kind.field_id(name).and_then(|id| kind.field(id)))?;
+        let rule = format_args!("{name} is {}, and in {dimensions} dimensions it must be {ty}", field.ty);
+        require(field.ty == ty, &place, rule)?;
+    }
+    kind.fields.iter().try_for_each(|field| check_field(kind, field))
+}
+
+fn check_field(kind: &Kind, field: &Field) -> Checked {
+    let place = format!("{}.{}", kind.name, field.name);
+    check_type(&place, &field.ty, 1)?;
+    if let Some(step) = field.step {
+        require(field.ty.components() > 0, &place, "only floats, vectors and quat can have a step")?;
+        require((1e-15..=1e15).contains(&step), &place, "the step must be from 1e-15 to 1e15")?;
+    }
+    let place = format!("the default of {place}");
+    let initial = within(&place, field.initial())?;
+    if let Some(bound) = kind.bound(field) {
+        let vector = initial.as_vector().unwrap_or_default().iter().map(|&x| f64::from(x));
+        let near = vector.chain(initial.as_float()).all(|x| x.abs() <= bound);
+        require(near, &place, format_args!("it must be within {bound:e} of zero"))?;
+    }
+    Ok(())
+}
+
+impl Kind {
+    /// How far from zero a field's components may be, if it is the position or has a step.
+    pub fn bound(&self, field: &Field) -> Option<f64> {
+        let position = (self.position.as_ref() == Some(&field.name)).then_some(MAX_POSITION);
+        position.into_iter().chain(field.step.map(|step| step * MAX_STEPS)).reduce(f64::min)
+    }
+}
+
+fn payload(place: &str, ty: &Type) -> Checked {
+    if *ty == Type::default() { Ok(()) } else { check_type(place, ty, 1) }
+}
+
+fn check_type(place: &str, ty: &Type, depth: usize) -> Checked {
+    require(depth <= MAX_DEPTH, place, format_args!("types nest at most {MAX_DEPTH} deep"))?;
+    match ty {
+        Type::Enum(cases) => {
+            require(!cases.is_empty(), place, "an enum needs a case")?;
+            names(place, cases)
+        }
+        Type::Option(inner) => {
+            require(!matches!(**inner, Type::Option(_)), place, "an option can't directly hold an option")?;
+            check_type(place, inner, depth + 1)
+        }
+        Type::List(inner) => check_type(place, inner, depth + 1),
+        Type::Map(key, value) => {
+            let plain = key.range().is_some() || matches!(**key, Type::Bool | Type::String);
+            require(plain, place, format_args!("{} can't be the key of a map", key.name()))?;
+            check_type(place, key, depth + 1)?;
+            check_type(place, value, depth + 1)
+        }
+        Type::Struct(members) => {
+            // Every item of a list then takes a byte, so no short message stands for a huge value.
+            require(
+                !members.is_empty(),
+                place,
+                "only a whole command, event or timer may be an empty struct",
+            )?;
+            names(place, members.iter().map(|member| &member.name))?;
+            members.iter().try_for_each(|member| check_type(place, &member.ty, depth + 1))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn names<'a>(place: &str, names: impl IntoIterator<Item = &'a String>) -> Checked {
+    let mut seen = HashSet::new();
+    for name in names {
+        require(
+            name.len() <= MAX_NAME_BYTES,
+            place,
+            format_args!("a name has at most {MAX_NAME_BYTES} bytes"),
+        )?;
+        let spelled = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
+        let rule = "start with an ASCII letter or `_`, and go on with letters, digits, `_` or `-`";
+        require(spelled, place, format_args!("the name {name:?} must {rule}"))?;
+        require(seen.insert(name), place, format_args!("the name {name:?} is used twice"))?;
+        require(seen.len() <= MAX_ENTRIES, place, format_args!("there are more than {MAX_ENTRIES} entries"))?;
+    }
+    Ok(())
+}
+
+pub(crate) fn size(text: &str) -> Checked {
+    require(text.len() <= MAX_BYTES, "the schema", format_args!("it has more than {MAX_BYTES} bytes"))
+}
+
+/// `known` is `given` after a round trip, so it has exactly the keys that mean something.
+pub(crate) fn no_unknown_keys(given: &Json, known: &Json, place: &str) -> Checked {
+    match (given, known) {
+        (Json::Object(given), Json::Object(known)) => given.iter().try_for_each(|(key, value)| {
+            let place = format!("{place}{}{}", if place.is_empty() { "" } else { "." }, key.escape_debug());
+            let Some(known) = known.get(key) else {
+                let keys: Vec<_> = known.keys().map(String::as_str).collect();
+                return require(false, &place, format_args!("unknown key; the keys are {}", keys.join(", ")));
+            };
+            no_unknown_keys(value, known, &place)
+        }),
+        (Json::Array(given), Json::Array(known)) => (given.iter().zip(known).enumerate())
+            .try_for_each(|(i, (given, known))| no_unknown_keys(given, known, &format!("{place}[{i}]"))),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,322 @@
+//! A client's copy of what it can see.
+
+mod entity;
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::sync::Arc;
+
+pub use entity::Entity;
+use tickhost_schema::{
+    Audience, CommandId, DataId, DecodeError, EntityId, Error, ErrorCode, EventId, FieldId, Reader, Schema,
+    SchemaError, SessionId, SyncMode, Value, put_varint,
+};
+
+use crate::frame::{self, message, section};
+use crate::{Close, Command, ServerMessage, Status};
+
+/// The world as one session sees it. It takes the server's messages and encodes commands.
+///
+/// After an error the mirror is wrong: drop it and the connection.
+#[derive(Clone, Debug)]
+pub struct Mirror {
+    schema: Arc<Schema>,
+    session: SessionId,
+    generation: u32,
+    tick: u64,
+    seconds_per_tick: f64,
+    slots: HashMap<u64, Entity>,
+    slot_of: BTreeMap<EntityId, u64>,
+    data: Vec<Value>,
+    synced: bool,
+    checksums: u64,
+    sequence: u64,
+    /// Commands that declare a reply and have no answer yet, oldest first.
+    awaited: VecDeque<(u64, CommandId)>,
+}
+
+/// One thing that a message did to the mirror, or told it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Update {
+    /// An entity was created in view, or came into view.
+    Spawned(EntityId),
+    /// With no fields, only the owner changed. `teleported` says not to interpolate.
+    Changed {
+        id: EntityId,
+        fields: Vec<FieldId>,
+        teleported: bool,
+    },
+    /// An entity was deleted or, if `deleted` is false, left the view. These were its last values.
+    Removed {
+        entity: Entity,
+        deleted: bool,
+    },
+    Data(DataId),
+    /// `entity` is the one whose viewers it went to, or none.
+    Event {
+        name: String,
+        entity: EntityId,
+        payload: Value,
+    },
+    /// The reply to a command that declares one, or the error of any command.
+    Answer {
+        sequence: u64,
+        result: Result<Value, Error>,
+    },
+    Raw(Vec<u8>),
+    /// The client now holds everything that it can see.
+    Synced,
+    Status(Status),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum MirrorError {
+    #[error("the server closed the session ({0})")]
+    Closed(Close),
+    #[error("a message from the server is wrong: {0}")]
+    Malformed(#[from] DecodeError),
+    #[error("the server's schema is wrong: {0}")]
+    Schema(#[from] SchemaError),
+    #[error("the mirror differs from the server's state at tick {tick}")]
+    Mismatch { tick: u64 },
+}
+
+impl Mirror {
+    /// Starts from the server's first message, which is a welcome or a close.
+    pub fn new(message: &[u8]) -> Result<Self, MirrorError> {
+        let welcome = match ServerMessage::decode(message)? {
+            ServerMessage::Welcome(welcome) => welcome,
+            ServerMessage::Close(close) => return Err(MirrorError::Closed(close)),
+            _ => return Err(DecodeError::new("the first message isn't a welcome").into()),
+        };
+        let schema = Arc::new(Schema::parse_leniently(welcome.schema)?);
+        Ok(Self {
+            data: schema.data.iter().map(|datum| datum.ty.zero()).collect(),
+            schema,
+            session: welcome.session,
+            generation: welcome.generation,
+            tick: welcome.tick,
+            seconds_per_tick: welcome.seconds_per_tick,
+            slots: HashMap::new(),
+            slot_of: BTreeMap::new(),
+            synced: false,
+            checksums: 0,
+            sequence: 0,
+            awaited: VecDeque::new(),
+        })
+    }
+
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    pub fn session(&self) -> SessionId {
+        self.session
+    }
+
+    /// The tick of the last frame.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    pub fn seconds_per_tick(&self) -> f64 {
+        self.seconds_per_tick
+    }
+
+    /// Whether the first full view has arrived.
+    pub fn is_synced(&self) -> bool {
+        self.synced
+    }
+
+    /// How many of the server's checksums have matched.
+    pub fn checksums(&self) -> u64 {
+        self.checksums
+    }
+
+    pub fn entity(&self, id: EntityId) -> Option<&Entity> {
+        self.slots.get(self.slot_of.get(&id)?)
+    }
+
+    /// Everything in view, by rising id.
+    pub fn entities(&self) -> impl ExactSizeIterator<Item = &Entity> {
+        self.slot_of.values().map(|slot| &self.slots[slot])
+    }
+
+    /// What this session owns, by rising id.
+    pub fn owned(&self) -> impl Iterator<Item = &Entity> {
+        self.entities().filter(|entity| entity.owner() == self.session)
+    }
+
+    pub fn data(&self, name: &str) -> Option<&Value> {
+        self.data.get(self.schema.data_id(name).ok()?.0 as usize)
+    }
+
+    /// Encodes a command, and returns its sequence number and the message to send.
+    ///
+    /// A `target` of [`EntityId::NONE`] stands for the session's first entity of the command's kind.
+    pub fn command(
+        &mut self,
+        name: &str,
+        target: EntityId,
+        payload: &Value,
+    ) -> Result<(u64, Vec<u8>), Error> {
+        let command = self.schema.command_id(name)?;
+        let declared = self.schema.command(command)?;
+        let payload = declared.ty.encoded(payload).map_err(|error| error.at(name))?;
+        self.sequence += 1;
+        if declared.reply.is_some() {
+            self.awaited.push_back((self.sequence, command));
+        }
+        let message =
+            Command { sequence: self.sequence, generation: self.generation, command, target, payload };
+        Ok((self.sequence, message.encode()))
+    }
+
+    /// Applies one message, whole, and says what it did.
+    pub fn apply(&mut self, message: &[u8]) -> Result<Vec<Update>, MirrorError> {
+        match ServerMessage::decode(message)? {
+            ServerMessage::Frame { tick, sections } => self.frame(tick, sections),
+            ServerMessage::Status(status) => Ok(vec![Update::Status(status)]),
+            ServerMessage::Close(close) => Err(MirrorError::Closed(close)),
+            ServerMessage::Welcome(_) => Err(DecodeError::new("a second welcome came").into()),
+            ServerMessage::Unknown => Ok(Vec::new()),
+        }
+    }
+
+    fn frame(&mut self, tick: u64, sections: &[u8]) -> Result<Vec<Update>, MirrorError> {
+        self.tick = tick;
+        let mut updates = Vec::new();
+        let mut changes = BTreeMap::<EntityId, (Vec<FieldId>, bool)>::new();
+        for next in frame::sections(sections) {
+            let (tag, mut reader) = next?;
+            let reader = &mut reader;
+            match tag {
+                section::DENSE_CHANGES
+                | section::SPARSE_CHANGES
+                | section::OWNER_CHANGES
+                | section::JUMPS => {
+                    for slot in frame::read_slots(tag, reader)? {
+                        let entity = self.slots.get_mut(&slot).ok_or_else(|| vacant(slot))?;
+                        let (fields, teleported) = changes.entry(entity.id()).or_default();
+                        match tag {
+                            section::JUMPS => *teleported = true,
+                            section::OWNER_CHANGES => fields.extend(entity.change(Audience::Owner, reader)?),
+                            _ => fields.extend(entity.change(Audience::Everyone, reader)?),
+                        }
+                    }
+                }
+                section::FULL_STATES => {
+                    for _ in 0..reader.count()? {
+                        match self.full_state(reader)? {
+                            (id, None) => updates.push(Update::Spawned(id)),
+                            (id, Some(fields)) => changes.entry(id).or_default().0.extend(fields),
+                        }
+                    }
+                }
+                section::DATA => {
+                    for _ in 0..reader.count()? {
+                        let id = DataId(reader.varint_u32()?);
+                        let value = self.schema.datum(id).map_err(undeclared)?.ty.decode(reader)?;
+                        self.data[id.0 as usize] = value;
+                        updates.push(Update::Data(id));
+                    }
+                }
+                section::MESSAGES => {
+                    for _ in 0..reader.count()? {
+                        updates.extend(self.message(reader.byte()?, Reader::new(reader.bytes()?))?);
+                    }
+                }
+                section::REMOVALS | section::EXITS => {
+                    for slot in frame::read_slots(tag, reader)? {
+                        let entity = self.slots.remove(&slot).ok_or_else(|| vacant(slot))?;
+                        self.slot_of.remove(&entity.id());
+                        updates.push(Update::Removed { entity, deleted: tag == section::REMOVALS });
+                    }
+                }
+                section::SYNCED => {
+                    self.synced = true;
+                    updates.push(Update::Synced);
+                }
+                section::CHECKSUM => {
+                    if u32::from_le_bytes(reader.array()?) != self.checksum() {
+                        return Err(MirrorError::Mismatch { tick });
+                    }
+                    self.checksums += 1;
+                }
+                _ => continue,
+            }
+            reader.finish()?;
+        }
+        let changed =
+            changes.into_iter().map(|(id, (fields, teleported))| Update::Changed { id, fields, teleported });
+        Ok(changed.chain(updates).collect())
+    }
+
+    /// Returns the entity and, if it was already here, the fields that changed.
+    fn full_state(
+        &mut self,
+        reader: &mut Reader<'_>,
+    ) -> Result<(EntityId, Option<Vec<FieldId>>), DecodeError> {
+        let slot = reader.varint()?;
+        let entity = Entity::read(&self.schema, self.session, reader)?;
+        let (id, old) = (entity.id(), self.slots.get(&slot));
+        if self.slot_of.get(&id).copied() != old.map(|_| slot) {
+            return Err(DecodeError::new(format!("entity {id} and slot {slot} don't belong together")));
+        }
+        let changed = old.map(|old| entity.differences(old));
+        self.slots.insert(slot, entity);
+        self.slot_of.insert(id, slot);
+        Ok((id, changed))
+    }
+
+    fn message(&mut self, tag: u8, mut reader: Reader<'_>) -> Result<Option<Update>, DecodeError> {
+        let update = match tag {
+            message::EVENT => {
+                let event = self.schema.event(EventId(reader.varint_u32()?)).map_err(undeclared)?;
+                let entity = EntityId(reader.varint()?);
+                Update::Event { name: event.name.clone(), entity, payload: event.ty.decode(&mut reader)? }
+            }
+            message::REPLY | message::ERROR => {
+                let sequence = reader.varint()?;
+                let place = self.awaited.iter().position(|awaited| awaited.0 == sequence);
+                let command = place.and_then(|place| self.awaited.remove(place));
+                let result = if tag == message::ERROR {
+                    Err(ErrorCode(reader.varint_u32()?).because(reader.str()?))
+                } else {
+                    let ty = command.and_then(|(_, id)| self.schema.commands[id.0 as usize].reply.as_ref());
+                    Ok(ty
+                        .ok_or_else(|| DecodeError::new("a reply answers no command"))?
+                        .decode(&mut reader)?)
+                };
+                Update::Answer { sequence, result }
+            }
+            message::RAW => return Ok(Some(Update::Raw(reader.rest().to_vec()))),
+            _ => return Ok(None),
+        };
+        reader.finish()?;
+        Ok(Some(update))
+    }
+
+    fn checksum(&self) -> u32 {
+        let mut scratch = Vec::new();
+        let mut sum =
+            self.slots.values().fold(0u32, |sum, entity| sum.wrapping_add(entity.hash(&mut scratch)));
+        for (index, (datum, value)) in self.schema.data.iter().zip(&self.data).enumerate() {
+            scratch.clear();
+            put_varint(&mut scratch, index as u64);
+            if datum.sync == SyncMode::Tick && datum.ty.encode(value, &mut scratch).is_ok() {
+                sum = sum.wrapping_add(frame::hash(&scratch));
+            }
+        }
+        sum
+    }
+}
+
+fn vacant(slot: u64) -> DecodeError {
+    DecodeError::new(format!("slot {slot} holds no entity"))
+}
+
+fn undeclared(error: Error) -> DecodeError {
+    DecodeError(error.message)
+}
