@@ -64,7 +64,7 @@ fn listen(address: SocketAddr) -> io::Result<TcpListener> {
 /// Serves `router` over HTTP/1.1 until `shutdown` completes, within the HTTP limits of `config`.
 ///
 /// Shutting down drops the plain HTTP connections. WebSockets belong to their transport, and go on.
-pub fn serve<F: Future>(
+pub fn serve<F: Future<Output = ()>>(
     listener: TcpListener,
     router: Router,
     config: &NetConfig,
@@ -73,7 +73,7 @@ pub fn serve<F: Future>(
     let config = Arc::new(config.clone());
     async move {
         tokio::select! {
-            _ = shutdown => {}
+            () = shutdown => {}
             () = accept(listener, router, config) => {}
         }
     }

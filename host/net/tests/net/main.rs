@@ -1,0 +1,8 @@
+//! The transport and the routes, over real loopback sockets and on a manual clock.
+
+mod closing;
+mod embedding;
+mod http;
+mod limits;
+mod messages;
+mod support;
