@@ -1,0 +1,134 @@
+// The bytes that every client must agree on.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+
+import { Reader, Writer } from "../src/bytes.js";
+import { ProtocolError } from "../src/index.js";
+import { AXES, codecOf } from "../src/values.js";
+import { dial } from "./support.js";
+
+const vectors = JSON.parse(readFileSync(new URL("../../../host/wire/vectors.json", import.meta.url), "utf8"));
+
+/** @param {string} hex */
+const bytesOf = (hex) => Uint8Array.from(Buffer.from(hex, "hex"));
+
+/** @param {Uint8Array | number[]} bytes */
+const hexOf = (bytes) => Buffer.from(bytes).toString("hex");
+
+/**
+ * A value as the schema's JSON writes it.
+ * @param {any} value
+ * @returns {any}
+ */
+function json(value) {
+  if (typeof value === "bigint") return Number(value);
+  if (typeof value !== "object" || value === null) return value;
+  if (Symbol.iterator in value) return [...value].map(json);
+  const isVector = Object.getPrototypeOf(value) !== null;
+  if (isVector) return Object.values(value);
+  return Object.fromEntries(Object.entries(value).map(([name, each]) => [name, json(each)]));
+}
+
+function welcomed() {
+  const { client, server } = dial({ ...vectors.hello, parameters: Object.fromEntries(vectors.hello.parameters) });
+  server.fire("open");
+  server.deliver(bytesOf(vectors.welcome.hex));
+  return { client, server };
+}
+
+test("values decode and encode", () => {
+  assert.ok(vectors.values.length > 0);
+  for (const { type, value, hex } of vectors.values) {
+    const [reader, writer] = [new Reader(bytesOf(hex)), new Writer()];
+    const decoded = codecOf(type).read(reader);
+    codecOf(type).write(writer, decoded, "it");
+    assert.deepEqual([json(decoded), reader.remaining, hexOf(writer.take())], [value, 0, hex]);
+  }
+});
+
+test("bad values don't decode", () => {
+  assert.ok(vectors.bad_values.length > 0);
+  for (const { type, hex } of vectors.bad_values) {
+    assert.throws(() => codecOf(type).read(new Reader(bytesOf(hex))), ProtocolError, hex);
+  }
+});
+
+test("a session sends, holds and tells what it should", async () => {
+  const { client, server } = welcomed();
+  const { session, tick, seconds_per_tick } = vectors.welcome;
+  assert.deepEqual([client.session, client.tick, client.tickSeconds], [session, tick, seconds_per_tick]);
+
+  /** @type {object[]} */
+  const told = [];
+  /** @type {object[]} */
+  const messages = [];
+  /** @type {object[]} */
+  const replies = [];
+  /** @type {Map<number, string[]>} */
+  const changes = new Map();
+  /** @type {string[]} */
+  const commands = vectors.commands.map((/** @type {any} */ { name }) => name);
+  client.ready.then(() => told.push({ synced: true }));
+  client.on("spawn", ({ id }) => told.push({ spawned: id }));
+  client.on("change", ({ id }, fields) => changes.set(id, fields));
+  client.on("data", (data) => told.push({ data }));
+  client.on("remove", ({ id }, why) => told.push({ removed: id, deleted: why === "deleted" }));
+  client.on("event", (event, payload, entity) => messages.push({ event, entity: entity?.id ?? 0, payload }));
+  client.on("raw", (bytes) => messages.push({ raw: json(bytes) }));
+  client.on("refusal", ({ command = "", code, message }) => {
+    messages.push({ error: commands.indexOf(command) + 1, code, message });
+  });
+  client.on("frame", ({ jumped }) => {
+    for (const [changed, fields] of changes) {
+      told.push({ changed, fields, teleported: [...jumped].some(({ id }) => id === changed) });
+    }
+    changes.clear();
+  });
+
+  for (const [index, { name, target, payload }] of vectors.commands.entries()) {
+    const axes = Array.isArray(payload) && AXES.get(`vec${payload.length}`);
+    const value = axes ? Object.fromEntries(axes.map((axis, at) => [axis, payload[at]])) : payload;
+    if (!client.schema?.commands.get(name)?.reply) client.send(name, value, target);
+    else client.request(name, value, target).then((reply) => replies.push({ reply: index + 1, value: reply }));
+  }
+  assert.deepEqual(server.sent.map(hexOf), [vectors.hello, ...vectors.commands].map(({ hex }) => hex));
+
+  for (const frame of vectors.frames) {
+    server.deliver(bytesOf(frame.hex));
+    await new Promise(setImmediate);
+    const entities = [...client.entities.values()].map(({ id, kind, owner, fields }) => {
+      return { id, kind, owner, fields: json(fields) };
+    });
+    assert.deepEqual([client.tick, entities, json(client.data)], [frame.tick, frame.entities, frame.data]);
+
+    // Replies settle promises, so they aren't in order with the messages that go to listeners.
+    const inOrder = frame.told.filter((/** @type {object} */ it) => "event" in it || "error" in it || "raw" in it);
+    assert.deepEqual(messages, inOrder, frame.name);
+    const all = [told, messages, replies].flatMap((list) => list.splice(0));
+    assert.deepEqual(new Set(all), new Set(frame.told), frame.name);
+  }
+  assert.ok(client.checksums.matched > 0);
+  assert.equal(client.checksums.mismatched, 0);
+});
+
+for (const { name, hex } of vectors.bad_frames) {
+  test(`a frame fails with ${name}`, () => {
+    const { client, server } = welcomed();
+    const failed = () => client.closed?.name === "malformed" || client.checksums.mismatched > 0;
+    server.deliver(bytesOf(vectors.frames[0].hex));
+    assert.ok(!failed());
+    server.deliver(bytesOf(hex));
+    assert.ok(failed());
+  });
+}
+
+test("status and close decode", () => {
+  const { client, server } = welcomed();
+  const { status, close } = vectors;
+  server.deliver(bytesOf(status.hex));
+  server.deliver(bytesOf(close.hex));
+  assert.deepEqual(client.status, { paused: status.paused, reason: status.reason });
+  assert.deepEqual([client.closed?.code, client.closed?.reason], [close.code, close.reason]);
+});
