@@ -1,0 +1,33 @@
+//! A Rust client for tickhost: a [`Mirror`] of what a session can see, kept up to date over a WebSocket.
+//!
+//! A [`Client`] runs no task of its own. The mirror changes only inside its `async` methods, a whole
+//! tick at a time. [`bots`] puts load on a server.
+//!
+//! ```no_run
+//! use tickhost_client::{Client, ClientError, Hello, Update, Value};
+//!
+//! #[tokio::main]
+//! async fn main() -> Result<(), ClientError> {
+//!     let mut client = Client::connect("ws://127.0.0.1:8080/ws", &Hello::new("player")).await?;
+//!     client.send("Steer", &Value::Struct(vec![Value::Vec2([1.0, 0.0])])).await?;
+//!     loop {
+//!         for update in client.next().await? {
+//!             match update {
+//!                 Update::Changed { id, .. } => println!("{:?}", client.mirror().entity(id)),
+//!                 Update::Event { name, payload, .. } => println!("{name}: {payload:?}"),
+//!                 _ => {}
+//!             }
+//!         }
+//!     }
+//! }
+//! ```
+
+pub mod bots;
+mod client;
+mod error;
+mod socket;
+
+pub use client::Client;
+pub use error::ClientError;
+pub use tickhost_schema::{EntityId, Error, ErrorCode, Schema, SessionId, Value};
+pub use tickhost_wire::{Close, CloseCode, Entity, Hello, Mirror, MirrorError, Status, Update};

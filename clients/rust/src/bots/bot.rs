@@ -1,0 +1,148 @@
+//! One bot.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use tickhost_schema::{CommandId, EntityId, MAX_TICK_RATE};
+use tickhost_wire::{Command, FrameSummary, Hello, Mirror, MirrorError, ServerMessage, Update};
+use tokio::sync::watch;
+use tokio::time::{Instant, Interval, MissedTickBehavior};
+
+use super::{Crowd, payload};
+use crate::ClientError;
+use crate::socket::Socket;
+
+pub(super) struct Bot {
+    crowd: Arc<Crowd>,
+    index: usize,
+    socket: Socket,
+    /// Gets the frames only if the bot verifies.
+    mirror: Mirror,
+    command: Option<CommandId>,
+    generation: u32,
+    sent: u64,
+    last_tick: u64,
+    synced: bool,
+    tally: Tally,
+}
+
+#[derive(Default)]
+pub(super) struct Tally {
+    pub frames: u64,
+    pub bytes: u64,
+    pub updates: u64,
+    pub missed_ticks: u64,
+    pub checksums: u64,
+    pub refused_commands: u64,
+    pub failure: Option<ClientError>,
+}
+
+impl Bot {
+    /// Returns once the bot holds its view.
+    pub async fn join(crowd: Arc<Crowd>, index: usize) -> Result<Self, ClientError> {
+        let mut hello = Hello::new(format!("bot-{index:06}"));
+        hello.checksums = crowd.options.verify;
+        let (socket, welcome) = Socket::join(&crowd.options.url, &hello).await?;
+        let mirror = Mirror::new(&welcome)?;
+        let generation = match ServerMessage::decode(&welcome) {
+            Ok(ServerMessage::Welcome(welcome)) => welcome.generation,
+            _ => 0,
+        };
+        let command = crowd.options.send.as_ref().map(|name| mirror.schema().command_id(name)).transpose()?;
+        let (last_tick, tally) = (mirror.tick(), Tally::default());
+        let mut bot = Self {
+            crowd,
+            index,
+            socket,
+            mirror,
+            command,
+            generation,
+            sent: 0,
+            last_tick,
+            synced: false,
+            tally,
+        };
+        while !bot.synced {
+            let message = bot.socket.receive().await?;
+            bot.take(&message)?;
+        }
+        Ok(bot)
+    }
+
+    /// Plays until the sender of `stop` is dropped, or something fails.
+    pub async fn play(mut self, mut stop: watch::Receiver<()>) -> Tally {
+        self.tally.failure = tokio::select! {
+            biased;
+            _ = stop.changed() => None,
+            outcome = self.exchange() => outcome.err(),
+        };
+        self.tally.checksums = self.mirror.checksums();
+        self.socket.close().await;
+        self.tally
+    }
+
+    async fn exchange(&mut self) -> Result<(), ClientError> {
+        let mut moments = self.moments();
+        loop {
+            tokio::select! {
+                biased;
+                _ = moments.tick(), if self.command.is_some() => self.send().await?,
+                message = self.socket.receive() => self.take(&message?)?,
+            }
+        }
+    }
+
+    /// Once a tick, with the bots spread over it as people would be.
+    fn moments(&self) -> Interval {
+        let period = Duration::try_from_secs_f64(self.mirror.seconds_per_tick())
+            .unwrap_or_default()
+            .clamp(Duration::from_secs_f64(1.0 / MAX_TICK_RATE), Duration::from_secs(3600));
+        let mut moments = tokio::time::interval_at(Instant::now() + period.mul_f64(self.phase()), period);
+        moments.set_missed_tick_behavior(MissedTickBehavior::Skip);
+        moments
+    }
+
+    /// From 0 to 1. Multiples of the golden ratio spread evenly over any run of bots.
+    fn phase(&self) -> f64 {
+        (self.index as f64 * std::f64::consts::GOLDEN_RATIO).fract()
+    }
+
+    async fn send(&mut self) -> Result<(), ClientError> {
+        let (Some(command), Some(name)) = (self.command, &self.crowd.options.send) else { return Ok(()) };
+        self.sent += 1;
+        let ty = &self.mirror.schema().command(command)?.ty;
+        let value = payload::make(ty, self.phase(), self.sent);
+        let message = if self.crowd.options.verify {
+            self.mirror.command(name, EntityId::NONE, &value)?.1
+        } else {
+            // The mirror would remember each command until its reply, which it never gets to see.
+            let (sequence, generation, payload) = (self.sent, self.generation, ty.encoded(&value)?);
+            Command { sequence, generation, command, target: EntityId::NONE, payload }.encode()
+        };
+        // If this fails, the next read says why.
+        self.socket.send(message).await;
+        Ok(())
+    }
+
+    fn take(&mut self, message: &[u8]) -> Result<(), ClientError> {
+        let summary = FrameSummary::of(message).map_err(MirrorError::from)?;
+        if self.crowd.options.verify || summary.is_none() {
+            let updates = self.mirror.apply(message)?;
+            let refused =
+                updates.iter().filter(|update| matches!(update, Update::Answer { result: Err(_), .. }));
+            self.tally.refused_commands += refused.count() as u64;
+        }
+        let Some(frame) = summary else { return Ok(()) };
+        if self.crowd.counting.load(Ordering::Relaxed) {
+            self.tally.frames += 1;
+            self.tally.bytes += message.len() as u64;
+            self.tally.updates += frame.changes + frame.full_states + frame.departures;
+            let missed = frame.tick.saturating_sub(self.last_tick).saturating_sub(1);
+            self.tally.missed_ticks = self.tally.missed_ticks.saturating_add(missed);
+        }
+        self.last_tick = frame.tick;
+        self.synced |= frame.synced;
+        Ok(())
+    }
+}

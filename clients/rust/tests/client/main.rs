@@ -1,0 +1,5 @@
+//! The client and the bots, against a scripted server on loopback.
+
+mod bots;
+mod script;
+mod session;
