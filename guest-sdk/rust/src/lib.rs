@@ -1,0 +1,71 @@
+//! Write tickhost games in Rust. `docs/writing-a-game.md` is the manual.
+//!
+//! Declare entities, commands, events, world data and timers with derives, and put the hooks in one
+//! `impl` block marked [`#[game]`](game). [`World`] and [`Session`] are the way to the host, and [`raw`]
+//! has the same calls by name and id.
+//!
+//! The host holds the state, and may replace the instance between any two hooks: what a game keeps in a
+//! `static` can vanish. A panic undoes the whole tick.
+
+mod declare;
+mod entity;
+mod error;
+mod handler;
+mod id;
+mod json;
+pub mod log;
+mod pass;
+mod random;
+pub mod raw;
+mod schema;
+mod session;
+mod settings;
+mod timer;
+mod value;
+mod world;
+
+pub use declare::{Command, Data, Event, Timer};
+pub use entity::{Entity, Field, OnRemove, OnSpawn, Tick};
+pub use error::{Error, Result};
+pub use glam;
+pub use handler::Load;
+pub use id::{Any, Id, Kind};
+pub use random::Random;
+pub use session::{Admission, CloseCode, Session};
+pub use settings::Settings;
+pub use tickhost_guest_macros::{Command, Data, Entity, Event, Settings, Timer, Value, game};
+pub use timer::{TimerHandle, When};
+pub use value::Value;
+pub use world::World;
+
+/// All that a game usually needs.
+pub mod prelude {
+    pub use glam::{Quat, Vec2, Vec3, vec2, vec3};
+
+    pub use crate::{
+        Admission, CloseCode, Command, Data, Entity, Error, Event, Id, Load, OnRemove, OnSpawn, Random,
+        Result, Session, Settings, Tick, Timer, TimerHandle, Value, When, World, default, game, log,
+    };
+}
+
+/// Short for `Default::default()`, as in `Player { name, ..default() }`.
+pub fn default<T: Default>() -> T {
+    T::default()
+}
+
+/// What the macros' output calls. It can change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::declare::{AsCommand, AsData, AsEvent, AsTimer, Declared, Name};
+    pub use crate::entity::{DeclaresOnRemove, DeclaresOnSpawn, DeclaresTick, Position};
+    pub use crate::handler::*;
+    pub use crate::json::Json;
+    pub use crate::pass::{FieldChanges, run_pass};
+    pub use crate::schema::*;
+    pub use crate::settings::{load_settings, read_setting};
+    pub use crate::value::{Glance, MapKey, Reader, cases_from_cells, no_such_case};
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../manual.md")]
+struct Manual;

@@ -1,0 +1,99 @@
+//! The macros of `tickhost-guest`. Use them through that crate.
+
+mod entity;
+mod game;
+mod handler;
+mod hooks;
+mod message;
+mod options;
+mod settings;
+mod value;
+
+use message::Role;
+use proc_macro::TokenStream;
+use syn::DeriveInput;
+
+fn derive(
+    input: TokenStream,
+    expand: impl FnOnce(&DeriveInput) -> syn::Result<proc_macro2::TokenStream>,
+) -> TokenStream {
+    let expanded = syn::parse(input).and_then(|input| {
+        options::refuse_generics(&input)?;
+        expand(&input)
+    });
+    expanded.map_or_else(syn::Error::into_compile_error, scoped).into()
+}
+
+/// Puts generated items where `__sdk` names the SDK and `__private` its helpers.
+fn scoped(items: proc_macro2::TokenStream) -> proc_macro2::TokenStream {
+    quote::quote! {
+        const _: () = {
+            use ::tickhost_guest::{self as __sdk, __private};
+            #items
+        };
+    }
+}
+
+/// Makes a struct a kind of entity, with a constant per field: `Player::HEALTH` for `health`.
+///
+/// - `#[entity(..)]`: `tick`, `on_spawn`, `on_remove`, `global`, `leaves_with_owner`, `persistent = false`,
+///   `name = "Other"`.
+/// - `#[field(..)]`: `position`, `rotation`, `step = 0.01`, `sync = tick | once | never`,
+///   `audience = everyone | owner`.
+#[proc_macro_derive(Entity, attributes(entity, field))]
+pub fn derive_entity(input: TokenStream) -> TokenStream {
+    derive(input, entity::expand)
+}
+
+/// Lets a struct, or an enum whose cases hold nothing, be a field or a part of a message.
+///
+/// A struct with one unnamed field has the schema type of that field.
+#[proc_macro_derive(Value)]
+pub fn derive_value(input: TokenStream) -> TokenStream {
+    derive(input, value::expand)
+}
+
+/// Makes a type a command. Its `#[command]` function decides the target and the reply.
+///
+/// `#[command(name = "Other")]` renames it.
+#[proc_macro_derive(Command, attributes(command))]
+pub fn derive_command(input: TokenStream) -> TokenStream {
+    derive(input, |input| message::expand(input, Role::Command))
+}
+
+/// Makes a type an event. `#[event(name = "Other")]` renames it.
+#[proc_macro_derive(Event, attributes(event))]
+pub fn derive_event(input: TokenStream) -> TokenStream {
+    derive(input, |input| message::expand(input, Role::Event))
+}
+
+/// Makes a type world data, which starts as its `Default`.
+///
+/// `#[data(..)]` takes `sync = tick | once | never` and `name = "other"`.
+#[proc_macro_derive(Data, attributes(data))]
+pub fn derive_data(input: TokenStream) -> TokenStream {
+    derive(input, |input| message::expand(input, Role::Data))
+}
+
+/// Makes a type the payload of a timer. `#[timer(name = "Other")]` renames it.
+#[proc_macro_derive(Timer, attributes(timer))]
+pub fn derive_timer(input: TokenStream) -> TokenStream {
+    derive(input, |input| message::expand(input, Role::Timer))
+}
+
+/// Makes each field of a struct a setting of the same name, parsed with `FromStr`.
+#[proc_macro_derive(Settings)]
+pub fn derive_settings(input: TokenStream) -> TokenStream {
+    derive(input, settings::expand)
+}
+
+/// Makes an `impl` block the game: declares its type, writes the schema and exports the hooks.
+///
+/// It takes `entities(..)`, `events(..)`, `data(..)`, `settings(Type)`, `name = "other"`, `tick_rate = 30`,
+/// `dimensions = 3`, and `interest` or `interest(cell_size = 100, shape = sphere | ground)`.
+///
+/// The block holds hooks such as `on_connect`, functions marked `#[command]` or `#[timer]`, and any helpers.
+#[proc_macro_attribute]
+pub fn game(options: TokenStream, item: TokenStream) -> TokenStream {
+    game::expand(options.into(), item.into()).into()
+}

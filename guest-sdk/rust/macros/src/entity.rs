@@ -1,0 +1,242 @@
+//! `#[derive(Entity)]`.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{DeriveInput, Error, Ident, LitBool, Result, Token, Type};
+
+use crate::options::{
+    SYNC_MODES, choice, given_name, name_function, named_fields, optional, parse_attributes, positive,
+    schema_name,
+};
+use crate::value::as_value;
+
+const KIND_KEYS: &[&str] =
+    &["tick", "on_spawn", "on_remove", "global", "leaves_with_owner", "persistent", "name"];
+const FIELD_KEYS: &[&str] = &["position", "rotation", "step", "sync", "audience"];
+
+struct Kind<'a> {
+    ident: &'a Ident,
+    name: String,
+    flags: Vec<(String, bool)>,
+    fields: Vec<Field<'a>>,
+}
+
+struct Field<'a> {
+    ident: &'a Ident,
+    ty: &'a Type,
+    name: String,
+    position: bool,
+    rotation: bool,
+    step: Option<f64>,
+    sync: Option<String>,
+    audience: Option<String>,
+}
+
+pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
+    let kind = Kind::parse(input)?;
+    let Kind { ident, name, fields, .. } = &kind;
+    let names = fields.iter().map(|field| &field.name);
+    let name_function = name_function(name);
+    let (schema, rows) = (kind.schema(), kind.rows());
+    let (hooks, markers) = kind.hooks();
+    let constants = fields.iter().zip(0u32..).map(|(Field { ident, ty, name, .. }, index)| {
+        let constant = format_ident!("{}", name.to_uppercase(), span = ident.span());
+        let (doc, visibility) = (format!("The field `{name}`."), &input.vis);
+        quote! {
+            #[doc = #doc]
+            #visibility const #constant: __sdk::Field<Self, #ty> = __sdk::Field::new(#index);
+        }
+    });
+    Ok(quote! {
+        #[allow(dead_code, private_interfaces)]
+        impl #ident { #(#constants)* }
+
+        impl __sdk::Entity for #ident {
+            const NAME: &'static str = #name;
+            const FIELDS: &'static [&'static str] = &[#(#names),*];
+            #name_function
+            #schema
+            #rows
+            #hooks
+        }
+
+        #markers
+    })
+}
+
+impl<'a> Kind<'a> {
+    fn parse(input: &'a DeriveInput) -> Result<Self> {
+        let (mut name, mut flags) = (None, Vec::new());
+        parse_attributes(&input.attrs, "entity", KIND_KEYS, |key, meta| {
+            if key == "name" {
+                name = Some(given_name(meta)?);
+            } else {
+                let on = !meta.input.peek(Token![=]) || meta.value()?.parse::<LitBool>()?.value;
+                flags.push((key.to_owned(), on));
+            }
+            Ok(())
+        })?;
+        let fields =
+            named_fields(input, "an entity")?.into_iter().map(Field::parse).collect::<Result<Vec<_>>>()?;
+        at_most_one(fields.iter().filter(|field| field.position), "position")?;
+        at_most_one(fields.iter().filter(|field| field.rotation), "rotation")?;
+        Ok(Self {
+            ident: &input.ident,
+            name: name.map_or_else(|| schema_name(&input.ident), Ok)?,
+            flags,
+            fields,
+        })
+    }
+
+    fn schema(&self) -> TokenStream {
+        let name = &self.name;
+        let flags = self.flags.iter().map(|(key, on)| quote!((#key, #on)));
+        let position = optional(self.fields.iter().find(|field| field.position).map(|Field { name, ty, .. }| {
+            quote_spanned!(ty.span()=> (#name, <#ty as __private::Position>::DIMENSIONS))
+        }));
+        let rotation = optional(self.fields.iter().find(|field| field.rotation).map(|field| &field.name));
+        let fields = self.fields.iter().map(Field::schema);
+        quote! {
+            fn schema() -> __private::KindSchema {
+                let __defaults = <Self as ::core::default::Default>::default();
+                __private::KindSchema {
+                    name: #name,
+                    flags: &[#(#flags),*],
+                    position: #position,
+                    rotation: #rotation,
+                    fields: ::std::vec![#(#fields),*],
+                }
+            }
+        }
+    }
+
+    /// The functions that move an entity's fields to and from the host.
+    fn rows(&self) -> TokenStream {
+        let idents: Vec<_> = self.fields.iter().map(|field| field.ident).collect();
+        let values: Vec<_> = self.fields.iter().map(|field| as_value(field.ty)).collect();
+        let types: Vec<_> = self.fields.iter().map(|field| field.ty).collect();
+        let ids: Vec<_> = (0..idents.len() as u32).collect();
+        let places: Vec<_> = (0..idents.len()).collect();
+        let glances: Vec<_> = ids.iter().map(|id| format_ident!("__before_{id}")).collect();
+        let position = self.fields.iter().find(|field| field.position).map(|Field { ident, ty, .. }| {
+            let value = as_value(ty);
+            quote! {
+                fn raw_position(&self) -> ::core::option::Option<__sdk::raw::Value> {
+                    ::core::option::Option::Some(#value::to_raw_value(&self.#ident))
+                }
+            }
+        });
+        quote! {
+            #position
+
+            fn encode_row(&self, __out: &mut ::std::vec::Vec<u8>) {
+                #(#values::encode(&self.#idents, __out);)*
+            }
+
+            fn decode_row(__input: &mut __private::Reader) -> __sdk::Result<Self> {
+                __sdk::Result::Ok(Self { #(#idents: #values::decode(__input)?),* })
+            }
+
+            fn raw_fields(&self) -> ::std::vec::Vec<(u32, __sdk::raw::Value)> {
+                ::std::vec![#((#ids, #values::to_raw_value(&self.#idents))),*]
+            }
+
+            fn gather(__rows: &[Self], field: u32) -> __sdk::raw::Cells {
+                match field {
+                    #(#ids => #values::to_cells(__rows.iter().map(|row| &row.#idents)),)*
+                    _ => ::core::unreachable!("no field {field}"),
+                }
+            }
+
+            fn scatter(__rows: &mut [Self], field: u32, __cells: __sdk::raw::Cells) -> __sdk::Result<()> {
+                match field {
+                    #(#ids => {
+                        let mut rows = __rows.iter_mut();
+                        #values::from_cells(__cells, |value| {
+                            if let ::core::option::Option::Some(row) = rows.next() {
+                                row.#idents = value;
+                            }
+                        })
+                    })*
+                    _ => __sdk::Result::Err(__private::undeclared("field", field)),
+                }
+            }
+
+            #[inline(always)]
+            fn track<__R>(
+                &mut self,
+                __row: usize,
+                changes: &mut [__private::FieldChanges],
+                run: impl ::core::ops::FnOnce(&mut Self, &mut [__private::FieldChanges]) -> __R,
+            ) -> __R {
+                #(let #glances = changes[#places].before::<#types>(&self.#idents);)*
+                let result = run(self, changes);
+                #(changes[#places].after::<#types>(__row, #glances, &self.#idents);)*
+                result
+            }
+        }
+    }
+
+    /// The overrides for the hooks that the kind asks for, and the markers that allow their traits.
+    fn hooks(&self) -> (TokenStream, TokenStream) {
+        let ident = self.ident;
+        let ids = quote!(ids: ::std::vec::Vec<u64>);
+        let hooks = self.flags.iter().filter(|(_, on)| *on).filter_map(|(key, _)| match key.as_str() {
+            "tick" => Some((
+                quote!(fn tick_all(dt: f32) { __private::run_pass::<#ident>(dt) }),
+                quote!(DeclaresTick),
+            )),
+            "on_spawn" => Some((
+                quote!(fn spawned(#ids) { __private::run_on_spawn::<#ident>(ids) }),
+                quote!(DeclaresOnSpawn),
+            )),
+            "on_remove" => Some((
+                quote!(fn removed(#ids) { __private::run_on_remove::<#ident>(ids) }),
+                quote!(DeclaresOnRemove),
+            )),
+            _ => None,
+        });
+        hooks.map(|(function, marker)| (function, quote!(impl __private::#marker for #ident {}))).unzip()
+    }
+}
+
+fn at_most_one<'a>(mut fields: impl Iterator<Item = &'a Field<'a>>, key: &str) -> Result<()> {
+    match fields.nth(1) {
+        Some(second) => {
+            Err(Error::new_spanned(second.ident, format!("an entity has one `{key}`; remove the other")))
+        }
+        None => Ok(()),
+    }
+}
+
+impl<'a> Field<'a> {
+    fn parse((ident, field): (&'a Ident, &'a syn::Field)) -> Result<Self> {
+        let (mut position, mut rotation, mut step, mut sync, mut audience) = (false, false, None, None, None);
+        parse_attributes(&field.attrs, "field", FIELD_KEYS, |key, meta| {
+            match key {
+                "position" => position = true,
+                "rotation" => rotation = true,
+                "step" => step = Some(positive(meta)?),
+                "sync" => sync = Some(choice(meta, SYNC_MODES)?),
+                _ => audience = Some(choice(meta, &["everyone", "owner"])?),
+            }
+            Ok(())
+        })?;
+        Ok(Self { ident, ty: &field.ty, name: schema_name(ident)?, position, rotation, step, sync, audience })
+    }
+
+    fn schema(&self) -> TokenStream {
+        let Self { ident, ty, name, .. } = self;
+        let (sync, audience, step) =
+            (optional(self.sync.as_ref()), optional(self.audience.as_ref()), optional(self.step));
+        let float = self.step.map(|_| quote!(__private::require_float::<#ty>();));
+        let rotation = self.rotation.then(|| quote!(__private::require_rotation::<#ty>();));
+        quote!({
+            #float
+            #rotation
+            __private::FieldSchema { name: #name, sync: #sync, audience: #audience, step: #step }
+                .with_default::<#ty>(&__defaults.#ident)
+        })
+    }
+}

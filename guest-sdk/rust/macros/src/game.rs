@@ -1,0 +1,238 @@
+//! `#[game]`.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::meta::ParseNestedMeta;
+use syn::parse::Parser;
+use syn::punctuated::Punctuated;
+use syn::{Error, Ident, ImplItem, ImplItemFn, Item, ItemImpl, Meta, Result, Token, Type};
+
+use crate::handler::{Handler, Sort};
+use crate::hooks::{Hook, load_export};
+use crate::options::{choice, given_name, key, optional, positive};
+
+const KEYS: &[&str] =
+    &["entities", "events", "data", "settings", "interest", "name", "tick_rate", "dimensions"];
+
+#[derive(Default)]
+struct Game {
+    name: Option<String>,
+    tick_rate: Option<f64>,
+    dimensions: Option<u8>,
+    interest: Option<TokenStream>,
+    settings: Option<Type>,
+    entities: Vec<Type>,
+    events: Vec<Type>,
+    data: Vec<Type>,
+    hooks: Vec<Hook>,
+    handlers: Vec<Handler>,
+}
+
+pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
+    let (ident, mut block) = match parse_block(item) {
+        Ok(parsed) => parsed,
+        Err(error) => return error.into_compile_error(),
+    };
+    let mut game = Game::default();
+    let mut errors = Vec::from_iter(game.parse_options(options).err());
+    for item in &mut block.items {
+        if let ImplItem::Fn(function) = item {
+            errors.extend(game.parse_function(function).err());
+        }
+    }
+    // The block stays even after an error, so that one mistake gives one message.
+    let exports = match errors.is_empty() {
+        true => crate::scoped(game.exports(&ident)),
+        false => errors.into_iter().map(Error::into_compile_error).collect(),
+    };
+    quote! {
+        /// The game.
+        pub struct #ident;
+        #block
+        #exports
+    }
+}
+
+fn parse_block(item: TokenStream) -> Result<(Ident, ItemImpl)> {
+    if let Item::Impl(block) = syn::parse2(item)?
+        && block.trait_.is_none()
+        && block.generics.params.is_empty()
+        && let Ok(ident) = syn::parse2(block.self_ty.to_token_stream())
+    {
+        return Ok((ident, block));
+    }
+    let message = "put `#[game]` on a plain `impl MyGame { .. }` block; it declares `MyGame` itself";
+    Err(Error::new(proc_macro2::Span::call_site(), message))
+}
+
+impl Game {
+    fn parse_options(&mut self, options: TokenStream) -> Result<()> {
+        let mut seen = Vec::new();
+        let parser = syn::meta::parser(|meta| {
+            match key(&meta, KEYS, &mut seen)?.as_str() {
+                "entities" => self.entities = types(&meta)?,
+                "events" => self.events = types(&meta)?,
+                "data" => self.data = types(&meta)?,
+                "settings" => match <[_; 1]>::try_from(types(&meta)?) {
+                    Ok([settings]) => self.settings = Some(settings),
+                    Err(_) => return Err(meta.error("name one struct that has `#[derive(Settings)]`")),
+                },
+                "interest" => self.interest = Some(interest(&meta)?),
+                "name" => self.name = Some(given_name(&meta)?),
+                "tick_rate" => self.tick_rate = Some(positive(&meta)?),
+                _ => match positive(&meta) {
+                    Ok(count @ (2.0 | 3.0)) => self.dimensions = Some(count as u8),
+                    _ => return Err(meta.error("set `dimensions` to 2 or 3")),
+                },
+            }
+            Ok(())
+        });
+        parser.parse2(options)
+    }
+
+    /// Also takes the function's `#[command]` or `#[timer]` away.
+    fn parse_function(&mut self, function: &mut ImplItemFn) -> Result<()> {
+        let mut marks = Vec::new();
+        for sort in [Sort::Command, Sort::Timer] {
+            let found =
+                function.attrs.extract_if(.., |attribute| attribute.path().is_ident(sort.attribute()));
+            marks.extend(found.map(|attribute| (sort, attribute)));
+        }
+        let handler = match &marks[..] {
+            [] => return Hook::parse(&function.sig).map(|hook| self.hooks.extend(hook)),
+            [(sort, attribute)] if matches!(attribute.meta, Meta::Path(_)) => {
+                Handler::parse(*sort, &function.sig)?
+            }
+            [.., (_, attribute)] => {
+                return Err(Error::new_spanned(attribute, "write one plain `#[command]` or `#[timer]`"));
+            }
+        };
+        if self.handlers(handler.sort).any(|other| same(&other.payload, &handler.payload)) {
+            return Err(Error::new_spanned(
+                handler.payload,
+                "another function handles this already; merge the two",
+            ));
+        }
+        self.handlers.push(handler);
+        Ok(())
+    }
+
+    fn handlers(&self, sort: Sort) -> impl Iterator<Item = &Handler> {
+        self.handlers.iter().filter(move |handler| handler.sort == sort)
+    }
+
+    /// The host numbers kinds, commands and timers in the order of the schema, and so do these matches.
+    fn exports(&self, game: &Ident) -> TokenStream {
+        let describe = self.describe();
+        let load = load_export(game, self.settings.as_ref(), &self.hooks);
+        let hooks = self.hooks.iter().filter_map(|hook| hook.export(game));
+        let by_kind = |call: TokenStream| {
+            let arms = self
+                .entities
+                .iter()
+                .zip(0u32..)
+                .map(|(kind, id)| quote!(#id => <#kind as __sdk::Entity>::#call,));
+            quote!(match kind { #(#arms)* _ => {} })
+        };
+        let tick = by_kind(quote!(tick_all(__dt as f32)));
+        let (spawned, removed) = (by_kind(quote!(spawned(__ids))), by_kind(quote!(removed(__ids))));
+        let [commands, timers] = [Sort::Command, Sort::Timer].map(|sort| -> TokenStream {
+            let calls = self.handlers(sort).map(|handler| handler.dispatch(game));
+            calls.zip(0u32..).map(|(call, id)| quote!(#id => #call,)).collect()
+        });
+        quote! {
+            impl __sdk::raw::Game for #game {
+                #describe
+                #load
+                #(#hooks)*
+
+                fn tick(kind: u32, __dt: f64) { #tick }
+                fn on_spawn(kind: u32, __ids: ::std::vec::Vec<u64>) { #spawned }
+                fn on_remove(kind: u32, __ids: ::std::vec::Vec<u64>) { #removed }
+
+                fn on_command(
+                    __session: u64,
+                    command: u32,
+                    target: u64,
+                    __payload: __sdk::raw::Value,
+                ) -> __sdk::Result<::core::option::Option<__sdk::raw::Value>> {
+                    let __world = &mut __private::enter(target);
+                    match command {
+                        #commands
+                        _ => __sdk::Result::Err(__private::undeclared("command", command)),
+                    }
+                }
+
+                fn on_timer(timer: u32, __handle: u64, entity: u64, __payload: __sdk::raw::Value) {
+                    let __world = &mut __private::enter(entity);
+                    match timer { #timers _ => {} }
+                }
+            }
+
+            __sdk::export!(#game);
+        }
+    }
+
+    fn describe(&self) -> TokenStream {
+        let Self { entities, events, data, .. } = self;
+        let name = self.name.as_ref().map_or(quote!(::core::env!("CARGO_PKG_NAME")), |name| quote!(#name));
+        let (tick_rate, dimensions) = (optional(self.tick_rate), optional(self.dimensions));
+        let hooks = self.hooks.iter().filter_map(Hook::schema_name);
+        let interest = optional(self.interest.as_ref());
+        let settings =
+            optional(self.settings.as_ref().map(|settings| quote!(<#settings as __sdk::Settings>::KEYS)));
+        let [commands, timers] =
+            [Sort::Command, Sort::Timer].map(|sort| self.handlers(sort).map(Handler::schema));
+        quote! {
+            fn describe() -> ::std::string::String {
+                let schema = __private::GameSchema {
+                    name: #name,
+                    tick_rate: #tick_rate,
+                    dimensions: #dimensions,
+                    hooks: &[#(#hooks),*],
+                    interest: #interest,
+                    settings: #settings,
+                    kinds: ::std::vec![#(<#entities as __sdk::Entity>::schema()),*],
+                    commands: ::std::vec![#(#commands),*],
+                    events: ::std::vec![#(__private::event_schema::<#events>()),*],
+                    data: ::std::vec![#(__private::data_schema::<#data>()),*],
+                    timers: ::std::vec![#(#timers),*],
+                };
+                schema.describe()
+            }
+        }
+    }
+}
+
+fn same(one: &Type, other: &Type) -> bool {
+    one.to_token_stream().to_string() == other.to_token_stream().to_string()
+}
+
+/// The types in `key(A, B)`.
+fn types(meta: &ParseNestedMeta) -> Result<Vec<Type>> {
+    let list;
+    syn::parenthesized!(list in meta.input);
+    let mut types = Vec::new();
+    for ty in Punctuated::<Type, Token![,]>::parse_terminated(&list)? {
+        if types.iter().any(|earlier| same(earlier, &ty)) {
+            return Err(Error::new_spanned(ty, "this is listed twice; remove one"));
+        }
+        types.push(ty);
+    }
+    Ok(types)
+}
+
+fn interest(meta: &ParseNestedMeta) -> Result<TokenStream> {
+    let (mut cell_size, mut shape, mut seen) = (None, None, Vec::new());
+    if meta.input.peek(syn::token::Paren) {
+        meta.parse_nested_meta(|meta| {
+            match key(&meta, &["cell_size", "shape"], &mut seen)?.as_str() {
+                "cell_size" => cell_size = Some(positive(&meta)?),
+                _ => shape = Some(choice(&meta, &["sphere", "ground"])?),
+            }
+            Ok(())
+        })?;
+    }
+    let (cell_size, shape) = (optional(cell_size), optional(shape));
+    Ok(quote!(__private::InterestSchema { cell_size: #cell_size, shape: #shape }))
+}

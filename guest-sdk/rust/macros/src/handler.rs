@@ -1,0 +1,152 @@
+//! `#[command]` and `#[timer]` functions, whose parameters are known by their types.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Error, FnArg, GenericArgument, Ident, PathArguments, PathSegment, Result, Signature, Type};
+
+use crate::hooks::output_type;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sort {
+    Command,
+    Timer,
+}
+
+impl Sort {
+    pub fn attribute(self) -> &'static str {
+        match self {
+            Sort::Command => "command",
+            Sort::Timer => "timer",
+        }
+    }
+}
+
+pub struct Handler {
+    pub sort: Sort,
+    pub payload: Type,
+    function: Ident,
+    output: TokenStream,
+    arguments: Vec<TokenStream>,
+    /// The kind in a `&T`, `&mut T` or `Id<T>` parameter.
+    target: Option<Type>,
+    /// Whether a parameter borrows the entity.
+    holds: bool,
+    /// The kind in an `Id` parameter.
+    id: Option<TokenStream>,
+}
+
+impl Handler {
+    pub fn parse(sort: Sort, signature: &Signature) -> Result<Self> {
+        let what = sort.attribute();
+        let (mut payload, mut target, mut holds, mut id) = (None, None, false, None);
+        let mut arguments = Vec::new();
+        for parameter in &signature.inputs {
+            let refuse = |message: &str| Err(Error::new_spanned(parameter, message));
+            let FnArg::Typed(typed) = parameter else {
+                return refuse("remove `self`: the game's state is in entities and world data");
+            };
+            let (ty, borrowed) = match &*typed.ty {
+                Type::Reference(reference) => (&*reference.elem, true),
+                ty => (ty, false),
+            };
+            let name = last_segment(ty).map(|segment| segment.ident.to_string()).unwrap_or_default();
+            arguments.push(match (name.as_str(), borrowed, sort) {
+                ("World", true, _) => quote!(__world),
+                ("World", false, _) => return refuse("take the world as `&mut World`"),
+                ("Session" | "Id" | "TimerHandle", true, _) => {
+                    return refuse("take it by value: remove the `&`");
+                }
+                ("Session", _, Sort::Command) => quote!(__sdk::Session::from_raw(__session)),
+                ("Session", _, Sort::Timer) => {
+                    return refuse("a timer has no session; put one in its payload");
+                }
+                ("TimerHandle", _, Sort::Timer) => quote!(__sdk::TimerHandle::from_raw(__handle)),
+                ("Id", ..) => {
+                    let kind = first_type_argument(ty);
+                    if kind.is_none() && sort == Sort::Command {
+                        return refuse("name the target's kind, as in `Id<Player>`");
+                    }
+                    id = Some(kind.map_or(quote!(__sdk::Any), |kind| quote!(#kind)));
+                    target = target.or(kind.cloned());
+                    quote!(__id)
+                }
+                (_, true, _) if holds => {
+                    return refuse(&format!("only the one target is borrowed; take the {what} by value"));
+                }
+                (_, true, _) => {
+                    (target, holds) = (Some(ty.clone()), true);
+                    quote!(__entity)
+                }
+                _ if payload.is_some() => {
+                    return refuse(&format!(
+                        "this is a second {what}; take the target as `&mut` or as an `Id`"
+                    ));
+                }
+                _ => {
+                    payload = Some(ty.clone());
+                    quote!(__payload)
+                }
+            });
+        }
+        let function = signature.ident.clone();
+        let Some(payload) = payload else {
+            return Err(Error::new_spanned(
+                function,
+                format!("add a parameter that takes the {what} by value"),
+            ));
+        };
+        Ok(Self { sort, payload, function, output: output_type(signature), arguments, target, holds, id })
+    }
+
+    pub fn schema(&self) -> TokenStream {
+        let Self { payload, output, .. } = self;
+        let target = self.target.as_ref().map(|kind| quote!(<#kind as __sdk::Entity>::NAME));
+        let target = crate::options::optional(target);
+        match self.sort {
+            Sort::Command => quote!(__private::command_schema::<#payload, #output>(#target)),
+            Sort::Timer => quote!(__private::timer_schema::<#payload>()),
+        }
+    }
+
+    /// An expression that handles `__payload`, for an arm of `on_command` or `on_timer`.
+    pub fn dispatch(&self, game: &Ident) -> TokenStream {
+        let Self { payload, function, output, arguments, target, .. } = self;
+        let (decode, convert) = match self.sort {
+            Sort::Command => (quote!(command_payload), quote!(<#output as __private::Reply>::into_reply)),
+            Sort::Timer => (quote!(timer_payload), quote!(<#output as __private::Outcome>::into_result)),
+        };
+        let id = self.id.as_ref().map(|kind| quote!(let __id = __private::target::<#kind>(__world)?;));
+        let mut call = quote!(#convert(#game::#function(#(#arguments),*)));
+        if self.holds {
+            call = quote!(__private::hold::<#target, _>(__world, |__world, __entity| #call));
+        }
+        let result = quote! {
+            __private::#decode::<#payload>(__payload).and_then(|__payload| {
+                #id
+                #call
+            })
+        };
+        let name = format!("the timer function `{function}`");
+        match self.sort {
+            Sort::Command => result,
+            Sort::Timer => quote!(__private::report(#name, #result)),
+        }
+    }
+}
+
+fn last_segment(ty: &Type) -> Option<&PathSegment> {
+    match ty {
+        Type::Path(path) => path.path.segments.last(),
+        // What a `macro_rules` passes as `$type:ty`.
+        Type::Group(group) => last_segment(&group.elem),
+        _ => None,
+    }
+}
+
+fn first_type_argument(ty: &Type) -> Option<&Type> {
+    let PathArguments::AngleBracketed(arguments) = &last_segment(ty)?.arguments else { return None };
+    match arguments.args.first()? {
+        GenericArgument::Type(argument) => Some(argument),
+        _ => None,
+    }
+}

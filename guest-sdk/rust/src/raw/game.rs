@@ -1,0 +1,90 @@
+//! The hooks of `wit/hooks.wit` as one trait.
+
+use super::Value;
+use super::bindings::exports::tickhost::game::{entity_hooks, session_hooks, setup, tick_hooks, timer_hooks};
+use crate::Result;
+use crate::handler::undeclared;
+
+/// A game without derives. The host calls only the hooks that the schema asks for; `wit/hooks.wit` says
+/// when, and what the parameters mean.
+pub trait Game {
+    /// The schema, as the JSON of `docs/schema.md`.
+    fn describe() -> String;
+
+    fn on_load(_reason: u32) -> Result<()> {
+        Ok(())
+    }
+
+    fn on_frame(_elapsed: f64) {}
+
+    fn on_tick_start(_dt: f64) {}
+
+    fn tick(_kind: u32, _dt: f64) {}
+
+    fn on_tick(_dt: f64) {}
+
+    fn on_tick_end(_dt: f64) {}
+
+    fn on_connect(_session: u64) -> Result<bool> {
+        Ok(true)
+    }
+
+    fn on_disconnect(_session: u64, _reason: u32) {}
+
+    fn on_command(_session: u64, command: u32, _target: u64, _payload: Value) -> Result<Option<Value>> {
+        Err(undeclared("handler for command", command))
+    }
+
+    fn on_message(_session: u64, _bytes: Vec<u8>) {}
+
+    fn on_spawn(_kind: u32, _ids: Vec<u64>) {}
+
+    fn on_remove(_kind: u32, _ids: Vec<u64>) {}
+
+    fn on_timer(_timer: u32, _handle: u64, _entity: u64, _payload: Value) {}
+}
+
+/// Implements an exported interface with the functions of the same name in [`Game`].
+macro_rules! forward {
+    ($interface:ident: $($name:ident($($parameter:ident: $type:ty),*) $(-> $output:ty)?;)*) => {
+        impl<G: Game> $interface::Guest for G {$(
+            fn $name($($parameter: $type),*) $(-> Result<$output, super::Error>)? {
+                <G as Game>::$name($($parameter),*) $(.map_err(Into::into) as Result<$output, _>)?
+            }
+        )*}
+    };
+}
+
+impl<G: Game> setup::Guest for G {
+    fn describe() -> String {
+        <G as Game>::describe()
+    }
+
+    fn on_load(reason: u32) -> Result<(), super::Error> {
+        Ok(<G as Game>::on_load(reason)?)
+    }
+}
+
+forward! { tick_hooks:
+    on_frame(elapsed: f64);
+    on_tick_start(dt: f64);
+    tick(kind: u32, dt: f64);
+    on_tick(dt: f64);
+    on_tick_end(dt: f64);
+}
+
+forward! { session_hooks:
+    on_connect(session: u64) -> bool;
+    on_disconnect(session: u64, reason: u32);
+    on_command(session: u64, command: u32, target: u64, payload: Value) -> Option<Value>;
+    on_message(session: u64, bytes: Vec<u8>);
+}
+
+forward! { entity_hooks:
+    on_spawn(kind: u32, ids: Vec<u64>);
+    on_remove(kind: u32, ids: Vec<u64>);
+}
+
+forward! { timer_hooks:
+    on_timer(timer: u32, handle: u64, entity: u64, payload: Value);
+}

@@ -1,0 +1,138 @@
+//! Writes the JSON of `docs/schema.md` from what the macros found.
+
+use crate::entity::{Float, Rotation};
+use crate::handler::Reply;
+use crate::json::Json;
+use crate::{Command, Data, Event, Timer, Value};
+
+pub struct GameSchema {
+    pub name: &'static str,
+    pub tick_rate: Option<f64>,
+    /// When it isn't given, the kinds' positions decide.
+    pub dimensions: Option<u8>,
+    pub hooks: &'static [&'static str],
+    pub interest: Option<InterestSchema>,
+    pub settings: Option<&'static [&'static str]>,
+    pub kinds: Vec<KindSchema>,
+    pub commands: Vec<Json>,
+    pub events: Vec<Json>,
+    pub data: Vec<Json>,
+    pub timers: Vec<Json>,
+}
+
+pub struct InterestSchema {
+    pub cell_size: Option<f64>,
+    pub shape: Option<&'static str>,
+}
+
+pub struct KindSchema {
+    pub name: &'static str,
+    pub flags: &'static [(&'static str, bool)],
+    /// The field's name, and its number of dimensions.
+    pub position: Option<(&'static str, u8)>,
+    pub rotation: Option<&'static str>,
+    pub fields: Vec<Json>,
+}
+
+pub struct FieldSchema {
+    pub name: &'static str,
+    pub sync: Option<&'static str>,
+    pub audience: Option<&'static str>,
+    pub step: Option<f64>,
+}
+
+impl GameSchema {
+    pub fn describe(self) -> String {
+        let dimensions = self.dimensions.or(self.kinds.iter().find_map(|kind| Some(kind.position?.1)));
+        let interest = self.interest.map(|InterestSchema { cell_size, shape }| {
+            Json::object(vec![
+                ("cell_size", cell_size.and_then(Json::float)),
+                ("shape", shape.map(Json::string)),
+            ])
+        });
+        let json = Json::object(vec![
+            ("name", Some(Json::string(self.name))),
+            ("tick_rate", self.tick_rate.map(Json::literal)),
+            ("dimensions", dimensions.map(Json::literal)),
+            ("hooks", Some(Json::strings(self.hooks))),
+            ("interest", interest),
+            ("settings", self.settings.map(Json::strings)),
+            ("kinds", Some(Json::array(self.kinds.into_iter().map(KindSchema::into_json).collect()))),
+            ("commands", Some(Json::array(self.commands))),
+            ("events", Some(Json::array(self.events))),
+            ("data", Some(Json::array(self.data))),
+            ("timers", Some(Json::array(self.timers))),
+        ]);
+        json.to_string()
+    }
+}
+
+impl KindSchema {
+    fn into_json(self) -> Json {
+        let mut keys = vec![
+            ("position", self.position.map(|(field, _)| Json::string(field))),
+            ("rotation", self.rotation.map(Json::string)),
+        ];
+        keys.extend(self.flags.iter().map(|&(key, value)| (key, Some(Json::literal(value)))));
+        keys.push(("fields", Some(Json::array(self.fields))));
+        named(self.name, keys)
+    }
+}
+
+impl FieldSchema {
+    pub fn with_default<V: Value>(self, default: &V) -> Json {
+        let keys = vec![
+            ("type", Some(V::schema())),
+            ("sync", self.sync.map(Json::string)),
+            ("audience", self.audience.map(Json::string)),
+            ("step", self.step.and_then(Json::float)),
+            ("default", unless_zero(default)),
+        ];
+        named(self.name, keys)
+    }
+}
+
+/// Compiles only for a type that may have a `step`.
+pub fn require_float<V: Float>() {}
+
+/// Compiles only for a type that may be a rotation.
+pub fn require_rotation<V: Rotation>() {}
+
+pub fn struct_schema(fields: Vec<(&str, Json)>) -> Json {
+    let fields = fields.into_iter().map(|(name, schema)| named(name, vec![("type", Some(schema))]));
+    Json::tagged("struct", Json::array(fields.collect()))
+}
+
+pub fn command_schema<C: Command, R: Reply>(target: Option<&str>) -> Json {
+    let keys =
+        vec![("target", target.map(Json::string)), ("type", Some(C::schema())), ("reply", R::reply_schema())];
+    named(C::name().text, keys)
+}
+
+pub fn event_schema<E: Event>() -> Json {
+    named(E::name().text, vec![("type", Some(E::schema()))])
+}
+
+pub fn data_schema<D: Data>() -> Json {
+    let default = unless_zero(&D::default());
+    named(
+        D::name().text,
+        vec![("type", Some(D::schema())), ("sync", D::SYNC.map(Json::string)), ("default", default)],
+    )
+}
+
+pub fn timer_schema<T: Timer>() -> Json {
+    named(T::name().text, vec![("type", Some(T::schema()))])
+}
+
+fn named(name: &str, mut keys: Vec<(&str, Option<Json>)>) -> Json {
+    keys.insert(0, ("name", Some(Json::string(name))));
+    Json::object(keys)
+}
+
+/// Zero, empty, none and the first case need no mention, and are all encoded as zeros.
+fn unless_zero<V: Value<Role>, Role>(default: &V) -> Option<Json> {
+    let mut bytes = Vec::new();
+    default.encode(&mut bytes);
+    if bytes.iter().all(|&byte| byte == 0) { None } else { default.to_json() }
+}

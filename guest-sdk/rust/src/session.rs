@@ -1,0 +1,117 @@
+//! One client's stay in the room.
+//!
+//! None of these calls reads or writes an entity's fields, which is why they need no `World`.
+
+use std::fmt;
+
+use crate::declare::event_id;
+use crate::entity::Position;
+use crate::raw::{self, events, interest, sessions};
+use crate::{Event, Id, Kind, Result};
+
+/// A client, from `on_connect` until `on_disconnect` returns. The default is no session.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Session(u64);
+
+/// What `on_connect` can return in place of `()`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Admission {
+    Admit,
+    /// The client waits for [`Session::admit`], [`Session::kick`] or the host's time-out.
+    Hold,
+}
+
+/// Why a session ended. `docs/protocol.md` lists all the codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CloseCode(pub u32);
+
+impl CloseCode {
+    pub const LEFT: Self = Self(1);
+    pub const LOST: Self = Self(2);
+    pub const TIMED_OUT: Self = Self(3);
+    pub const KICKED: Self = Self(5);
+    pub const SHUTDOWN: Self = Self(6);
+}
+
+impl Session {
+    pub const fn from_raw(id: u64) -> Self {
+        Self(id)
+    }
+
+    /// The number that clients and [`raw`] know the session by.
+    pub const fn to_raw(self) -> u64 {
+        self.0
+    }
+
+    /// The name in the client's hello, unchecked. Empty once the session is gone.
+    pub fn name(self) -> String {
+        sessions::name(self.0).unwrap_or_default()
+    }
+
+    /// The token in the client's hello, unchecked. Empty once the session is gone.
+    pub fn token(self) -> String {
+        sessions::token(self.0).unwrap_or_default()
+    }
+
+    /// A parameter of the client's hello, unchecked. None once the session is gone.
+    pub fn parameter(self, key: &str) -> Option<String> {
+        sessions::parameter(self.0, key).ok().flatten()
+    }
+
+    /// Lets in a session that `on_connect` held.
+    pub fn admit(self) -> Result<()> {
+        Ok(sessions::admit(self.0)?)
+    }
+
+    /// Ends the session. `on_disconnect` runs when the current hook has returned.
+    pub fn kick(self, reason: &str) -> Result<()> {
+        Ok(sessions::kick(self.0, reason)?)
+    }
+
+    /// Sends an event to this client, with the state of this tick.
+    pub fn send<E: Event>(self, event: E) -> Result<()> {
+        Ok(events::send(self.0, event_id::<E>()?, &event.to_raw_value())?)
+    }
+
+    /// Sends bytes that the schema says nothing about.
+    pub fn send_bytes(self, bytes: &[u8]) -> Result<()> {
+        Ok(events::send_raw(self.0, bytes)?)
+    }
+
+    /// Centres the view on an entity, and follows it. Entities enter at `radius` or less, and leave beyond
+    /// `radius + margin`. Views need `#[game(interest)]`.
+    pub fn watch<T: Kind>(self, anchor: Id<T>, radius: f32, margin: f32) -> Result<()> {
+        Ok(interest::watch_entity(self.0, anchor.checked()?, radius, margin)?)
+    }
+
+    /// Centres the view on a fixed `Vec2` or `Vec3`.
+    pub fn watch_point(self, point: impl Position, radius: f32, margin: f32) -> Result<()> {
+        let [x, y, z] = point.to_vec3().to_array();
+        Ok(interest::watch_point(self.0, raw::Vec3 { x, y, z }, radius, margin)?)
+    }
+
+    /// Lets the session see at any distance, and also kinds that have no position.
+    pub fn watch_everything(self) -> Result<()> {
+        Ok(interest::watch_everything(self.0)?)
+    }
+
+    /// Removes the view. The session still sees what it owns, and global kinds.
+    pub fn unwatch(self) -> Result<()> {
+        Ok(interest::unwatch(self.0)?)
+    }
+
+    /// Replaces the groups that the session is in. See [`World::set_group`](crate::World::set_group).
+    pub fn set_groups(self, groups: &[u32]) -> Result<()> {
+        Ok(interest::set_session_groups(self.0, groups)?)
+    }
+
+    pub fn groups(self) -> Result<Vec<u32>> {
+        Ok(interest::session_groups(self.0)?)
+    }
+}
+
+impl fmt::Display for Session {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
