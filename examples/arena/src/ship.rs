@@ -1,0 +1,104 @@
+//! Ships: how they fly and fire.
+
+use tickhost_guest::prelude::*;
+
+use crate::RADIUS;
+use crate::bolt::Bolt;
+
+/// A ship's radius.
+pub const SIZE: f32 = 26.0;
+const TOP_SPEED: f32 = 360.0;
+/// How quickly a ship takes up the speed that its pilot asks for.
+const AGILITY: f32 = 5.0;
+const FULL_HEALTH: u8 = 4;
+const FULL_ENERGY: f32 = 100.0;
+const ENERGY_PER_SECOND: f32 = 18.0;
+const ENERGY_PER_SHOT: f32 = 12.0;
+const RELOAD_SECONDS: f32 = 0.18;
+const MAX_NAME_CHARS: usize = 16;
+
+#[derive(Entity, Default)]
+#[entity(tick, leaves_with_owner)]
+pub struct Ship {
+    #[field(position, step = 0.1)]
+    pub at: Vec2,
+    #[field(rotation, step = 0.01)]
+    pub angle: f32,
+    #[field(sync = once)]
+    pub name: String,
+    #[field(sync = once)]
+    pub hue: u16,
+    /// At 0 the ship is down until it respawns.
+    pub health: u8,
+    /// Only its pilot knows whether a ship can still shoot.
+    #[field(audience = owner, step = 1.0)]
+    energy: f32,
+    /// Clients get this from the scoreboard, which also has the ships that they can't see.
+    #[field(sync = never)]
+    pub gems: u32,
+    #[field(sync = never)]
+    pub steer: Steer,
+    #[field(sync = never)]
+    pub velocity: Vec2,
+    #[field(sync = never)]
+    reload: f32,
+}
+
+/// What a pilot is doing, until the next one comes.
+#[derive(Command, Value, Default)]
+pub struct Steer {
+    pub thrust: Vec2,
+    pub aim: f32,
+    pub firing: bool,
+}
+
+#[derive(Timer)]
+pub struct Respawn;
+
+impl Ship {
+    pub fn new(world: &World, name: &str, at: Vec2) -> Self {
+        let name: String = name.trim().chars().take(MAX_NAME_CHARS).collect();
+        let name = if name.is_empty() { format!("Pilot {}", world.random().below(100)) } else { name };
+        // Any colour but the gems' gold.
+        let hue = 80 + world.random().below(290) as u16;
+        let mut ship = Self { at, name, hue, ..default() };
+        ship.repair();
+        ship
+    }
+
+    pub fn repair(&mut self) {
+        (self.health, self.energy, self.velocity) = (FULL_HEALTH, FULL_ENERGY, Vec2::ZERO);
+    }
+}
+
+impl Tick for Ship {
+    fn tick(&mut self, world: &mut World, dt: f32) {
+        if self.health == 0 {
+            return;
+        }
+        // A client can send any finite numbers, so both of these are brought into range.
+        let thrust = self.steer.thrust.clamp_length_max(1.0);
+        let facing = Vec2::from_angle(self.steer.aim);
+
+        self.velocity = self.velocity.lerp(thrust * TOP_SPEED, (AGILITY * dt).min(1.0));
+        self.at = (self.at + self.velocity * dt).clamp_length_max(RADIUS - SIZE);
+        self.angle = facing.to_angle();
+        self.energy = (self.energy + ENERGY_PER_SECOND * dt).min(FULL_ENERGY);
+        self.reload = (self.reload - dt).max(0.0);
+
+        if self.steer.firing && self.reload == 0.0 && self.energy >= ENERGY_PER_SHOT {
+            self.reload = RELOAD_SECONDS;
+            self.energy -= ENERGY_PER_SHOT;
+            if let Err(error) = world.create(Bolt::fired_by(world.current(), self)) {
+                log::error(error);
+            }
+        }
+    }
+}
+
+/// The ships that aren't down.
+pub fn flying(world: &World) -> Result<Vec<(Id<Ship>, Ship)>> {
+    let mut ships = world.all::<Ship>()?;
+    ships.retain(|(_, ship)| ship.health > 0);
+    Ok(ships)
+}
