@@ -90,7 +90,7 @@ impl<'a> Kind<'a> {
     }
 
     fn schema(&self) -> TokenStream {
-        let name = &self.name;
+        let Self { ident, name, .. } = self;
         let flags = self.flags.iter().map(|(key, on)| quote!((#key, #on)));
         let position = optional(self.fields.iter().find(|field| field.position).map(|Field { name, ty, .. }| {
             quote_spanned!(ty.span()=> (#name, <#ty as __private::Position>::DIMENSIONS))
@@ -99,7 +99,7 @@ impl<'a> Kind<'a> {
         let fields = self.fields.iter().map(Field::schema);
         quote! {
             fn schema() -> __private::KindSchema {
-                let __defaults = <Self as ::core::default::Default>::default();
+                let __defaults = <#ident as ::core::default::Default>::default();
                 __private::KindSchema {
                     name: #name,
                     flags: &[#(#flags),*],

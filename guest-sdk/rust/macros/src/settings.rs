@@ -21,7 +21,7 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
             const KEYS: &'static [&'static str] = &[#(#keys),*];
 
             fn read() -> __sdk::Result<Self> {
-                let __defaults = <Self as ::core::default::Default>::default();
+                let __defaults = <#ident as ::core::default::Default>::default();
                 __sdk::Result::Ok(Self { #(#values),* })
             }
 
