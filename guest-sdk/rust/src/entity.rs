@@ -20,7 +20,7 @@ use crate::{Result, World};
 )]
 pub trait Entity: Default + 'static {
     /// The kind's name in the schema.
-    const NAME: &'static str;
+    const KIND_NAME: &'static str;
 
     #[doc(hidden)]
     const FIELDS: &'static [&'static str];

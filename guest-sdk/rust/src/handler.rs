@@ -182,7 +182,7 @@ fn for_each_entity<T: Entity>(hook: &str, ids: Vec<u64>, run: impl Fn(&mut World
     for id in ids {
         world.current = Id::from_raw(id);
         if let Err(error) = run(&mut world) {
-            report(&format!("{}::{hook} of entity {id}", T::NAME), Err(error));
+            report(&format!("{}::{hook} of entity {id}", T::KIND_NAME), Err(error));
         }
     }
 }

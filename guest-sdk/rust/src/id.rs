@@ -32,7 +32,7 @@ impl<T: Entity> Kind for T {
     fn check(id: u64) -> Result<()> {
         match raw::entities::kind_of(id) {
             Some(kind) if kind != T::kind_id()? => {
-                Err(Error::with_code(Error::WRONG_TYPE, format!("entity {id} is not a {}", T::NAME)))
+                Err(Error::with_code(Error::WRONG_TYPE, format!("entity {id} is not a {}", T::KIND_NAME)))
             }
             _ => Ok(()),
         }

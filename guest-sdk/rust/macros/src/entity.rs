@@ -53,7 +53,7 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
         impl #ident { #(#constants)* }
 
         impl __sdk::Entity for #ident {
-            const NAME: &'static str = #name;
+            const KIND_NAME: &'static str = #name;
             const FIELDS: &'static [&'static str] = &[#(#names),*];
             #name_function
             #schema

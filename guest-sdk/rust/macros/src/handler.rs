@@ -100,7 +100,7 @@ impl Handler {
 
     pub fn schema(&self) -> TokenStream {
         let Self { payload, output, .. } = self;
-        let target = self.target.as_ref().map(|kind| quote!(<#kind as __sdk::Entity>::NAME));
+        let target = self.target.as_ref().map(|kind| quote!(<#kind as __sdk::Entity>::KIND_NAME));
         let target = crate::options::optional(target);
         match self.sort {
             Sort::Command => quote!(__private::command_schema::<#payload, #output>(#target)),

@@ -113,7 +113,7 @@ impl Ledger {
     fn refuse<T: Entity>(&mut self, field: u32, row: usize, id: u64, reason: &str) {
         self.doubtful.push((field, row));
         if id != 0 {
-            let (kind, field) = (T::NAME, T::FIELDS[field as usize]);
+            let (kind, field) = (T::KIND_NAME, T::FIELDS[field as usize]);
             let describe = || format!("{kind}::tick: `{field}` of entity {id} keeps its old value: {reason}");
             self.refused.get_or_insert_with(|| (describe(), 0)).1 += 1;
         }

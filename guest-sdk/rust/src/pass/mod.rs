@@ -38,7 +38,7 @@ pub fn run_pass<T: Tick>(dt: f32) {
         })
     });
     // With part of a table unread, no result could be right. The trap undoes the tick and drops the copy.
-    result.unwrap_or_else(|error| panic!("can't read the table of {}: {error}", T::NAME));
+    result.unwrap_or_else(|error| panic!("can't read the table of {}: {error}", T::KIND_NAME));
 }
 
 fn pass<T: Tick>(table: &mut Table<T>, dt: f32) -> Result<()> {
