@@ -222,6 +222,21 @@ impl Type {
         }
         Ok(())
     }
+
+    /// Reads one value, and collects the entities that it refers to.
+    pub fn mentions(&self, reader: &mut Reader<'_>, out: &mut Vec<EntityId>) -> Result<(), DecodeError> {
+        match self {
+            Self::Entity => out.push(EntityId(reader.varint()?)),
+            Self::Option(inner) | Self::List(inner) => {
+                (0..reader.count()?).try_for_each(|_| inner.mentions(reader, out))?;
+            }
+            Self::Map(key, value) => (0..reader.count()?)
+                .try_for_each(|_| key.mentions(reader, out).and_then(|()| value.mentions(reader, out)))?,
+            Self::Struct(members) => members.iter().try_for_each(|member| member.ty.mentions(reader, out))?,
+            _ => drop(self.decode(reader)?),
+        }
+        Ok(())
+    }
 }
 
 const KEY_TWICE: &str = "a map has the same key twice";

@@ -1,0 +1,73 @@
+//! What a room is started with.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use tickhost_schema::{Error, ErrorCode};
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RoomConfig {
+    /// Seeds the room's random generator.
+    pub seed: u64,
+    /// What the game reads through `settings`.
+    pub settings: BTreeMap<String, String>,
+    /// Replaces the schema's ticks a second. Zero or less means 20.
+    pub tick_rate: Option<f64>,
+    /// What the game's clock says until the first tick, in milliseconds since 1970.
+    pub utc_ms: u64,
+    pub limits: Limits,
+}
+
+/// How far a room may grow. An error for a limit that is reached names the field.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Entities, and separately reserved ids. A deleted entity counts until its tick commits.
+    pub max_entities: usize,
+    /// Memory for entities, world data and timers.
+    pub max_state_bytes: usize,
+    /// One entity's strings and collections together, one world datum, or one payload.
+    pub max_value_bytes: usize,
+    /// Memory for one tick's undo journal and outgoing messages.
+    pub max_tick_bytes: usize,
+    pub max_timers: usize,
+    pub max_sessions: usize,
+    /// Rounds of `on-spawn`, `on-remove` and `on-disconnect` that one hook may set off.
+    pub max_hook_chain: usize,
+    /// Input that waits while the game recovers from traps.
+    pub max_queue_bytes: usize,
+    /// Full states in one frame. The rest of a large view follows in later frames.
+    pub spawn_bytes_per_frame: usize,
+    /// The game's log. It may burst to four seconds' worth.
+    pub log_bytes_per_second: usize,
+    /// How long `on-connect` may hold a session, in game time.
+    pub hold_timeout: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            max_entities: 1_000_000,
+            max_state_bytes: 512 << 20,
+            max_value_bytes: 256 << 10,
+            max_tick_bytes: 128 << 20,
+            max_timers: 1_000_000,
+            max_sessions: 10_000,
+            max_hook_chain: 64,
+            max_queue_bytes: 16 << 20,
+            spawn_bytes_per_frame: 64 << 10,
+            log_bytes_per_second: 16 << 10,
+            hold_timeout: Duration::from_secs(30),
+        }
+    }
+}
+
+/// Fails if `wanted` is over the limit with this name.
+#[inline]
+pub(crate) fn within(wanted: usize, limit: usize, name: &str) -> Result<(), Error> {
+    if wanted <= limit {
+        return Ok(());
+    }
+    Err(ErrorCode::QUOTA.because(format!("that would make {wanted}, and {name} is {limit}")))
+}

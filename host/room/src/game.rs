@@ -1,0 +1,145 @@
+//! The rules of a room, as the room sees them.
+
+use tickhost_schema::{CommandId, EntityId, Error, KindId, Schema, SessionId, TimerId, Value};
+use tickhost_wire::CloseCode;
+
+use crate::World;
+
+pub type HookResult<T = ()> = Result<T, Failure>;
+
+/// The hooks of `wit/hooks.wit`, which documents each. A room calls only those that the schema asks for.
+///
+/// Keep state in the [`World`]: what a game holds itself is not rolled back.
+#[allow(unused_variables)]
+pub trait Game: Send {
+    fn schema(&self) -> &Schema;
+
+    /// A tick starts. Its hooks, and those of its reruns, share one budget.
+    fn renew_budget(&mut self) {}
+
+    /// Forget everything: this is a new instance.
+    fn on_load(&mut self, world: &mut World, reason: LoadReason) -> HookResult {
+        Ok(())
+    }
+
+    fn on_frame(&mut self, world: &mut World, elapsed: f64) -> HookResult {
+        Ok(())
+    }
+
+    fn on_tick_start(&mut self, world: &mut World, dt: f64) -> HookResult {
+        Ok(())
+    }
+
+    /// An error refuses the client, and undoes what the hook did.
+    fn on_connect(&mut self, world: &mut World, session: SessionId) -> HookResult<Admission> {
+        Ok(Admission::Admit)
+    }
+
+    fn on_disconnect(&mut self, world: &mut World, session: SessionId, reason: CloseCode) -> HookResult {
+        Ok(())
+    }
+
+    /// Returns the reply, if the command declares one. An error goes to the sender, and undoes what
+    /// the hook did.
+    fn on_command(
+        &mut self,
+        world: &mut World,
+        session: SessionId,
+        command: CommandId,
+        target: EntityId,
+        payload: Value,
+    ) -> HookResult<Option<Value>> {
+        Ok(None)
+    }
+
+    fn on_message(&mut self, world: &mut World, session: SessionId, bytes: &[u8]) -> HookResult {
+        Ok(())
+    }
+
+    fn on_timer(
+        &mut self,
+        world: &mut World,
+        timer: TimerId,
+        handle: u64,
+        entity: EntityId,
+        payload: Value,
+    ) -> HookResult {
+        Ok(())
+    }
+
+    fn tick(&mut self, world: &mut World, kind: KindId, dt: f64) -> HookResult {
+        Ok(())
+    }
+
+    fn on_tick(&mut self, world: &mut World, dt: f64) -> HookResult {
+        Ok(())
+    }
+
+    fn on_tick_end(&mut self, world: &mut World, dt: f64) -> HookResult {
+        Ok(())
+    }
+
+    fn on_spawn(&mut self, world: &mut World, kind: KindId, ids: &[EntityId]) -> HookResult {
+        Ok(())
+    }
+
+    fn on_remove(&mut self, world: &mut World, kind: KindId, ids: &[EntityId]) -> HookResult {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LoadReason {
+    /// The room is new and empty.
+    Fresh = 0,
+    /// The last instance failed, and the world is as it was before the tick that failed.
+    Recovered = 1,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Admission {
+    Admit,
+    /// The session waits for [`World::admit`], [`World::kick`] or the time-out.
+    Hold,
+}
+
+/// Why a hook didn't succeed.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Failure {
+    /// The game said no. From a hook that has nobody to tell, this counts as a trap.
+    #[error(transparent)]
+    Error(#[from] Error),
+    #[error(transparent)]
+    Trap(#[from] Trap),
+}
+
+/// The game broke, so its tick is rolled back.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct Trap {
+    /// The cause on the first line, then any backtrace. It holds text from the game.
+    pub message: String,
+    /// Whether the tick's budget is gone, so that the tick can't run again.
+    pub budget_spent: bool,
+}
+
+impl Trap {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), budget_spent: false }
+    }
+
+    pub fn out_of_budget(message: impl Into<String>) -> Self {
+        Self { message: message.into(), budget_spent: true }
+    }
+}
+
+impl Failure {
+    pub(crate) fn into_trap(self, hook: &str) -> Trap {
+        match self {
+            Self::Error(error) => Trap::new(format!("{hook} returned an error: {error}")),
+            Self::Trap(trap) => Trap { message: format!("{hook}: {}", trap.message), ..trap },
+        }
+    }
+}

@@ -1,0 +1,303 @@
+//! One attempt at a tick: the hooks in their order, and what each sets off.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use tickhost_schema::{
+    Command as Declared, EntityId, ErrorCode, Floats, Hook, KindId, Reader, Result, Schema, SessionId, Value,
+};
+use tickhost_wire::{Close, CloseCode, Command, Hello};
+
+use crate::registry::{Life, Place};
+use crate::room::GENERATION;
+use crate::world::{Standing, brief};
+use crate::{Admission, Event, Failure, Game, HookResult, Level, LoadReason, Trap, World};
+
+/// What an attempt runs without, because it made an earlier attempt trap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Culprit {
+    /// By its place in the queue.
+    Event(usize),
+    Timer(u64),
+    /// A session's `on-disconnect`.
+    Farewell(SessionId),
+}
+
+pub(crate) struct Fault {
+    pub trap: Trap,
+    /// None if the game failed by itself.
+    pub culprit: Option<Culprit>,
+    /// The place in the queue of the event that led to it.
+    pub event: Option<usize>,
+}
+
+type Step = Result<(), Fault>;
+
+fn fault(hook: &'static str) -> impl FnOnce(Failure) -> Fault {
+    move |failure| Fault { trap: failure.into_trap(hook), culprit: None, event: None }
+}
+
+fn blame(culprit: Culprit) -> impl FnOnce(Fault) -> Fault {
+    move |fault| Fault { culprit: fault.culprit.or(Some(culprit)), ..fault }
+}
+
+pub(crate) struct Attempt<'a> {
+    pub game: &'a mut dyn Game,
+    pub world: &'a mut World,
+    pub schema: &'a Schema,
+    pub culprits: &'a BTreeSet<Culprit>,
+}
+
+impl Attempt<'_> {
+    pub fn load(&mut self, reason: LoadReason) -> Step {
+        self.hook("on-load", |game, world| game.on_load(world, reason))
+    }
+
+    pub fn run(&mut self, dt: Duration, frame: Option<Duration>, events: &[Event], timers: &[u64]) -> Step {
+        let dt = dt.as_secs_f64();
+        if let Some(elapsed) = frame.filter(|_| self.schema.wants(Hook::OnFrame)) {
+            self.hook("on-frame", |game, world| game.on_frame(world, elapsed.as_secs_f64()))?;
+        }
+        if self.schema.wants(Hook::OnTickStart) {
+            self.hook("on-tick-start", |game, world| game.on_tick_start(world, dt))?;
+        }
+        for (index, event) in events.iter().enumerate() {
+            if self.culprits.contains(&Culprit::Event(index)) {
+                without_game(self.world, event, "the game failed on this input");
+            } else {
+                self.event(event)
+                    .map_err(blame(Culprit::Event(index)))
+                    .map_err(|fault| Fault { event: Some(index), ..fault })?;
+            }
+        }
+        for &handle in timers {
+            if let Some(timer) = self.world.fire_timer(handle)
+                && !self.culprits.contains(&Culprit::Timer(handle))
+            {
+                let payload = self.schema.timers[timer.sort.0 as usize].ty.shallow(&timer.payload);
+                self.hook("on-timer", |game, world| {
+                    game.on_timer(world, timer.sort, handle, timer.entity, payload)
+                })
+                .map_err(blame(Culprit::Timer(handle)))?;
+            }
+        }
+        for (kind, declared) in (0..).map(KindId).zip(&self.schema.kinds) {
+            if declared.tick && self.world.registry.table(kind).living() > 0 {
+                self.hook("tick", |game, world| game.tick(world, kind, dt))?;
+            }
+        }
+        if self.schema.wants(Hook::OnTick) {
+            self.hook("on-tick", |game, world| game.on_tick(world, dt))?;
+        }
+        if self.schema.wants(Hook::OnTickEnd) {
+            self.hook("on-tick-end", |game, world| game.on_tick_end(world, dt))?;
+        }
+        Ok(())
+    }
+
+    fn hook(
+        &mut self,
+        name: &'static str,
+        call: impl FnOnce(&mut dyn Game, &mut World) -> HookResult,
+    ) -> Step {
+        call(self.game, self.world).map_err(fault(name))?;
+        self.settle()
+    }
+
+    fn event(&mut self, event: &Event) -> Step {
+        let standing = self.world.sessions.get(&event.session()).map(|session| session.standing);
+        match (event, standing) {
+            (Event::Connect(session, hello), None) => self.connect(*session, hello)?,
+            (Event::Command(session, command), Some(Standing::Joined)) => self.command(*session, command)?,
+            (Event::Message(session, bytes), Some(Standing::Joined)) => {
+                if self.schema.wants(Hook::OnMessage) {
+                    self.game.on_message(self.world, *session, bytes).map_err(fault("on-message"))?;
+                }
+            }
+            (Event::Command(session, _) | Event::Message(session, _), Some(_)) => {
+                let close = Close::new(CloseCode::MALFORMED, "a message came before the welcome");
+                self.world.begin_ending(*session, close);
+            }
+            (Event::Disconnect(session, close), Some(_)) => self.world.begin_ending(*session, close.clone()),
+            (Event::Send(..), Some(_)) => without_game(self.world, event, ""),
+            (Event::Connect(..), Some(_)) | (_, None) => {}
+        }
+        self.settle()
+    }
+
+    fn connect(&mut self, id: SessionId, hello: &Hello) -> Step {
+        let max_sessions = self.world.limits.max_sessions;
+        let refusal = if id == SessionId::NONE || id.0 > EntityId::MAX.0 {
+            Close::new(CloseCode::REFUSED, "a session's id must be from 1 to 2^53 - 1")
+        } else if self.world.sessions.len() >= max_sessions {
+            Close::new(CloseCode::FULL, format!("the room is full: max_sessions is {max_sessions}"))
+        } else {
+            let savepoint = self.world.savepoint();
+            self.world.open_session(id, hello);
+            let asks = self.schema.wants(Hook::OnConnect);
+            match if asks { self.game.on_connect(self.world, id) } else { Ok(Admission::Admit) } {
+                Ok(admission) => {
+                    self.world.release(savepoint);
+                    let held = Standing::Held(self.world.time());
+                    self.world.edit_session(id, |session| {
+                        if session.standing == Standing::Connecting {
+                            session.standing =
+                                if admission == Admission::Hold { held } else { Standing::Joined };
+                        }
+                    });
+                    return Ok(());
+                }
+                Err(Failure::Error(error)) => {
+                    self.world.roll_back_to(savepoint);
+                    Close::new(CloseCode::REFUSED, brief(&error.message))
+                }
+                Err(trap) => return Err(fault("on-connect")(trap)),
+            }
+        };
+        self.world.outbox.closed.push((id, refusal));
+        Ok(())
+    }
+
+    fn command(&mut self, session: SessionId, command: &Command) -> Step {
+        let savepoint = self.world.savepoint();
+        match self.try_command(session, command) {
+            Ok(()) => self.world.release(savepoint),
+            Err(Failure::Error(error)) => {
+                self.world.roll_back_to(savepoint);
+                self.world.reject(session, command.sequence, &error);
+            }
+            Err(trap) => return Err(fault("on-command")(trap)),
+        }
+        Ok(())
+    }
+
+    fn try_command(&mut self, session: SessionId, command: &Command) -> HookResult {
+        if command.generation != GENERATION {
+            let message = format!("the schema's generation is {GENERATION}, not {}", command.generation);
+            return Err(ErrorCode::INVALID.because(message).into());
+        }
+        let declared = self.schema.command(command.command)?;
+        let payload =
+            checked_payload(declared, &command.payload).map_err(|error| error.at(&declared.name))?;
+        let target = self.target(session, declared, command.target)?;
+        let reply = self.game.on_command(self.world, session, command.command, target, payload)?;
+        let Some(ty) = &declared.reply else { return Ok(()) };
+        let reply = reply.ok_or_else(|| ErrorCode::WRONG_TYPE.because("there is none"));
+        reply.and_then(|reply| self.world.reply(session, command.sequence, ty, &reply)).map_err(|error| {
+            let error = error.at(format_args!("the game's reply to {} is wrong", declared.name));
+            self.world.log(Level::Error, &error.message);
+            error.into()
+        })
+    }
+
+    /// The errors don't say whether an entity of someone else exists.
+    fn target(&self, session: SessionId, declared: &Declared, wanted: EntityId) -> Result<EntityId> {
+        let Some(name) = &declared.target else {
+            let error = || ErrorCode::INVALID.because(format!("{} takes no target", declared.name));
+            return if wanted == EntityId::NONE { Ok(wanted) } else { Err(error()) };
+        };
+        let kind = self.schema.kind_id(name)?;
+        let fits =
+            |id: &EntityId| self.world.kind_of(*id) == Some(kind) && self.world.owner(*id) == Ok(session);
+        if wanted == EntityId::NONE {
+            let first = self.world.registry.owned_by(session).find(fits);
+            return first.ok_or_else(|| ErrorCode::NOT_FOUND.because(format!("you own no {name}")));
+        }
+        Some(wanted)
+            .filter(fits)
+            .ok_or_else(|| ErrorCode::DENIED.because(format!("you own no {name} with id {wanted}")))
+    }
+
+    /// Runs the hooks that the last one caused, and those that they cause.
+    fn settle(&mut self) -> Step {
+        let limit = self.world.limits.max_hook_chain;
+        for _ in 0..limit {
+            if self.world.pending.is_empty() {
+                break;
+            }
+            let spawns = std::mem::take(&mut self.world.pending.spawns);
+            self.batches(spawns, Life::Alive)?;
+            let removals = std::mem::take(&mut self.world.pending.removals);
+            self.batches(removals, Life::Dead)?;
+            for session in std::mem::take(&mut self.world.pending.endings) {
+                self.farewell(session)?;
+            }
+        }
+        if self.world.pending.is_empty() {
+            return Ok(());
+        }
+        let message = format!("on-spawn and on-remove keep causing one another: max_hook_chain is {limit}");
+        Err(Fault { trap: Trap::new(message), culprit: None, event: None })
+    }
+
+    /// Calls `on-spawn` for the living, or `on-remove` for the dead, once per kind.
+    fn batches(&mut self, mut places: Vec<Place>, life: Life) -> Step {
+        places.sort_by_key(|place| place.kind);
+        for batch in places.chunk_by(|a, b| a.kind == b.kind) {
+            let mut ids = Vec::new();
+            for &place in batch {
+                let row = self.world.registry.row_mut(place);
+                if row.life == life {
+                    row.announced = true;
+                    row.life = if life == Life::Dead { Life::Parting } else { life };
+                    ids.push(row.id);
+                }
+            }
+            if life == Life::Dead {
+                self.game.on_remove(self.world, batch[0].kind, &ids).map_err(fault("on-remove"))?;
+                batch.iter().for_each(|&place| self.world.registry.row_mut(place).life = Life::Dead);
+            } else if !ids.is_empty() {
+                self.game.on_spawn(self.world, batch[0].kind, &ids).map_err(fault("on-spawn"))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn farewell(&mut self, id: SessionId) -> Step {
+        let culprit = Culprit::Farewell(id);
+        if let Some(close) = self.world.sessions.get(&id).and_then(|session| session.ending.as_ref())
+            && self.schema.wants(Hook::OnDisconnect)
+            && !self.culprits.contains(&culprit)
+        {
+            let code = close.code;
+            self.game
+                .on_disconnect(self.world, id, code)
+                .map_err(fault("on-disconnect"))
+                .map_err(blame(culprit))?;
+        }
+        self.world.finish_ending(id);
+        Ok(())
+    }
+}
+
+fn checked_payload(declared: &Declared, bytes: &[u8]) -> Result<Value> {
+    let (mut reader, mut checked) = (Reader::new(bytes), Vec::with_capacity(bytes.len()));
+    declared.ty.copy(&mut reader, Floats::Finite, &mut checked)?;
+    reader.finish()?;
+    Ok(declared.ty.shallow(&checked))
+}
+
+/// Deals with an event that the game can't be asked about, for the given reason.
+pub(crate) fn without_game(world: &mut World, event: &Event, why: &str) {
+    match event {
+        Event::Connect(session, _) => {
+            world.outbox.closed.push((*session, Close::new(CloseCode::GAME_FAILED, why)))
+        }
+        Event::Command(session, command) => {
+            if world.sessions.get(session).is_some_and(|session| session.standing == Standing::Joined) {
+                world.reject(*session, command.sequence, &ErrorCode::FAILED.because(why));
+            }
+        }
+        Event::Message(..) => {}
+        Event::Send(session, bytes) => {
+            if let Err(error) = world.send_raw(*session, bytes) {
+                world.log(Level::Warning, &format!("the embedder's message wasn't sent: {error}"));
+            }
+        }
+        Event::Disconnect(session, close) => {
+            world.begin_ending(*session, close.clone());
+            world.finish_ending(*session);
+            world.pending = Default::default();
+        }
+    }
+}

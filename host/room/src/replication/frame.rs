@@ -1,0 +1,303 @@
+//! Putting one session's messages for one tick together.
+
+use tickhost_schema::{SyncMode, put_varint};
+use tickhost_wire::Welcome;
+use tickhost_wire::frame::{self, put_tagged, section};
+
+use super::records::put_full_state;
+use super::stage::Seen;
+use super::view::Slot;
+use super::{Scene, SessionView};
+use crate::room::GENERATION;
+
+/// A view of up to this many entities gets a checksum in every frame.
+const CHECKSUM_ENTITIES_PER_TICK: usize = 4096;
+
+/// Working memory for [`SessionView::advance`]. Keep one per thread.
+#[derive(Default)]
+pub struct FrameBuffers {
+    /// By handle: `stamp` if the view at hand already has the entity.
+    pub(super) stamps: Vec<u16>,
+    pub(super) stamp: u16,
+    /// These two only grow, and are filled up to `record_bytes` and `changes`. The scan can then
+    /// write without checking for room, and without a branch on whether there is a record.
+    records: Vec<u8>,
+    changed: Vec<u32>,
+    record_bytes: usize,
+    changes: usize,
+    pub(super) owner_records: Vec<u8>,
+
+    /// Lists of slots.
+    pub(super) owner_changed: Vec<u32>,
+    pub(super) jumps: Vec<u32>,
+    pub(super) removals: Vec<u32>,
+    pub(super) exits: Vec<u32>,
+    pub(super) freed: Vec<u32>,
+    /// Those that need a full state.
+    pub(super) due: Vec<u32>,
+    pub(super) spare: Vec<u32>,
+
+    head: Vec<u8>,
+    body: Vec<u8>,
+    frame: Vec<u8>,
+}
+
+/// What a client has been sent so far.
+pub(super) struct Delivery {
+    checksums: bool,
+    /// The last tick that the view advanced to.
+    tick: u64,
+    welcomed: bool,
+    synced: bool,
+    /// Notes for everyone or for viewers count from this one on, in the tick of the join.
+    pub first_note: usize,
+    /// The notes that came before the session was let in, and how many they are.
+    early: (Vec<u8>, usize),
+}
+
+impl Delivery {
+    pub fn new(checksums: bool) -> Self {
+        Self { checksums, tick: 0, welcomed: false, synced: false, first_note: 0, early: Default::default() }
+    }
+}
+
+impl SessionView {
+    /// Gives `send` this tick's messages for the client, if there are any. A second call does nothing.
+    ///
+    /// `backlogged` says that the client is behind with reading, so that full states should wait.
+    pub fn advance(
+        &mut self,
+        scene: &Scene<'_>,
+        buffers: &mut FrameBuffers,
+        backlogged: bool,
+        mut send: impl FnMut(&[u8]),
+    ) {
+        let stage = scene.stage;
+        if std::mem::replace(&mut self.delivery.tick, stage.tick) == stage.tick {
+            return;
+        }
+        if self.joined {
+            if !self.delivery.welcomed {
+                let (session, schema) = (self.session(), stage.schema_json.as_str());
+                let (tick, seconds_per_tick) = (stage.tick, stage.seconds_per_tick);
+                send(&Welcome { session, generation: GENERATION, tick, seconds_per_tick, schema }.encode());
+            }
+            buffers.clear();
+            self.look(scene, buffers);
+            if self.write_frame(scene, buffers, backlogged) {
+                send(&buffers.frame);
+            }
+            stage.status.iter().for_each(|status| send(status));
+            (self.delivery.welcomed, self.delivery.first_note) = (true, 0);
+        } else {
+            self.put_notes(scene, true, &mut Vec::new());
+        }
+        self.notes.clear();
+        self.gained.clear();
+    }
+
+    /// Returns whether there is anything in it.
+    fn write_frame(&mut self, scene: &Scene<'_>, out: &mut FrameBuffers, backlogged: bool) -> bool {
+        frame::put_header(&mut out.frame, scene.stage.tick);
+        let empty = out.frame.len();
+        let first_note = self.delivery.first_note;
+        self.notes.extend(scene.stage.broadcasts.iter().filter(|&&note| note as usize >= first_note));
+        self.notes.sort_unstable();
+
+        if out.changes > 0 {
+            let tag = frame::put_changed_slots(&mut out.head, &out.changed[..out.changes]);
+            put_tagged(&mut out.frame, tag, &[&out.head, &out.records[..out.record_bytes]]);
+        }
+        put_slot_section(
+            &mut out.frame,
+            &mut out.head,
+            section::OWNER_CHANGES,
+            &out.owner_changed,
+            &out.owner_records,
+        );
+        put_slot_section(&mut out.frame, &mut out.head, section::JUMPS, &out.jumps, &[]);
+        let count = self.put_full_states(scene, out, backlogged);
+        out.put_counted(section::FULL_STATES, count);
+        let count = self.put_data(scene, &mut out.body);
+        out.put_counted(section::DATA, count);
+        let count = self.put_notes(scene, false, &mut out.body);
+        out.put_counted(section::MESSAGES, count);
+        put_slot_section(&mut out.frame, &mut out.head, section::REMOVALS, &out.removals, &[]);
+        put_slot_section(&mut out.frame, &mut out.head, section::EXITS, &out.exits, &[]);
+        if !self.behind && !std::mem::replace(&mut self.delivery.synced, true) {
+            put_tagged(&mut out.frame, section::SYNCED, &[]);
+        }
+
+        let needed = out.frame.len() > empty || !self.delivery.welcomed;
+        let period = self.entities().div_ceil(CHECKSUM_ENTITIES_PER_TICK).max(1) as u64;
+        if needed && self.delivery.checksums && !self.behind && scene.stage.tick.is_multiple_of(period) {
+            let checksum = self.checksum(scene, &mut out.body);
+            put_tagged(&mut out.frame, section::CHECKSUM, &[&checksum.to_le_bytes()]);
+        }
+        needed
+    }
+
+    /// As many as the budget allows, and then those that this tick's notes mention.
+    fn put_full_states(&mut self, scene: &Scene<'_>, out: &mut FrameBuffers, backlogged: bool) -> usize {
+        let (registry, outbox, session) = (scene.registry, &scene.stage.outbox, self.session());
+        let budget = if backlogged { 0 } else { scene.limits.spawn_bytes_per_frame.max(1) };
+        let mut count = 0;
+        let mut put = |index: u32, slot: &mut Slot, body: &mut Vec<u8>| {
+            if !slot.is_current() {
+                slot.mark_current();
+                put_varint(body, index.into());
+                put_full_state(registry, registry.place(slot.handle()), session, |table| &table.sent, body);
+                count += 1;
+            }
+        };
+        let mut due = out.due.iter();
+        while out.body.len() < budget
+            && let Some(&index) = due.next()
+        {
+            put(index, &mut self.slots[index as usize], &mut out.body);
+        }
+        if due.len() > 0 {
+            let mentions = self
+                .notes
+                .iter()
+                .flat_map(|&note| &outbox.mentions[outbox.notes[note as usize].mentions.clone()]);
+            for &index in mentions.filter_map(|&id| self.slot_of.get(&registry.handle(id)?)) {
+                put(index, &mut self.slots[index as usize], &mut out.body);
+            }
+        }
+        self.behind = count < out.due.len();
+        count
+    }
+
+    fn put_data(&self, scene: &Scene<'_>, body: &mut Vec<u8>) -> usize {
+        let changed = &scene.stage.changed_data;
+        if self.delivery.welcomed && changed.is_empty() {
+            return 0;
+        }
+        let news = public_data(scene).filter(|&(_, id, sync)| {
+            !self.delivery.welcomed
+                || sync == SyncMode::Tick && changed.binary_search_by_key(&id, |id| id.0 as usize).is_ok()
+        });
+        news.fold(0, |count, (index, id, _)| {
+            put_varint(body, index);
+            body.extend_from_slice(&scene.data[id]);
+            count + 1
+        })
+    }
+
+    /// With `keep`, the notes wait for a later frame instead.
+    fn put_notes(&mut self, scene: &Scene<'_>, keep: bool, body: &mut Vec<u8>) -> usize {
+        let outbox = &scene.stage.outbox;
+        let (early, earlier) = std::mem::take(&mut self.delivery.early);
+        body.extend(early);
+        for &note in &self.notes {
+            body.extend_from_slice(&outbox.encoded[outbox.notes[note as usize].encoded.clone()]);
+        }
+        let count = earlier + self.notes.len();
+        if keep {
+            self.delivery.early = (std::mem::take(body), count);
+        }
+        count
+    }
+
+    fn checksum(&self, scene: &Scene<'_>, scratch: &mut Vec<u8>) -> u32 {
+        let mut sum = 0u32;
+        let mut add = |scratch: &mut Vec<u8>| {
+            sum = sum.wrapping_add(frame::hash(scratch));
+            scratch.clear();
+        };
+        for slot in self.slots.iter().filter(|slot| **slot != Slot::VACANT) {
+            let place = scene.registry.place(slot.handle());
+            put_full_state(scene.registry, place, self.session(), |table| &table.tracked, scratch);
+            add(scratch);
+        }
+        for (index, id, _) in public_data(scene).filter(|datum| datum.2 == SyncMode::Tick) {
+            put_varint(scratch, index);
+            scratch.extend_from_slice(&scene.data[id]);
+            add(scratch);
+        }
+        sum
+    }
+}
+
+/// Each datum that clients know of: its number for them, its number here, and its mode.
+fn public_data(scene: &Scene<'_>) -> impl Iterator<Item = (u64, usize, SyncMode)> {
+    let public = scene.schema.data.iter().enumerate().filter(|(_, datum)| datum.sync != SyncMode::Never);
+    public.zip(0..).map(|((id, datum), index)| (index, id, datum.sync))
+}
+
+fn put_slot_section(frame: &mut Vec<u8>, head: &mut Vec<u8>, tag: u8, slots: &[u32], records: &[u8]) {
+    if !slots.is_empty() {
+        head.clear();
+        frame::put_slots(head, slots);
+        put_tagged(frame, tag, &[head, records]);
+    }
+}
+
+impl FrameBuffers {
+    fn clear(&mut self) {
+        (self.record_bytes, self.changes) = (0, 0);
+        for bytes in [&mut self.owner_records, &mut self.head, &mut self.body, &mut self.frame] {
+            bytes.clear();
+        }
+        let Self { owner_changed, jumps, removals, exits, freed, due, .. } = self;
+        for slots in [owner_changed, jumps, removals, exits, freed, due] {
+            slots.clear();
+        }
+    }
+
+    /// A stamp that no handle has.
+    pub(super) fn next_stamp(&mut self, handles: usize) -> u16 {
+        if self.stamp == u16::MAX {
+            self.stamps.fill(0);
+            self.stamp = 0;
+        }
+        if self.stamps.len() < handles {
+            self.stamps.resize(handles, 0);
+        }
+        self.stamp += 1;
+        self.stamp
+    }
+
+    /// Room for the inline records of this many entities and for their slots; and the stamps.
+    #[inline]
+    pub(super) fn reserve(&mut self, entities: usize) -> (&mut [u8], &mut [u32], &mut [u16]) {
+        self.grow(entities * Seen::INLINE, entities);
+        (&mut self.records[self.record_bytes..], &mut self.changed[self.changes..], &mut self.stamps)
+    }
+
+    /// Keeps this much of what was reserved.
+    #[inline]
+    pub(super) fn fill(&mut self, bytes: usize, changes: usize) {
+        self.record_bytes += bytes;
+        self.changes += changes;
+    }
+
+    #[inline]
+    pub(super) fn push_change(&mut self, slot: u32, record: &[u8]) {
+        self.grow(record.len(), 1);
+        self.records[self.record_bytes..][..record.len()].copy_from_slice(record);
+        self.changed[self.changes] = slot;
+        self.fill(record.len(), (!record.is_empty()).into());
+    }
+
+    #[inline]
+    fn grow(&mut self, bytes: usize, changes: usize) {
+        if self.records.len() < self.record_bytes + bytes {
+            self.records.resize(self.record_bytes + bytes, 0);
+        }
+        if self.changed.len() < self.changes + changes {
+            self.changed.resize(self.changes + changes, 0);
+        }
+    }
+
+    /// Moves `body`, which holds `count` things, into a section.
+    fn put_counted(&mut self, tag: u8, count: usize) {
+        if count > 0 {
+            self.head.clear();
+            put_varint(&mut self.head, count as u64);
+            put_tagged(&mut self.frame, tag, &[&self.head, &self.body]);
+            self.body.clear();
+        }
+    }
+}

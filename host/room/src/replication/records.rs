@@ -1,0 +1,91 @@
+//! The two records of `docs/protocol.md`, made from a table's columns.
+
+use tickhost_schema::{Audience, SessionId, put_varint, zigzag};
+use tickhost_wire::record::{BitWriter, quantise};
+
+use crate::registry::{Column, Place, Registry, Table};
+
+#[derive(Default)]
+pub(super) struct ChangeEncoder {
+    record: Vec<u8>,
+    /// Per changed quantised field: the differences, and how many of them count.
+    differences: Vec<([i64; 4], usize)>,
+}
+
+impl ChangeEncoder {
+    /// The change record of a row, unless `audience` would notice nothing. Bit `bit` of a field's mask
+    /// says if the field changed.
+    #[inline]
+    pub fn encode(
+        &mut self,
+        table: &Table,
+        row: usize,
+        audience: Audience,
+        masks: &[u64],
+        bit: u32,
+    ) -> Option<&[u8]> {
+        let fields = &table.tracked[audience as usize];
+        let written = |field: usize| masks[field] >> bit & 1 == 1;
+        self.record.clear();
+        self.differences.clear();
+        let (mut bits, mut any) = (BitWriter::new(&mut self.record), false);
+        for &field in fields {
+            let column = &table.columns[field];
+            let mut changed = written(field);
+            if let Some(step) = column.format.step.filter(|_| changed) {
+                let (now, before) = (
+                    steps(column, column.words.row(row), step),
+                    steps(column, column.words.row_before(row), step),
+                );
+                let differences = std::array::from_fn(|i| now[i] - before[i]);
+                changed = differences != [0; 4];
+                self.differences.extend(changed.then(|| (differences, column.format.ty.components())));
+            }
+            bits.put(changed.into(), 1);
+            any |= changed;
+        }
+        if !any {
+            return None;
+        }
+        self.differences.iter().for_each(|(differences, count)| bits.put_differences(&differences[..*count]));
+        bits.finish();
+        for &field in fields {
+            if written(field) && table.columns[field].format.step.is_none() {
+                table.columns[field].put(row, &mut self.record);
+            }
+        }
+        Some(&self.record)
+    }
+}
+
+#[inline]
+fn steps(column: &Column, row: &[u32], step: f64) -> [i64; 4] {
+    let components = column.format.ty.components();
+    std::array::from_fn(|i| if i < components { quantise(column.format.float(row, i), step) } else { 0 })
+}
+
+/// Appends an entity's id, kind, owner and full record as `viewer` gets it. `fields` picks the fields
+/// from the table, by audience.
+pub(super) fn put_full_state(
+    registry: &Registry,
+    place: Place,
+    viewer: SessionId,
+    fields: fn(&Table) -> &[Vec<usize>; 2],
+    out: &mut Vec<u8>,
+) {
+    let (table, row) = (registry.table(place.kind), place.row as usize);
+    let entity = &table.rows[row];
+    for n in [entity.id.0, place.kind.0.into(), entity.owner.0] {
+        put_varint(out, n);
+    }
+    for &field in fields(table)[..if entity.owner == viewer { 2 } else { 1 }].iter().flatten() {
+        let column = &table.columns[field];
+        match column.format.step {
+            Some(step) => {
+                let steps = steps(column, column.words.row(row), step);
+                steps[..column.format.ty.components()].iter().for_each(|&n| put_varint(out, zigzag(n)));
+            }
+            None => column.put(row, out),
+        }
+    }
+}

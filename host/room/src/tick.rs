@@ -1,0 +1,101 @@
+//! What goes into a tick, and what comes out.
+
+use std::time::Duration;
+
+use tickhost_schema::{EntityId, SessionId};
+use tickhost_wire::{Close, Command, Hello};
+
+use crate::{LogLine, Trap};
+
+/// Everything that a tick depends on besides the room's state.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct TickInput {
+    pub dt: Duration,
+    /// In the first tick of a wake-up, the real time since the last one.
+    pub frame: Option<Duration>,
+    /// Milliseconds since 1970.
+    pub utc_ms: u64,
+    /// In order of arrival.
+    pub events: Vec<Event>,
+}
+
+impl TickInput {
+    /// A tick that is a wake-up of its own.
+    pub fn new(dt: Duration, events: Vec<Event>) -> Self {
+        Self { dt, frame: Some(dt), utc_ms: 0, events }
+    }
+}
+
+/// Something from outside the room. One for a session that isn't there is ignored.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// The caller picks the id: not 0, below 2^53, and never used before.
+    Connect(SessionId, Box<Hello>),
+    Command(SessionId, Command),
+    /// Raw bytes from the client.
+    Message(SessionId, Vec<u8>),
+    /// Raw bytes from the embedder to the client.
+    Send(SessionId, Vec<u8>),
+    /// The client is gone, or the embedder kicks it.
+    Disconnect(SessionId, Close),
+}
+
+impl Event {
+    pub fn session(&self) -> SessionId {
+        let (Self::Connect(session, _)
+        | Self::Command(session, _)
+        | Self::Message(session, _)
+        | Self::Send(session, _)
+        | Self::Disconnect(session, _)) = self;
+        *session
+    }
+
+    /// About how much memory it holds.
+    pub(crate) fn weight(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::Connect(..) => Hello::MAX_BYTES,
+                Self::Command(_, command) => command.payload.len(),
+                Self::Message(_, bytes) | Self::Send(_, bytes) => bytes.len(),
+                Self::Disconnect(_, close) => close.reason.len(),
+            }
+    }
+}
+
+/// What a tick did.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct TickOutput {
+    pub tick: u64,
+    pub spawned: Vec<EntityId>,
+    /// Older entities with a field that ended the tick at another value than it began with.
+    pub changed: Vec<EntityId>,
+    pub removed: Vec<EntityId>,
+    pub joined: Vec<SessionId>,
+    /// Sessions that ended or were refused. Close their connections after this tick's frames.
+    pub closed: Vec<(SessionId, Close)>,
+    /// What the game logged, also in attempts that were rolled back.
+    pub logs: Vec<LogLine>,
+    /// The cause of each attempt that was rolled back.
+    pub traps: Vec<Trap>,
+    /// Whether no attempt succeeded, so that the game did nothing in this tick.
+    pub failed: bool,
+    /// Whether this tick's failure paused the game.
+    pub paused: bool,
+}
+
+impl TickOutput {
+    /// Empties it, and keeps the memory.
+    pub(crate) fn reset(&mut self, tick: u64) {
+        for ids in [&mut self.spawned, &mut self.changed, &mut self.removed] {
+            ids.clear();
+        }
+        self.joined.clear();
+        self.closed.clear();
+        self.logs.clear();
+        self.traps.clear();
+        (self.tick, self.failed, self.paused) = (tick, false, false);
+    }
+}

@@ -1,0 +1,156 @@
+//! What goes to clients besides state. It waits in an outbox until the tick commits.
+
+use std::ops::Range;
+
+use tickhost_schema::{EntityId, Error, EventId, Reader, Result, SessionId, Value, put_bytes, put_varint};
+use tickhost_wire::Close;
+use tickhost_wire::frame::{message, put_tagged};
+
+use super::{Standing, World};
+use crate::config::within;
+use crate::registry::Handle;
+
+/// How much of a reason or an error reaches a client.
+const MAX_REASON_BYTES: usize = 1024;
+
+#[derive(Default)]
+pub(crate) struct Outbox {
+    pub notes: Vec<Note>,
+    /// Each note as it stands in a frame.
+    pub encoded: Vec<u8>,
+    /// The entities that the notes refer to.
+    pub mentions: Vec<EntityId>,
+    pub closed: Vec<(SessionId, Close)>,
+}
+
+/// An event, an answer or raw bytes.
+pub(crate) struct Note {
+    pub to: Recipients,
+    pub encoded: Range<usize>,
+    pub mentions: Range<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Recipients {
+    Session(SessionId),
+    Everyone,
+    Viewers(Handle),
+}
+
+#[derive(Default)]
+pub(super) struct OutboxMark([usize; 4]);
+
+impl Outbox {
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(self.notes.as_slice()) + self.encoded.len() + size_of_val(self.mentions.as_slice())
+    }
+
+    pub(super) fn mark(&self) -> OutboxMark {
+        OutboxMark([self.notes.len(), self.encoded.len(), self.mentions.len(), self.closed.len()])
+    }
+
+    pub(super) fn truncate(&mut self, OutboxMark([notes, encoded, mentions, closed]): OutboxMark) {
+        self.notes.truncate(notes);
+        self.encoded.truncate(encoded);
+        self.mentions.truncate(mentions);
+        self.closed.truncate(closed);
+    }
+
+    fn push(&mut self, to: Recipients, tag: u8, parts: &[&[u8]], mentions: &[EntityId]) {
+        let starts = (self.encoded.len(), self.mentions.len());
+        put_tagged(&mut self.encoded, tag, parts);
+        self.mentions.extend(mentions);
+        self.notes.push(Note {
+            to,
+            encoded: starts.0..self.encoded.len(),
+            mentions: starts.1..self.mentions.len(),
+        });
+    }
+}
+
+impl World {
+    /// A session that isn't let in yet gets it once it is.
+    pub fn send(&mut self, session: SessionId, event: EventId, payload: &Value) -> Result<()> {
+        self.post_event(Recipients::Session(session), event, EntityId::NONE, payload)
+    }
+
+    pub fn broadcast(&mut self, event: EventId, payload: &Value) -> Result<()> {
+        self.post_event(Recipients::Everyone, event, EntityId::NONE, payload)
+    }
+
+    /// To the sessions that see the entity at the end of this tick or, if it is deleted, saw it until then.
+    pub fn send_to_viewers(&mut self, id: EntityId, event: EventId, payload: &Value) -> Result<()> {
+        let handle = self.registry.row(self.registry.readable(id)?).handle;
+        self.post_event(Recipients::Viewers(handle), event, id, payload)
+    }
+
+    pub fn send_raw(&mut self, session: SessionId, bytes: &[u8]) -> Result<()> {
+        self.post(Recipients::Session(session), message::RAW, &[], bytes, &[])
+    }
+
+    pub fn broadcast_raw(&mut self, bytes: &[u8]) -> Result<()> {
+        self.post(Recipients::Everyone, message::RAW, &[], bytes, &[])
+    }
+
+    fn post_event(&mut self, to: Recipients, event: EventId, about: EntityId, payload: &Value) -> Result<()> {
+        let declared = self.schema.event(event)?;
+        let payload = declared.ty.encoded(payload).map_err(|error| error.at(&declared.name))?;
+        let mut mentions = Vec::from_iter((about != EntityId::NONE).then_some(about));
+        declared.ty.mentions(&mut Reader::new(&payload), &mut mentions)?;
+        self.post(to, message::EVENT, &[event.0.into(), about.0], &payload, &mentions)
+    }
+
+    pub(crate) fn reply(
+        &mut self,
+        to: SessionId,
+        sequence: u64,
+        ty: &tickhost_schema::Type,
+        value: &Value,
+    ) -> Result<()> {
+        let (payload, mut mentions) = (ty.encoded(value)?, Vec::new());
+        ty.mentions(&mut Reader::new(&payload), &mut mentions)?;
+        self.post(Recipients::Session(to), message::REPLY, &[sequence], &payload, &mentions)
+    }
+
+    /// An error is never refused: there is at most one per command, and it is short.
+    pub(crate) fn reject(&mut self, to: SessionId, sequence: u64, error: &Error) {
+        let mut content = varints(&[sequence, error.code.0.into()]);
+        put_bytes(&mut content, brief(&error.message).as_bytes());
+        self.outbox.push(Recipients::Session(to), message::ERROR, &[&content], &[]);
+    }
+
+    fn post(
+        &mut self,
+        to: Recipients,
+        tag: u8,
+        head: &[u64],
+        payload: &[u8],
+        mentions: &[EntityId],
+    ) -> Result<()> {
+        self.value_fits(payload.len())?;
+        self.afford(payload.len())?;
+        if let Recipients::Session(id) = to
+            && self.session(id)?.standing != Standing::Joined
+        {
+            let early_bytes = self.session(id)?.early_bytes + size_of::<Note>() + payload.len();
+            within(
+                early_bytes,
+                4 * self.limits.max_value_bytes,
+                "what may wait for a session that isn't let in yet",
+            )?;
+            self.edit_session(id, |session| session.early_bytes = early_bytes);
+        }
+        self.outbox.push(to, tag, &[&varints(head), payload], mentions);
+        Ok(())
+    }
+}
+
+fn varints(numbers: &[u64]) -> Vec<u8> {
+    let mut out = Vec::new();
+    numbers.iter().for_each(|&n| put_varint(&mut out, n));
+    out
+}
+
+pub(crate) fn brief(text: &str) -> &str {
+    &text[..text.floor_char_boundary(MAX_REASON_BYTES)]
+}

@@ -1,0 +1,149 @@
+//! Undoing a tick, or the part of one that a refused command or join did.
+//!
+//! Fields need no entry to undo a whole tick, since each column keeps its committed values. They get
+//! one only under a savepoint.
+
+use tickhost_schema::{DataId, EntityId, Result, SessionId};
+
+use super::events::OutboxMark;
+use super::timers::Timer;
+use super::{Counters, Session, World};
+use crate::config::within;
+use crate::registry::{Blob, Cell, Place};
+
+pub(super) struct Journal {
+    pub entries: Vec<Undo>,
+    /// The memory that entries point to.
+    pub extra_bytes: usize,
+    pub in_savepoint: bool,
+    pub committed: Counters,
+}
+
+/// A change, with what it replaced.
+pub(super) enum Undo {
+    /// The rows from this one on.
+    Create(Place),
+    Delete(Place),
+    Owner(Place, SessionId),
+    Group(Place, u32),
+    Teleport(Place),
+    Cell(Place, usize, Cell),
+    /// A field's words from this row on.
+    Words(Place, usize, Box<[u32]>),
+    /// Whether the id was reserved.
+    Reserved(EntityId, bool),
+    Session(SessionId, Option<Box<Session>>),
+    Datum(DataId, Blob),
+    Timer(u64, Option<Box<Timer>>),
+}
+
+/// Where to go back to. Savepoints don't nest.
+pub(crate) struct Savepoint {
+    entries: usize,
+    extra_bytes: usize,
+    state_bytes: usize,
+    outbox: OutboxMark,
+}
+
+impl Journal {
+    pub fn new(committed: Counters) -> Self {
+        Self { entries: Vec::new(), extra_bytes: 0, in_savepoint: false, committed }
+    }
+
+    pub fn push(&mut self, undo: Undo) {
+        self.extra_bytes += match &undo {
+            Undo::Cell(_, _, cell) => cell.blob_len(),
+            Undo::Words(_, _, words) => size_of_val::<[u32]>(words),
+            Undo::Session(..) => size_of::<Session>(),
+            Undo::Datum(_, blob) => blob.len(),
+            Undo::Timer(_, timer) => timer.as_ref().map_or(0, |timer| timer.bytes()),
+            _ => 0,
+        };
+        self.entries.push(undo);
+    }
+}
+
+impl World {
+    /// Fails if the tick has no room for `bytes` more. Cleaning up is never refused, so doesn't ask.
+    pub(super) fn afford(&self, bytes: usize) -> Result<()> {
+        let journal = (self.journal.entries.len() + 1) * size_of::<Undo>() + self.journal.extra_bytes;
+        within(journal + self.outbox.bytes() + bytes, self.limits.max_tick_bytes, "max_tick_bytes")
+    }
+
+    /// The state's size after `added` bytes replace `removed`, if the room may grow so far.
+    pub(super) fn state_after(&self, added: usize, removed: usize) -> Result<usize> {
+        let bytes = self.counters.state_bytes.saturating_add(added) - removed;
+        if added > removed {
+            within(bytes, self.limits.max_state_bytes, "max_state_bytes")?;
+        }
+        Ok(bytes)
+    }
+
+    /// Nothing may be pending.
+    pub(crate) fn savepoint(&mut self) -> Savepoint {
+        self.journal.in_savepoint = true;
+        Savepoint {
+            entries: self.journal.entries.len(),
+            extra_bytes: self.journal.extra_bytes,
+            state_bytes: self.counters.state_bytes,
+            outbox: self.outbox.mark(),
+        }
+    }
+
+    pub(crate) fn release(&mut self, _: Savepoint) {
+        self.journal.in_savepoint = false;
+    }
+
+    /// Ids and random numbers stay used, since the instance that got them lives on.
+    pub(crate) fn roll_back_to(&mut self, savepoint: Savepoint) {
+        while self.journal.entries.len() > savepoint.entries
+            && let Some(undo) = self.journal.entries.pop()
+        {
+            self.undo(undo);
+        }
+        self.journal.extra_bytes = savepoint.extra_bytes;
+        self.journal.in_savepoint = false;
+        self.counters.state_bytes = savepoint.state_bytes;
+        self.outbox.truncate(savepoint.outbox);
+        self.pending = Default::default();
+    }
+
+    /// Returns to the last commit.
+    pub(crate) fn roll_back(&mut self) {
+        self.roll_back_to(Savepoint {
+            entries: 0,
+            extra_bytes: 0,
+            state_bytes: 0,
+            outbox: OutboxMark::default(),
+        });
+        self.registry.tables.iter_mut().for_each(|table| table.restore_fields());
+        self.counters = self.journal.committed.clone();
+    }
+
+    fn undo(&mut self, undo: Undo) {
+        match undo {
+            Undo::Create(place) => self.registry.retract(place),
+            Undo::Delete(place) => self.registry.set_alive(place, true),
+            Undo::Owner(place, owner) => _ = self.registry.set_owner(place, owner),
+            Undo::Group(place, group) => self.registry.row_mut(place).group = group,
+            Undo::Teleport(_) => {}
+            Undo::Cell(place, field, cell) => {
+                let (table, row) = (self.registry.table_mut(place.kind), place.row as usize);
+                table.columns[field].set(row, cell);
+                table.touch(field, row..row + 1);
+            }
+            Undo::Words(place, field, words) => {
+                let (table, row) = (self.registry.table_mut(place.kind), place.row as usize);
+                let rows = row..row + words.len() / table.columns[field].format.width;
+                table.columns[field].words.rows_mut(rows.clone()).copy_from_slice(&words);
+                table.touch(field, rows);
+            }
+            Undo::Reserved(id, true) => _ = self.reserved.insert(id),
+            Undo::Reserved(id, false) => _ = self.reserved.remove(&id),
+            Undo::Session(id, Some(session)) => _ = self.sessions.insert(id, *session),
+            Undo::Session(id, None) => _ = self.sessions.remove(&id),
+            Undo::Datum(id, blob) => self.data[id.0 as usize] = blob,
+            Undo::Timer(handle, timer) => _ = self.timers.replace(handle, timer.map(|timer| *timer)),
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! The state of a room, and everything that a game can do to it. Each file here is one interface of
+//! `wit/host.wit`, which documents the calls in full.
+
+mod columns;
+mod commit;
+mod data;
+mod entities;
+mod events;
+mod interest;
+mod journal;
+mod log;
+mod sessions;
+mod timers;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(crate) use events::{Outbox, Recipients, brief};
+pub use interest::Sight;
+use journal::Journal;
+pub(crate) use log::printable;
+pub use log::{Level, LogLine};
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+pub(crate) use sessions::{Session, Standing};
+use tickhost_schema::{EntityId, Result, Schema, SessionId};
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::registry::{Blob, Life, Place, Registry, Table};
+use crate::replication::Replication;
+use crate::{Limits, RoomConfig};
+
+/// A room's entities, sessions, world data, timers and clock.
+///
+/// A call that returns an error has changed nothing. Calls on one entity take constant time.
+pub struct World {
+    schema: Arc<Schema>,
+    settings: BTreeMap<String, String>,
+    pub(crate) limits: Limits,
+
+    tick: u64,
+    time: Duration,
+    utc_ms: u64,
+
+    pub(crate) registry: Registry,
+    reserved: BTreeSet<EntityId>,
+    pub(crate) sessions: BTreeMap<SessionId, Session>,
+    pub(crate) data: Vec<Blob>,
+    timers: timers::Timers,
+    counters: Counters,
+
+    journal: Journal,
+    pub(crate) outbox: Outbox,
+    pub(crate) pending: Pending,
+    log: log::Log,
+    pub(crate) replication: Replication,
+}
+
+/// State that is small enough to roll back by copying.
+#[derive(Clone)]
+struct Counters {
+    next_entity: u64,
+    next_timer: u64,
+    state_bytes: usize,
+    random: Xoshiro256PlusPlus,
+}
+
+/// What waits for a hook, which can run only when the current one has returned.
+#[derive(Default)]
+pub(crate) struct Pending {
+    pub spawns: Vec<Place>,
+    pub removals: Vec<Place>,
+    pub endings: Vec<SessionId>,
+}
+
+impl Pending {
+    pub fn is_empty(&self) -> bool {
+        self.spawns.is_empty() && self.removals.is_empty() && self.endings.is_empty()
+    }
+}
+
+/// A world that declares nothing. It stands in for one that has been moved into a sandbox.
+impl Default for World {
+    fn default() -> Self {
+        Self::empty(Arc::default(), RoomConfig::default())
+    }
+}
+
+impl World {
+    pub(crate) fn new(schema: Arc<Schema>, config: RoomConfig) -> Result<Self> {
+        let mut world = Self::empty(schema.clone(), config);
+        world.registry.tables = schema.kinds.iter().map(Table::new).collect::<Result<_>>()?;
+        for datum in &schema.data {
+            let initial = datum.ty.encoded(&datum.initial()?)?;
+            world.counters.state_bytes += initial.len();
+            world.data.push(initial.into());
+        }
+        world.journal = Journal::new(world.counters.clone());
+        Ok(world)
+    }
+
+    fn empty(schema: Arc<Schema>, config: RoomConfig) -> Self {
+        let random = Xoshiro256PlusPlus::seed_from_u64(config.seed);
+        let counters = Counters { next_entity: 1, next_timer: 1, state_bytes: 0, random };
+        Self {
+            replication: Replication::new(&schema),
+            schema,
+            settings: config.settings,
+            log: log::Log::new(config.limits.log_bytes_per_second),
+            limits: config.limits,
+            tick: 0,
+            time: Duration::ZERO,
+            utc_ms: config.utc_ms,
+            registry: Registry::default(),
+            reserved: BTreeSet::new(),
+            sessions: BTreeMap::new(),
+            data: Vec::new(),
+            timers: timers::Timers::default(),
+            journal: Journal::new(counters.clone()),
+            counters,
+            outbox: Outbox::default(),
+            pending: Pending::default(),
+        }
+    }
+
+    /// The clock moves on whether or not the tick succeeds.
+    pub(crate) fn begin_tick(&mut self, dt: Duration, utc_ms: u64) {
+        self.tick += 1;
+        self.time = self.time.saturating_add(dt);
+        self.utc_ms = utc_ms;
+        self.log.refill(dt);
+    }
+
+    pub fn schema(&self) -> &Arc<Schema> {
+        &self.schema
+    }
+
+    pub fn setting(&self, key: &str) -> Option<&str> {
+        self.settings.get(key).map(String::as_str)
+    }
+
+    /// The first tick is 1.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// The sum of every `dt` so far, this tick's included.
+    pub fn time(&self) -> Duration {
+        self.time
+    }
+
+    /// Milliseconds since 1970 at the start of this tick.
+    pub fn utc_ms(&self) -> u64 {
+        self.utc_ms
+    }
+
+    /// The room's generator, which is part of the state. It is not for secrets.
+    pub fn random_u64(&mut self) -> u64 {
+        self.counters.random.next_u64()
+    }
+
+    /// Uniform from 0 up to but not including 1.
+    pub fn random_f64(&mut self) -> f64 {
+        (self.random_u64() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    /// A number that follows from the seed and the draws so far, without being a draw.
+    pub fn random_fingerprint(&self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64(&self.counters.random.clone().next_u64().to_le_bytes())
+    }
+
+    /// Makes the next tick draw other numbers, so that one unlucky draw doesn't fail every tick.
+    pub(crate) fn skip_random(&mut self) {
+        self.counters.random.jump();
+    }
+
+    /// A hash of the entities, world data, timers, id counter and generator. It reads all of them.
+    pub fn hash(&self) -> u64 {
+        let mut hasher = Xxh3::new();
+        let mut add = |numbers: &[u64], bytes: &[u8]| {
+            numbers.iter().for_each(|n| hasher.update(&n.to_le_bytes()));
+            hasher.update(bytes);
+        };
+        add(&[self.counters.next_entity, self.random_fingerprint()], &[]);
+        let mut fields = Vec::new();
+        for table in &self.registry.tables {
+            add(&[table.living() as u64], &[]);
+            for (index, row) in table.rows.iter().enumerate().filter(|(_, row)| row.life == Life::Alive) {
+                fields.clear();
+                table.columns.iter().for_each(|column| column.put(index, &mut fields));
+                add(&[row.id.0, row.owner.0, row.group.into()], &fields);
+            }
+        }
+        self.data.iter().for_each(|datum| add(&[], datum));
+        for (handle, timer) in self.timers.in_order() {
+            let times = [timer.due, timer.interval].map(|time| time.as_nanos() as u64);
+            add(&[handle, timer.sort.0.into(), timer.entity.0, times[0], times[1]], &timer.payload);
+        }
+        hasher.digest()
+    }
+}
