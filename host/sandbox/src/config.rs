@@ -1,0 +1,35 @@
+//! What a guest may use.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// A guest that passes a limit traps with a message that names the field.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SandboxConfig {
+    /// CPU time for all hooks of a tick, with their calls to the host and their reruns.
+    pub tick_budget: Duration,
+    /// CPU time for starting an instance, `on-load` included.
+    pub load_budget: Duration,
+    /// An instance's memories and tables together.
+    pub max_memory_bytes: usize,
+    /// The arguments of one call to the host, or the result of one hook.
+    pub max_call_bytes: usize,
+    /// The size of a component's file.
+    pub max_module_bytes: usize,
+    /// Where to keep compiled components. It must belong to this user alone, since it holds native code.
+    pub cache_dir: Option<PathBuf>,
+}
+
+impl Default for SandboxConfig {
+    fn default() -> Self {
+        Self {
+            tick_budget: Duration::from_millis(250),
+            load_budget: Duration::from_secs(5),
+            max_memory_bytes: 256 << 20,
+            max_call_bytes: 8 << 20,
+            max_module_bytes: 64 << 20,
+            cache_dir: None,
+        }
+    }
+}

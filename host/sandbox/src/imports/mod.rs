@@ -1,0 +1,14 @@
+//! The interfaces of `wit/host.wit`. Each converts and forwards: the rules are the world's. A mistake is
+//! an error for the guest, and never a trap.
+
+mod columns;
+mod entities;
+mod room;
+mod sessions;
+
+use crate::bindings::host::types;
+use crate::instance::Host;
+
+type Answer<T = ()> = Result<T, types::Error>;
+
+impl types::Host for Host {}

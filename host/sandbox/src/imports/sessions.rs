@@ -1,0 +1,97 @@
+//! `sessions`, `interest` and `events`: what concerns clients.
+
+use tickhost_room::Sight;
+use tickhost_schema::{EntityId, EventId, SessionId};
+
+use super::Answer;
+use crate::bindings::host::types::{Value, Vec3};
+use crate::bindings::host::{events, interest, sessions};
+use crate::instance::Host;
+
+impl sessions::Host for Host {
+    fn all(&mut self) -> Vec<u64> {
+        self.world.sessions().map(|session| session.0).collect()
+    }
+
+    fn name(&mut self, session: u64) -> Answer<String> {
+        Ok(self.world.hello(SessionId(session))?.name.clone())
+    }
+
+    fn token(&mut self, session: u64) -> Answer<String> {
+        Ok(self.world.hello(SessionId(session))?.token.clone())
+    }
+
+    fn parameter(&mut self, session: u64, key: String) -> Answer<Option<String>> {
+        Ok(self.world.hello(SessionId(session))?.parameter(&key).map(str::to_owned))
+    }
+
+    fn admit(&mut self, session: u64) -> Answer {
+        Ok(self.world.admit(SessionId(session))?)
+    }
+
+    fn kick(&mut self, session: u64, reason: String) -> Answer {
+        Ok(self.world.kick(SessionId(session), &reason)?)
+    }
+}
+
+impl interest::Host for Host {
+    fn watch_entity(&mut self, session: u64, anchor: u64, radius: f32, margin: f32) -> Answer {
+        Ok(self
+            .world
+            .watch(SessionId(session), Sight::Entity { anchor: EntityId(anchor), radius, margin })?)
+    }
+
+    fn watch_point(&mut self, session: u64, Vec3 { x, y, z }: Vec3, radius: f32, margin: f32) -> Answer {
+        Ok(self.world.watch(SessionId(session), Sight::Point { point: [x, y, z], radius, margin })?)
+    }
+
+    fn watch_everything(&mut self, session: u64) -> Answer {
+        Ok(self.world.watch(SessionId(session), Sight::Everything)?)
+    }
+
+    fn unwatch(&mut self, session: u64) -> Answer {
+        Ok(self.world.watch(SessionId(session), Sight::Nothing)?)
+    }
+
+    fn set_group(&mut self, id: u64, group: u32) -> Answer {
+        Ok(self.world.set_group(EntityId(id), group)?)
+    }
+
+    fn group(&mut self, id: u64) -> Answer<u32> {
+        Ok(self.world.group(EntityId(id))?)
+    }
+
+    fn set_session_groups(&mut self, session: u64, groups: Vec<u32>) -> Answer {
+        Ok(self.world.set_session_groups(SessionId(session), &groups)?)
+    }
+
+    fn session_groups(&mut self, session: u64) -> Answer<Vec<u32>> {
+        Ok(self.world.session_groups(SessionId(session))?.to_vec())
+    }
+
+    fn viewers(&mut self, id: u64) -> Answer<Vec<u64>> {
+        Ok(self.world.viewers(EntityId(id))?.map(|session| session.0).collect())
+    }
+}
+
+impl events::Host for Host {
+    fn send(&mut self, session: u64, event: u32, payload: Value) -> Answer {
+        Ok(self.world.send(SessionId(session), EventId(event), &payload.into())?)
+    }
+
+    fn broadcast(&mut self, event: u32, payload: Value) -> Answer {
+        Ok(self.world.broadcast(EventId(event), &payload.into())?)
+    }
+
+    fn send_to_viewers(&mut self, id: u64, event: u32, payload: Value) -> Answer {
+        Ok(self.world.send_to_viewers(EntityId(id), EventId(event), &payload.into())?)
+    }
+
+    fn send_raw(&mut self, session: u64, bytes: Vec<u8>) -> Answer {
+        Ok(self.world.send_raw(SessionId(session), &bytes)?)
+    }
+
+    fn broadcast_raw(&mut self, bytes: Vec<u8>) -> Answer {
+        Ok(self.world.broadcast_raw(&bytes)?)
+    }
+}

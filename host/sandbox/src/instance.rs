@@ -1,0 +1,142 @@
+//! One running copy of a component. A trap ends it.
+
+use std::fmt::Write;
+
+use tickhost_room::{Trap, World};
+use wasmtime::{Store, UpdateDeadline, WasmBacktrace};
+
+use crate::bindings::hooks::{entity_hooks, session_hooks, setup, tick_hooks, timer_hooks};
+use crate::budget::{Budget, OverBudget};
+use crate::memory::MemoryLimit;
+use crate::module::Linked;
+use crate::wasi::Wasi;
+
+pub(crate) struct Instance {
+    store: Store<Host>,
+    hooks: Hooks,
+}
+
+/// What a guest's imports reach.
+pub(crate) struct Host {
+    /// A store can't borrow, so the room's world is swapped in for the length of a hook.
+    pub world: World,
+    pub wasi: Wasi,
+    budget: Budget,
+    memory: MemoryLimit,
+}
+
+pub(crate) struct Hooks {
+    pub setup: setup::Guest,
+    pub ticks: Option<tick_hooks::Guest>,
+    pub sessions: Option<session_hooks::Guest>,
+    pub entities: Option<entity_hooks::Guest>,
+    pub timers: Option<timer_hooks::Guest>,
+}
+
+impl Instance {
+    /// It runs on the load budget until that is replaced.
+    pub fn new(linked: &Linked, world: &mut World) -> Result<Self, Trap> {
+        let host = Host {
+            world: World::default(),
+            wasi: Wasi::new(world.random_fingerprint() ^ world.tick()),
+            budget: Budget::start("load_budget", linked.config.load_budget),
+            memory: MemoryLimit::new(linked.config.max_memory_bytes),
+        };
+        let mut store = Store::new(linked.component.engine(), host);
+        store.limiter(|host| &mut host.memory);
+        store.set_hostcall_fuel(linked.config.max_call_bytes);
+        store.set_epoch_deadline(1);
+        store.epoch_deadline_callback(|store| {
+            Ok(store.data().budget.check().map(|()| UpdateDeadline::Continue(1))?)
+        });
+
+        let hooks = enter(&mut store, world, |store| {
+            let instance = &linked.component.instantiate(&mut *store)?;
+            Ok(Hooks {
+                setup: linked.setup.load(&mut *store, instance)?,
+                ticks: linked.ticks.as_ref().map(|hooks| hooks.load(&mut *store, instance)).transpose()?,
+                sessions: linked
+                    .sessions
+                    .as_ref()
+                    .map(|hooks| hooks.load(&mut *store, instance))
+                    .transpose()?,
+                entities: linked
+                    .entities
+                    .as_ref()
+                    .map(|hooks| hooks.load(&mut *store, instance))
+                    .transpose()?,
+                timers: linked.timers.as_ref().map(|hooks| hooks.load(&mut *store, instance)).transpose()?,
+            })
+        })?;
+        Ok(Self { store, hooks })
+    }
+
+    pub fn budget(&mut self) -> &mut Budget {
+        &mut self.store.data_mut().budget
+    }
+
+    pub fn call<T: Send>(
+        &mut self,
+        world: &mut World,
+        hook: impl FnOnce(&Hooks, &mut Store<Host>) -> wasmtime::Result<T> + Send,
+    ) -> Result<T, Trap> {
+        enter(&mut self.store, world, |store| hook(&self.hooks, store))
+    }
+}
+
+fn enter<T: Send>(
+    store: &mut Store<Host>,
+    world: &mut World,
+    guest: impl FnOnce(&mut Store<Host>) -> wasmtime::Result<T> + Send,
+) -> Result<T, Trap> {
+    std::mem::swap(world, &mut store.data_mut().world);
+    let result =
+        if tokio::runtime::Handle::try_current().is_ok() { off_tokio(store, guest) } else { guest(store) };
+    let host = store.data_mut();
+    std::mem::swap(world, &mut host.world);
+    let result = result.map_err(|error| explain(&error, host));
+    host.wasi.flush(world);
+    result
+}
+
+/// WASI's streams block on a tokio runtime, which panics inside another. So an embedder that steps a
+/// room from a task pays for a thread per hook, rather than crashing when the guest prints.
+#[cold]
+fn off_tokio<T: Send>(
+    store: &mut Store<Host>,
+    guest: impl FnOnce(&mut Store<Host>) -> wasmtime::Result<T> + Send,
+) -> wasmtime::Result<T> {
+    store.data_mut().budget.pause();
+    let result = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(2 << 20).spawn_scoped(scope, || {
+            store.data_mut().budget.resume();
+            let result = guest(store);
+            store.data_mut().budget.pause();
+            result
+        })?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    });
+    store.data_mut().budget.resume();
+    result
+}
+
+/// A panic's message goes to the guest's stderr, and its frames come with the trap. This joins them.
+#[cold]
+fn explain(error: &wasmtime::Error, host: &Host) -> Trap {
+    let mut message = error.root_cause().to_string();
+    if message.contains("fuel") {
+        message = format!("a call's data is larger than max_call_bytes ({message})");
+    }
+    let last_words = host.wasi.last_words();
+    let said = last_words.lines().filter(|line| !line.is_empty() && !line.contains("RUST_BACKTRACE"));
+    said.for_each(|line| _ = write!(message, "\n{line}"));
+    for (index, frame) in
+        error.downcast_ref::<WasmBacktrace>().map_or(&[][..], |trace| trace.frames()).iter().enumerate()
+    {
+        let _ = match frame.func_name() {
+            Some(name) => write!(message, "\n  {index:>2}: {:#}", rustc_demangle::demangle(name)),
+            None => write!(message, "\n  {index:>2}: function {}", frame.func_index()),
+        };
+    }
+    if error.is::<OverBudget>() { Trap::out_of_budget(message) } else { Trap::new(message) }
+}

@@ -1,0 +1,177 @@
+//! From a file to a game that is compiled and checked.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tickhost_room::{Game, Trap, World};
+use tickhost_schema::{Hook, Schema, SchemaError};
+use wasmtime::component::{HasSelf, InstancePre, Linker};
+use wasmtime::{Config, Engine};
+
+use crate::bindings::hooks::{entity_hooks, session_hooks, setup, tick_hooks, timer_hooks};
+use crate::game::WasmGame;
+use crate::instance::{Host, Instance};
+use crate::{SandboxConfig, bindings, budget, cache, wasi};
+
+/// Compiles components. Keep one per process.
+#[derive(Clone)]
+pub struct Sandbox {
+    linker: Arc<Linker<Host>>,
+    config: SandboxConfig,
+}
+
+/// A compiled game. Copies share the code, and each [`Module::game`] gets its own instance.
+#[derive(Clone)]
+pub struct Module {
+    pub(crate) linked: Arc<Linked>,
+    pub(crate) schema: Arc<Schema>,
+}
+
+pub(crate) struct Linked {
+    pub config: SandboxConfig,
+    pub component: InstancePre<Host>,
+    pub setup: setup::GuestIndices,
+    pub ticks: Option<tick_hooks::GuestIndices>,
+    pub sessions: Option<session_hooks::GuestIndices>,
+    pub entities: Option<entity_hooks::GuestIndices>,
+    pub timers: Option<timer_hooks::GuestIndices>,
+}
+
+/// Why some bytes aren't a game.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LoadError {
+    #[error("{}: {cause}", path.display())]
+    File { path: PathBuf, cause: Box<LoadError> },
+    #[error("it can't be read: {0}")]
+    Read(io::Error),
+    #[error("it is empty; build the game again")]
+    Empty,
+    #[error("it is larger than max_module_bytes, which is {0}")]
+    TooLarge(usize),
+    #[error("it isn't WebAssembly; a game is a .wasm file from `tickhost build`, or a project folder")]
+    NotWasm,
+    #[error("it is a core module, not a component; build it for wasm32-wasip2")]
+    CoreModule,
+    #[error("it is cut short or damaged; build or copy it again ({0})")]
+    Invalid(String),
+    #[error("it is a component for another world than tickhost:game; build it against tickhost's WIT ({0})")]
+    OtherWorld(String),
+    #[error("its schema asks for hooks from `{0}`, and it doesn't export that interface")]
+    MissingHooks(&'static str),
+    #[error("its `describe` failed: {0}")]
+    Describe(Trap),
+    #[error("its schema is wrong: {0}")]
+    Schema(SchemaError),
+    #[error("the WebAssembly engine didn't start: {0}")]
+    Engine(String),
+}
+
+impl Sandbox {
+    pub fn new(config: SandboxConfig) -> Result<Self, LoadError> {
+        let linker = Self::linker(&config).map_err(|error| LoadError::Engine(format!("{error:#}")))?;
+        Ok(Self { linker: Arc::new(linker), config })
+    }
+
+    fn linker(config: &SandboxConfig) -> wasmtime::Result<Linker<Host>> {
+        let engine = Engine::new(
+            Config::new()
+                .epoch_interruption(true)
+                .cranelift_nan_canonicalization(true)
+                .relaxed_simd_deterministic(true)
+                .max_wasm_stack(512 << 10),
+        )?;
+        budget::spawn_ticker(&engine, config.tick_budget)?;
+        let mut linker = Linker::new(&engine);
+        wasi::add_to_linker(&mut linker)?;
+        bindings::Game::add_to_linker::<_, HasSelf<_>>(&mut linker, |host| host)?;
+        Ok(linker)
+    }
+
+    /// Like [`Sandbox::load`], with errors that name the file.
+    pub fn load_file(&self, path: impl AsRef<Path>) -> Result<Module, LoadError> {
+        let (path, mut wasm) = (path.as_ref(), Vec::new());
+        File::open(path)
+            .and_then(|file| {
+                file.take((self.config.max_module_bytes as u64).saturating_add(1)).read_to_end(&mut wasm)
+            })
+            .map_err(LoadError::Read)
+            .and_then(|_| self.load(&wasm))
+            .map_err(|cause| LoadError::File { path: path.into(), cause: cause.into() })
+    }
+
+    /// Compiles a component, and asks it for its schema.
+    pub fn load(&self, wasm: &[u8]) -> Result<Module, LoadError> {
+        match wasm {
+            [] => return Err(LoadError::Empty),
+            [0, b'a', b's', b'm', 1, 0, 0, 0, ..] => return Err(LoadError::CoreModule),
+            _ if !b"\0asm".starts_with(&wasm[..wasm.len().min(4)]) => return Err(LoadError::NotWasm),
+            _ if wasm.len() > self.config.max_module_bytes => {
+                return Err(LoadError::TooLarge(self.config.max_module_bytes));
+            }
+            _ => {}
+        }
+        let component = cache::compile(self.linker.engine(), self.config.cache_dir.as_deref(), wasm)
+            .map_err(|error| LoadError::Invalid(one_line(&error)))?;
+        let other_world = |error| LoadError::OtherWorld(one_line(&error));
+        let component = self.linker.instantiate_pre(&component).map_err(other_world)?;
+        let linked = Arc::new(Linked {
+            config: self.config.clone(),
+            setup: setup::GuestIndices::new(&component).map_err(other_world)?,
+            ticks: tick_hooks::GuestIndices::new(&component).ok(),
+            sessions: session_hooks::GuestIndices::new(&component).ok(),
+            entities: entity_hooks::GuestIndices::new(&component).ok(),
+            timers: timer_hooks::GuestIndices::new(&component).ok(),
+            component,
+        });
+
+        let mut nothing = World::default();
+        let json = Instance::new(&linked, &mut nothing)
+            .and_then(|mut instance| {
+                instance.call(&mut nothing, |hooks, store| hooks.setup.call_describe(store))
+            })
+            .map_err(LoadError::Describe)?;
+        let schema = Schema::parse(&json).map_err(LoadError::Schema)?;
+        linked.exports_hooks_of(&schema)?;
+        Ok(Module { linked, schema: schema.into() })
+    }
+}
+
+impl Linked {
+    fn exports_hooks_of(&self, schema: &Schema) -> Result<(), LoadError> {
+        let wants = |hooks: &[Hook]| hooks.iter().any(|&hook| schema.wants(hook));
+        let ticks = wants(&[Hook::OnFrame, Hook::OnTickStart, Hook::OnTick, Hook::OnTickEnd])
+            || schema.kinds.iter().any(|kind| kind.tick);
+        let sessions =
+            wants(&[Hook::OnConnect, Hook::OnDisconnect, Hook::OnMessage]) || !schema.commands.is_empty();
+        let entities = schema.kinds.iter().any(|kind| kind.on_spawn || kind.on_remove);
+        let interfaces = [
+            ("tick-hooks", ticks && self.ticks.is_none()),
+            ("session-hooks", sessions && self.sessions.is_none()),
+            ("entity-hooks", entities && self.entities.is_none()),
+            ("timer-hooks", !schema.timers.is_empty() && self.timers.is_none()),
+        ];
+        interfaces
+            .into_iter()
+            .find(|(_, missing)| *missing)
+            .map_or(Ok(()), |(name, _)| Err(LoadError::MissingHooks(name)))
+    }
+}
+
+impl Module {
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// The rules for one room.
+    pub fn game(&self) -> Box<dyn Game> {
+        Box::new(WasmGame::new(self.clone()))
+    }
+}
+
+/// wasmtime's messages quote names from the file.
+fn one_line(error: &wasmtime::Error) -> String {
+    format!("{error:#}").chars().take(400).map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
