@@ -1,0 +1,56 @@
+//! A server for real-time multiplayer games whose rules are WebAssembly.
+//!
+//! A [`Sandbox`] makes a component a [`Game`]. A [`Room`] runs a game one tick at a time. A [`Server`]
+//! gives a room a [`Clock`] and any number of [`Transport`](net::Transport)s.
+//!
+//! - Deadlines don't drift. After a stall the loop catches up a little, and counts what it dropped.
+//! - Input is read once at the start of a tick, and frames are written once at its end.
+//! - A client that breaks the protocol or a limit is told why and closed, and no other client notices.
+//!
+//! ```no_run
+//! use tickhost::{Room, RoomConfig, Sandbox, SandboxConfig, Server, ServerConfig, net};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let module = Sandbox::new(SandboxConfig::default())?.load_file("arena.wasm")?;
+//! let room = Room::new(module.game(), RoomConfig::default())?;
+//!
+//! let config = net::NetConfig::default();
+//! let (transport, acceptor) = net::websocket(&config)?;
+//! let listener = net::bind("127.0.0.1:8080").await?;
+//! let running = Server::new(room, ServerConfig::default()).with_transport(transport).start()?;
+//!
+//! let interrupted = async { _ = tokio::signal::ctrl_c().await };
+//! net::serve(listener, net::router(&config, &acceptor), &config, interrupted).await;
+//! running.stop().shut_down("the server is stopping");
+//! # Ok(())
+//! # }
+//! ```
+
+mod clock;
+mod config;
+mod frames;
+mod handle;
+mod log;
+mod pacer;
+mod peers;
+mod server;
+
+pub use clock::{Clock, ManualClock, RealClock};
+pub use config::ServerConfig;
+pub use handle::{Handle, MailboxFull, Stats};
+pub use log::log_line;
+pub use server::{Observer, Running, Server};
+pub use tickhost_net as net;
+pub use tickhost_room::{
+    Admission, Cells, Event, Failure, FrameBuffers, Game, HookResult, Level, Limits, LoadReason, LogLine,
+    Room, RoomConfig, Scene, SessionView, Sight, Staleness, StartError, TickInput, TickOutput, Trap, World,
+};
+pub use tickhost_sandbox::{LoadError, Module, Sandbox, SandboxConfig};
+pub use tickhost_schema as schema;
+pub use tickhost_wire as wire;
+
+/// What is behind these locks is whole after every statement, so a panic elsewhere doesn't spoil it.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,78 @@
+//! `tickhost bots`: many clients at once.
+
+use anyhow::{Result, bail};
+use serde_json::json;
+use tickhost_client::bots::{self, BotOptions, BotReport};
+
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The server, such as http://127.0.0.1:8080
+    url: String,
+    /// How many bots join
+    #[arg(long, value_name = "N")]
+    clients: usize,
+    /// How long to count, once all have joined
+    #[arg(long, value_name = "S")]
+    seconds: f64,
+    /// Keep a mirror in each bot, and check it against the server's checksums
+    #[arg(long)]
+    verify: bool,
+    /// A command for each bot to send once a tick, with a made-up payload
+    #[arg(long, value_name = "COMMAND")]
+    send: Option<String>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn main(Args { url, clients, seconds, verify, send, json }: Args) -> Result<()> {
+    tickhost::net::raise_open_file_limit();
+    // Counting is cheapest on one thread, which leaves the other cores to a server on the same machine.
+    let mut runtime = match verify {
+        true => tokio::runtime::Builder::new_multi_thread(),
+        false => tokio::runtime::Builder::new_current_thread(),
+    };
+    let options = BotOptions { url, clients, seconds, verify, send };
+    let joined = || output::note(format_args!("all {clients} joined"));
+    let report = runtime.enable_all().build()?.block_on(bots::run(&options, joined))?;
+    output::print(if json { as_json(&report) } else { as_text(&report, verify) })?;
+    if let Some(cause) = report.failure {
+        let cause = cause.to_string();
+        bail!("{} bots ended early, one of them because {cause:?}", report.disconnects + report.mismatches);
+    }
+    Ok(())
+}
+
+fn as_json(report: &BotReport) -> String {
+    json!({
+        "clients": report.clients,
+        "ticks": report.ticks,
+        "bytes": report.bytes,
+        "updates": report.updates,
+        "disconnects": report.disconnects,
+        "mismatches": report.mismatches,
+        "missed_ticks": report.missed_ticks,
+        "checksums": report.checksums,
+        "refused_commands": report.refused_commands,
+        "seconds": report.seconds,
+    })
+    .to_string()
+}
+
+fn as_text(report: &BotReport, verify: bool) -> String {
+    let BotReport { clients, ticks, bytes, updates, disconnects, mismatches, checksums, seconds, .. } =
+        *report;
+    let mut text = format!(
+        "{clients} clients got {:.1} frames a second each, for {seconds:.1} s\n\
+         {updates} updates in {bytes} bytes, {:.2} bytes each\n\
+         {disconnects} disconnects",
+        ticks / seconds,
+        bytes as f64 / updates.max(1) as f64,
+    );
+    if verify {
+        text += &format!(", {mismatches} mismatches, {checksums} checksums matched");
+    }
+    text
+}
