@@ -5,6 +5,7 @@ mod load;
 mod process;
 mod project;
 mod report;
+mod tick;
 
 use clap::Parser;
 
@@ -13,6 +14,8 @@ use clap::Parser;
 enum Benchmark {
     /// Serve bots on loopback: tickhost, the floor and Colyseus, side by side
     Load(load::Options),
+    /// Time the tick alone: a bare loop, a native game and the wasm game
+    Tick(tick::Options),
     /// The server that only writes, which `load` starts
     #[command(hide = true)]
     Floor(floor::Options),
@@ -23,6 +26,7 @@ fn main() -> anyhow::Result<()> {
     tickhost_net::raise_open_file_limit();
     match Benchmark::parse() {
         Benchmark::Load(options) => load::run(&options),
+        Benchmark::Tick(options) => tick::run(&options),
         Benchmark::Floor(options) => floor::run(&options),
     }
 }

@@ -1,0 +1,111 @@
+//! The tick alone, with no clients and no sockets: what the sandbox costs, and what idle entities cost.
+
+mod movers;
+
+use std::hint::black_box;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use rustix::time::{ClockId, clock_gettime};
+use tickhost_room::{Game, Room, RoomConfig};
+use tickhost_sandbox::{Sandbox, SandboxConfig};
+
+use self::movers::{Movers, NativeSwarm};
+use crate::project::Project;
+use crate::report::{machine, median, print_table, spread, verdict};
+
+const MANY: usize = 100_000;
+const FEW: usize = 100;
+const SIDE: f32 = 6325.0;
+const DT: f32 = 0.05;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Runs per case
+    #[arg(long, default_value_t = 15, value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+    /// Ticks in a run
+    #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..))]
+    ticks: u32,
+    #[command(flatten)]
+    project: Project,
+}
+
+type Tick = Box<dyn FnMut() -> Result<()>>;
+
+pub fn run(options: &Options) -> Result<()> {
+    if cfg!(debug_assertions) {
+        eprintln!("This is a debug build, so its figures mean little. Add --release.");
+    }
+    let module = Sandbox::new(SandboxConfig::default())?.load_file(options.project.game()?)?;
+    let native = Box::new(NativeSwarm::new(Movers::scatter(MANY, SIDE))?);
+    let mut cases = [
+        ("bare loop, movement only", bare_loop(false)),
+        ("bare loop", bare_loop(true)),
+        ("native game", room(native, MANY, 0)?),
+        ("wasm game", room(module.game(), MANY, 0)?),
+        ("wasm game, 100 movers among 100,000 idle", room(module.game(), FEW, MANY)?),
+    ]
+    .map(|(name, tick)| (name, tick, Vec::new()));
+
+    for _ in 0..options.runs {
+        for (_, tick, times_ms) in &mut cases {
+            // Brings its data back into the cache.
+            tick()?;
+            let started = cpu_time()?;
+            (0..options.ticks).try_for_each(|_| tick())?;
+            times_ms.push((cpu_time()? - started).as_secs_f64() * 1000.0 / f64::from(options.ticks));
+        }
+    }
+
+    println!("{}. Medians of {} interleaved runs of {} ticks.", machine(), options.runs, options.ticks);
+    let rows = cases.each_ref().map(|(name, _, times_ms)| [name.to_string(), spread(times_ms)]);
+    print_table(["100,000 movers", "CPU ms per tick"], &rows);
+    let [_, bare, native, wasm, idle] = cases.map(|(_, _, times_ms)| median(times_ms).unwrap_or(f64::NAN));
+    let targets = [
+        ("wasm minus native, in bare loops", (wasm - native) / bare, 8.0),
+        ("100 movers among 100,000 idle, in % of 100,000 movers", idle / wasm * 100.0, 2.0),
+    ];
+    let rows = targets.map(|(label, value, limit)| {
+        let [value, limit, outcome] = verdict(Some(value), limit);
+        [label.into(), value, limit, outcome]
+    });
+    print_table(["Target", "Measured", "At most", "Result"], &rows);
+    Ok(())
+}
+
+fn bare_loop(hurts: bool) -> Tick {
+    let mut movers = Movers::scatter(MANY, SIDE);
+    Box::new(move || {
+        movers.travel(DT);
+        if hurts {
+            movers.hurt();
+        }
+        black_box(&mut movers);
+        Ok(())
+    })
+}
+
+/// Each tick checks that the movers moved, so that a game which fails can't look fast.
+fn room(game: Box<dyn Game>, movers: usize, idle: usize) -> Result<Tick> {
+    let mut config = RoomConfig::default();
+    let settings = [("movers", movers.to_string()), ("idle", idle.to_string()), ("side", SIDE.to_string())];
+    config.settings.extend(settings.map(|(key, value)| (key.to_owned(), value)));
+    let mut room = Room::new(game, config)?;
+    let entities = room.world().entity_count();
+    ensure!(entities == movers + idle, "the game made {entities} entities, not {}", movers + idle);
+    Ok(Box::new(move || {
+        let output = room.tick(Vec::new());
+        let (changed, traps) = (output.changed.len(), &output.traps);
+        ensure!(
+            changed == movers && traps.is_empty(),
+            "{changed} of {movers} movers changed; traps: {traps:?}"
+        );
+        Ok(())
+    }))
+}
+
+/// Of the whole process, so that the sandbox's helper threads count.
+fn cpu_time() -> Result<Duration> {
+    Ok(clock_gettime(ClockId::ProcessCPUTime).try_into()?)
+}

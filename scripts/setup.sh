@@ -1,0 +1,28 @@
+# shellcheck shell=sh
+# What scripts/test and .ci/run share. Source it from the top of the repository.
+
+if [ "${CI:-}" = true ]; then
+    : "${CARGO_TARGET_DIR:=${XDG_CACHE_HOME:-$HOME/.cache}/tickhost-ci/target}"
+    export CARGO_INCREMENTAL=0
+fi
+mkdir -p "${CARGO_TARGET_DIR:=target}"
+target=$(cd "$CARGO_TARGET_DIR" && pwd)
+export CARGO_TARGET_DIR="$target"
+
+[ -d "$(rustc --print target-libdir --target wasm32-wasip2)" ] || rustup target add wasm32-wasip2
+
+apt_install() {
+    if ! command -v apt-get > /dev/null; then
+        echo "install $1 and run this again; without apt-get, this script can't" >&2
+        exit 1
+    fi
+    [ "$(id -u)" = 0 ] && as_root=env || as_root=sudo
+    $as_root apt-get update -qq
+    $as_root DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$1" > /dev/null
+}
+
+npm_install() {
+    if ! cmp -s "$1/package-lock.json" "$1/node_modules/.installed"; then
+        (cd "$1" && npm ci --ignore-scripts --no-audit --no-fund && cp package-lock.json node_modules/.installed)
+    fi
+}

@@ -1,0 +1,103 @@
+// The arena in a real Chromium. The tests judge by what the pages show.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { chromium } from "playwright-core";
+
+import { PATIENCE, startArena } from "./support.js";
+
+/** @import { BrowserContextOptions, Page } from "playwright-core" */
+
+const MARKUP = "<img src=x>";
+const WINDOW = { width: 640, height: 400 };
+
+/** Runs in the page: notes where on the screen each name was last drawn. */
+function watchNames() {
+  const drawn = new Map();
+  Reflect.set(window, "drawn", drawn);
+  const { fillText } = CanvasRenderingContext2D.prototype;
+  /** @type {(this: CanvasRenderingContext2D, text: string, x: number, y: number) => void} */
+  CanvasRenderingContext2D.prototype.fillText = function (text, x, y) {
+    drawn.set(text, this.getTransform().transformPoint({ x, y }).toJSON());
+    fillText.call(this, text, x, y);
+  };
+}
+
+/**
+ * Does `steer`, then waits until `watcher` draws a name further along an axis than it did before.
+ * @param {Page} watcher
+ * @param {string} name
+ * @param {"x" | "y"} axis
+ * @param {() => Promise<unknown>} steer
+ */
+async function seeMove(watcher, name, axis, steer) {
+  const found = await watcher.waitForFunction((name) => Reflect.get(window, "drawn").get(name), name);
+  const goal = (await found.jsonValue())[axis] + 40;
+  await steer();
+  await watcher.waitForFunction(({ name, axis, goal }) => {
+    return Reflect.get(window, "drawn").get(name)[axis] > goal;
+  }, { name, axis, goal });
+}
+
+test("the arena in a browser", PATIENCE, async (t) => {
+  const server = await startArena(t, 0);
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
+  t.after(() => browser.close());
+  /** @type {string[]} */
+  const faults = [];
+
+  /**
+   * @param {string} name
+   * @param {BrowserContextOptions} [options]
+   */
+  async function join(name, options) {
+    const page = await browser.newPage({ viewport: WINDOW, ...options });
+    page.setDefaultTimeout(120_000);
+    page.on("pageerror", (error) => faults.push(String(error)));
+    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+    await page.addInitScript(watchNames);
+    await page.goto(server.url);
+    await page.getByLabel("Your name").fill(name);
+    await page.keyboard.press("Enter");
+    await page.locator("#scores .me").waitFor();
+    return page;
+  }
+
+  const watcher = await join("Watcher");
+  const player = await join(MARKUP);
+
+  await t.test("one page steers, and the other sees it move", async () => {
+    await seeMove(watcher, MARKUP, "x", () => player.keyboard.down("ArrowRight"));
+    await player.keyboard.up("ArrowRight");
+  });
+
+  await t.test("a name with markup stays text", async () => {
+    await watcher.locator("#scores").getByText(MARKUP, { exact: true }).waitFor();
+    assert.equal(await watcher.locator("img").count(), 0);
+  });
+
+  await t.test("holding the mouse button shoots, which costs energy", async () => {
+    await player.mouse.move(WINDOW.width - 10, WINDOW.height / 2);
+    await player.mouse.down();
+    await player.waitForFunction(() => (document.querySelector("progress")?.value ?? 100) < 90);
+    await player.close();
+  });
+
+  await t.test("a finger steers", async () => {
+    const phone = await join("Finger", { hasTouch: true });
+    const screen = await phone.context().newCDPSession(phone);
+    await seeMove(watcher, "Finger", "y", async () => {
+      await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x: 100, y: 200 }] });
+      await screen.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: [{ x: 100, y: 300 }] });
+    });
+    await phone.close();
+  });
+
+  await t.test("the page says why the connection closed", async () => {
+    await server.stop();
+    assert.match(await watcher.getByRole("alert").innerText(), /^Disconnected \(shutdown\): \w+/);
+  });
+
+  assert.deepEqual(faults, []);
+});
