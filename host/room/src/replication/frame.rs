@@ -1,6 +1,6 @@
 //! Putting one session's messages for one tick together.
 
-use tickhost_schema::{SyncMode, put_varint};
+use tickhost_schema::{EntityId, SyncMode, put_varint};
 use tickhost_wire::Welcome;
 use tickhost_wire::frame::{self, put_tagged, section};
 
@@ -49,10 +49,17 @@ pub(super) struct Delivery {
     tick: u64,
     welcomed: bool,
     synced: bool,
-    /// Notes for everyone or for viewers count from this one on, in the tick of the join.
+    /// Notes for everyone count from this one on, in the tick of the join.
     pub first_note: usize,
-    /// The notes that came before the session was let in, and how many they are.
-    early: (Vec<u8>, usize),
+    early: EarlyNotes,
+}
+
+/// The notes that came before the session was let in.
+#[derive(Default)]
+struct EarlyNotes {
+    encoded: Vec<u8>,
+    count: usize,
+    mentions: Vec<EntityId>,
 }
 
 impl Delivery {
@@ -90,7 +97,7 @@ impl SessionView {
             stage.status.iter().for_each(|status| send(status));
             (self.delivery.welcomed, self.delivery.first_note) = (true, 0);
         } else {
-            self.put_notes(scene, true, &mut Vec::new());
+            self.keep_notes(scene);
         }
         self.notes.clear();
         self.gained.clear();
@@ -115,12 +122,14 @@ impl SessionView {
             &out.owner_changed,
             &out.owner_records,
         );
-        put_slot_section(&mut out.frame, &mut out.head, section::JUMPS, &out.jumps, &[]);
+        // Full states may add to the jumps, whose section comes first.
         let count = self.put_full_states(scene, out, backlogged);
+        out.jumps.sort_unstable();
+        put_slot_section(&mut out.frame, &mut out.head, section::JUMPS, &out.jumps, &[]);
         out.put_counted(section::FULL_STATES, count);
         let count = self.put_data(scene, &mut out.body);
         out.put_counted(section::DATA, count);
-        let count = self.put_notes(scene, false, &mut out.body);
+        let count = self.put_notes(scene, &mut out.body);
         out.put_counted(section::MESSAGES, count);
         put_slot_section(&mut out.frame, &mut out.head, section::REMOVALS, &out.removals, &[]);
         put_slot_section(&mut out.frame, &mut out.head, section::EXITS, &out.exits, &[]);
@@ -144,6 +153,7 @@ impl SessionView {
         let mut count = 0;
         let mut put = |index: u32, slot: &mut Slot, body: &mut Vec<u8>| {
             if !slot.is_current() {
+                out.jumps.extend(slot.has_jumped().then_some(index));
                 slot.mark_current();
                 put_varint(body, index.into());
                 put_full_state(registry, registry.place(slot.handle()), session, |table| &table.sent, body);
@@ -161,6 +171,7 @@ impl SessionView {
                 .notes
                 .iter()
                 .flat_map(|&note| &outbox.mentions[outbox.notes[note as usize].mentions.clone()]);
+            let mentions = self.delivery.early.mentions.iter().chain(mentions);
             for &index in mentions.filter_map(|&id| self.slot_of.get(&registry.handle(id)?)) {
                 put(index, &mut self.slots[index as usize], &mut out.body);
             }
@@ -185,19 +196,23 @@ impl SessionView {
         })
     }
 
-    /// With `keep`, the notes wait for a later frame instead.
-    fn put_notes(&mut self, scene: &Scene<'_>, keep: bool, body: &mut Vec<u8>) -> usize {
-        let outbox = &scene.stage.outbox;
-        let (early, earlier) = std::mem::take(&mut self.delivery.early);
-        body.extend(early);
+    fn put_notes(&mut self, scene: &Scene<'_>, body: &mut Vec<u8>) -> usize {
+        let (outbox, early) = (&scene.stage.outbox, std::mem::take(&mut self.delivery.early));
+        body.extend(early.encoded);
         for &note in &self.notes {
             body.extend_from_slice(&outbox.encoded[outbox.notes[note as usize].encoded.clone()]);
         }
-        let count = earlier + self.notes.len();
-        if keep {
-            self.delivery.early = (std::mem::take(body), count);
+        early.count + self.notes.len()
+    }
+
+    /// Keeps this tick's notes for the first frame.
+    fn keep_notes(&mut self, scene: &Scene<'_>) {
+        let (outbox, early) = (&scene.stage.outbox, &mut self.delivery.early);
+        for note in self.notes.iter().map(|&note| &outbox.notes[note as usize]) {
+            early.encoded.extend_from_slice(&outbox.encoded[note.encoded.clone()]);
+            early.mentions.extend_from_slice(&outbox.mentions[note.mentions.clone()]);
+            early.count += 1;
         }
-        count
     }
 
     fn checksum(&self, scene: &Scene<'_>, scratch: &mut Vec<u8>) -> u32 {

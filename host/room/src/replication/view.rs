@@ -53,15 +53,21 @@ impl Slot {
     const UNSENT: u32 = 1 << 31;
     /// The client has the entity under another owner.
     const OUTDATED: u32 = 1 << 30;
+    /// It was teleported while outdated, so the jump goes with its full state.
+    const JUMPED: u32 = 1 << 29;
 
     #[inline]
     pub fn handle(self) -> Handle {
-        self.0 & !(Self::UNSENT | Self::OUTDATED)
+        self.0 & !(Self::UNSENT | Self::OUTDATED | Self::JUMPED)
     }
 
     #[inline]
     pub fn is_current(self) -> bool {
         self.0 < Self::OUTDATED
+    }
+
+    pub fn has_jumped(self) -> bool {
+        self.0 & Self::JUMPED != 0
     }
 
     pub fn mark_current(&mut self) {
@@ -252,7 +258,8 @@ impl SessionView {
         }
         self.notes.extend(notes);
         if !slot.is_current() || extra.is_some_and(|extra| extra.handed_over) {
-            self.slots[index as usize].0 |= Slot::OUTDATED;
+            let jumped = slot.0 & Slot::UNSENT == 0 && extra.is_some_and(|extra| extra.teleported);
+            self.slots[index as usize].0 |= Slot::OUTDATED | if jumped { Slot::JUMPED } else { 0 };
             return out.due.push(index);
         }
         out.push_change(index, stage.record(seen));

@@ -132,7 +132,8 @@ impl World {
         if let Recipients::Session(id) = to
             && self.session(id)?.standing != Standing::Joined
         {
-            let early_bytes = self.session(id)?.early_bytes + size_of::<Note>() + payload.len();
+            let bytes = size_of::<Note>() + payload.len() + size_of_val(mentions);
+            let early_bytes = self.session(id)?.early_bytes + bytes;
             within(
                 early_bytes,
                 4 * self.limits.max_value_bytes,
