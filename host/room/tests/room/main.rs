@@ -1,0 +1,4 @@
+//! A room, driven through its public API by native games and read by in-memory clients.
+
+mod harness;
+mod simulation;
