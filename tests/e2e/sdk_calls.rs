@@ -94,5 +94,6 @@ fn a_command_can_teleport_or_delete_its_target() {
     let updates = play.command("Warp", Value::Vec2([5.0, 6.0]));
     assert!(matches!(updates[..], [Update::Changed { teleported: true, .. }]), "{updates:?}");
     play.command("Quit", Value::UNIT);
-    assert_eq!((play.mirror().entities().len(), notes(&play)), (0, vec!["removed with: 10".into()]));
+    assert_eq!(play.mirror().entities().len(), 0);
+    assert_eq!(notes(&play), ["removed with: 10"]);
 }
