@@ -27,7 +27,8 @@ pub struct Limits {
     pub max_entities: usize,
     /// Memory for entities, world data and timers.
     pub max_state_bytes: usize,
-    /// One entity's strings and collections together, one world datum, or one payload.
+    /// One entity's strings and collections together, one world datum, or one payload. Four times as
+    /// much may wait for a session that isn't let in yet.
     pub max_value_bytes: usize,
     /// Memory for one tick's undo journal and outgoing messages.
     pub max_tick_bytes: usize,

@@ -163,6 +163,9 @@ impl Room {
             self.output.failed = !self.run(input.dt, input.frame, after_failure);
             self.output.paused = self.is_paused();
         }
+        if self.output.paused {
+            self.dismiss_held();
+        }
         if self.is_paused() {
             self.queue.drain(..).for_each(|event| without_game(&mut self.world, &event, PAUSED));
         }
@@ -217,6 +220,13 @@ impl Room {
                 self.queue.push(Event::Disconnect(id, Close::new(CloseCode::TIMED_OUT, reason)));
             }
         }
+    }
+
+    /// A paused game admits nobody, and its time stands still, so a held session would wait for ever.
+    fn dismiss_held(&mut self) {
+        let held = self.world.sessions.iter().filter(|(_, session)| session.standing != Standing::Joined);
+        self.queue
+            .extend(held.map(|(&id, _)| Event::Disconnect(id, Close::new(CloseCode::GAME_FAILED, PAUSED))));
     }
 
     /// Returns whether an attempt succeeded.

@@ -134,11 +134,8 @@ impl World {
         {
             let bytes = size_of::<Note>() + payload.len() + size_of_val(mentions);
             let early_bytes = self.session(id)?.early_bytes + bytes;
-            within(
-                early_bytes,
-                4 * self.limits.max_value_bytes,
-                "what may wait for a session that isn't let in yet",
-            )?;
+            within(early_bytes, self.limits.max_value_bytes.saturating_mul(4), "4 times max_value_bytes")
+                .map_err(|error| error.at("too much waits for a session that isn't let in yet"))?;
             self.edit_session(id, |session| session.early_bytes = early_bytes);
         }
         self.outbox.push(to, tag, &[&varints(head), payload], mentions);

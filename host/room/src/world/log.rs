@@ -41,7 +41,7 @@ impl Log {
         let earned = (self.bytes_per_second as f64 * dt.as_secs_f64()).ceil() as usize;
         self.allowance =
             self.allowance.saturating_add(earned).min(self.bytes_per_second.saturating_mul(BURST_SECONDS));
-        self.dropping &= self.allowance < self.bytes_per_second;
+        self.dropping &= self.allowance < self.bytes_per_second.max(1);
     }
 }
 
