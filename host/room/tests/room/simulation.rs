@@ -228,8 +228,10 @@ impl Simulation {
     fn converge(&mut self) {
         self.actor.lock().unwrap().resting = true;
         self.observers.keys().for_each(|&session| self.rig[session].backlogged = false);
+        // Joins that a trap put off come first.
+        (0..3).for_each(|_| self.tick());
         let waiting = self.observers.values().map(|observer| observer.awaited.len()).max().unwrap_or(0);
-        (0..waiting + 3).for_each(|_| self.tick());
+        (0..waiting).for_each(|_| self.tick());
         assert!(self.observers.values().all(|observer| observer.awaited.is_empty()));
     }
 }
