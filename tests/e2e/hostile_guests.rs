@@ -90,8 +90,8 @@ fn a_call_is_limited_by_what_the_host_would_copy() {
 
 #[test]
 fn random_bytes_and_handles_are_limited() {
-    assert_traps(play(), "random", &["random", "limit"]);
-    assert_traps(play(), "handles", &["handles"]);
+    assert_traps(play(), "random", &["too many random bytes"]);
+    assert_traps(play(), "handles", &["too many WASI handles"]);
 }
 
 #[test]

@@ -25,7 +25,7 @@ fn trace(settings: &str, batched: bool, meddles: &[Option<(u64, bool)>]) -> Json
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 150, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 300, failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn a_pass_equals_its_reference(
@@ -36,7 +36,8 @@ proptest! {
         meddles in prop::collection::vec(any::<Option<(u64, bool)>>(), 1..7),
     ) {
         let settings = format!("seed={seed} actors={actors} busy={busy} restless={restless}");
-        prop_assert_eq!(trace(&settings, true, &meddles), trace(&settings, false, &meddles));
+        let [batched, reference] = [true, false].map(|batched| trace(&settings, batched, &meddles));
+        prop_assert_eq!(batched.to_string(), reference.to_string());
     }
 }
 

@@ -3,13 +3,14 @@
 use std::fmt::Write;
 
 use tickhost_room::{Trap, World};
+use wasmtime::component::ResourceTableError;
 use wasmtime::{Store, UpdateDeadline, WasmBacktrace};
 
 use crate::bindings::hooks::{entity_hooks, session_hooks, setup, tick_hooks, timer_hooks};
 use crate::budget::{Budget, OverBudget};
 use crate::memory::MemoryLimit;
 use crate::module::Linked;
-use crate::wasi::Wasi;
+use crate::wasi::{MAX_HANDLES, MAX_RANDOM_BYTES, Wasi};
 
 pub(crate) struct Instance {
     store: Store<Host>,
@@ -123,10 +124,7 @@ fn off_tokio<T: Send>(
 /// A panic's message goes to the guest's stderr, and its frames come with the trap. This joins them.
 #[cold]
 fn explain(error: &wasmtime::Error, host: &Host) -> Trap {
-    let mut message = error.root_cause().to_string();
-    if message.contains("fuel") {
-        message = format!("a call's data is larger than max_call_bytes ({message})");
-    }
+    let mut message = cause_of(error);
     let last_words = host.wasi.last_words();
     let said = last_words.lines().filter(|line| !line.is_empty() && !line.contains("RUST_BACKTRACE"));
     said.for_each(|line| _ = write!(message, "\n{line}"));
@@ -139,4 +137,18 @@ fn explain(error: &wasmtime::Error, host: &Host) -> Trap {
         };
     }
     if error.is::<OverBudget>() { Trap::out_of_budget(message) } else { Trap::new(message) }
+}
+
+/// wasmtime's words for these limits don't say what the game did. Two of them have no public type.
+fn cause_of(error: &wasmtime::Error) -> String {
+    let cause = error.root_cause().to_string();
+    if cause.contains("fuel allocated for hostcalls") {
+        "a call's data is larger than max_call_bytes".into()
+    } else if cause.starts_with("requested len") {
+        format!("it asked for too many random bytes at once: the limit is {MAX_RANDOM_BYTES}")
+    } else if matches!(error.downcast_ref(), Some(ResourceTableError::Full)) {
+        format!("it holds too many WASI handles: the limit is {MAX_HANDLES}")
+    } else {
+        cause
+    }
 }

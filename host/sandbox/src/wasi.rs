@@ -20,8 +20,8 @@ use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
 use crate::instance::Host;
 
-const MAX_HANDLES: usize = 1024;
-const MAX_RANDOM_BYTES: u64 = 64 << 10;
+pub(crate) const MAX_HANDLES: usize = 1024;
+pub(crate) const MAX_RANDOM_BYTES: u64 = 64 << 10;
 /// How much of a hook's output is kept. It is the end, where a panic's message is.
 const MAX_OUTPUT_BYTES: usize = 8 << 10;
 

@@ -60,7 +60,7 @@ fn the_hello_comes_first_once_and_in_time() {
     assert_eq!(twice.reason().unwrap(), "malformed: a second hello came");
     assert_eq!(rude.reason().unwrap(), "malformed: the first message must be a hello");
     assert_eq!(silent.reason(), None);
-    slow.send(Hello::new("just in time").encode());
+    slow.send(Hello::new("just in time").with_checksums().encode());
     rig.ticks(1);
     assert_eq!(silent.reason().unwrap(), "timed-out: no hello came: hello_timeout is 5s");
     assert_eq!((slow.frames(), rig.notes.take("disconnect")), (1, vec!["disconnect 1 malformed".into()]));

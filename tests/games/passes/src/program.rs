@@ -53,7 +53,7 @@ impl Program {
     /// A meddler's `tick`.
     pub fn meddle(&self, meddler: &mut Meddler, world: &mut World) {
         meddler.turns += 1;
-        Self::new(self.random.u64()).use_world(world);
+        (0..2).for_each(|_| self.use_world(world));
     }
 
     pub fn actor(&self) -> Actor {
@@ -124,7 +124,10 @@ impl Program {
             3 => outcome("read", world.get_field(id, Actor::NAME)),
             4 => self.write(world, &[id], |world| world.set_field(id, Actor::COUNT, random.u64() as i32)),
             5 => self.write(world, &[id], |world| world.update(id, |actor| self.change(actor, 0.4))),
-            6 => self.write(world, &[id], |world| world.set(id, &self.actor())),
+            6 => {
+                let actor = self.actor();
+                self.write(world, &[id], |world| world.set(id, &actor));
+            }
             7 => self.write(world, &[id], |world| world.teleport(id, random.direction())),
             8 => self.write_column(world),
             9 => outcome("create", world.create(self.actor())),
