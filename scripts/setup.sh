@@ -16,7 +16,7 @@ apt_install() {
         echo "install $1 and run this again; without apt-get, this script can't" >&2
         exit 1
     fi
-    [ "$(id -u)" = 0 ] && as_root=env || as_root=sudo
+    [ "$(id -u)" = 0 ] && as_root='env' || as_root='sudo'
     $as_root apt-get update -qq
     $as_root DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$1" > /dev/null
 }

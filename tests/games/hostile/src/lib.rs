@@ -56,9 +56,9 @@ fn commit(deed: &str) -> String {
         "print" => println!("{object}"),
         "flood" => (0..20_000).for_each(|_| println!("{:100}", "flood")),
         "recurse" => _ = recurse(0),
-        "spin" => (0u64..).for_each(|n| _ = black_box(n)),
-        "spin-in-host" => (0u64..).for_each(|_| _ = raw::entities::create_many(0, 0, 100_000, &[0; 99_999])),
-        "grow" => (0..).for_each(|_| std::mem::forget(black_box(Vec::<u8>::with_capacity(1 << 20)))),
+        "spin" => for_ever(|| black_box(())),
+        "spin-in-host" => for_ever(|| _ = raw::entities::create_many(0, 0, 100_000, &[0; 99_999])),
+        "grow" => for_ever(|| std::mem::forget(black_box(Vec::<u8>::with_capacity(1 << 20)))),
         "large-call" => _ = raw::events::broadcast_raw(&vec![0; 16 << 20]),
         "aliased-call" => pass_one_string_many_times(),
         "random" => _ = wasip2::random::random::get_random_bytes(60 << 20),
@@ -75,6 +75,12 @@ fn commit(deed: &str) -> String {
         _ => {}
     }
     "done".into()
+}
+
+fn for_ever(deed: impl Fn()) {
+    loop {
+        deed();
+    }
 }
 
 #[inline(never)]
