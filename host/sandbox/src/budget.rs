@@ -1,9 +1,13 @@
 //! How long a guest may run. It is CPU time, so a busy machine fails no game.
 
-use std::time::Duration;
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use rustix::time::{ClockId, clock_gettime};
 use wasmtime::Engine;
+
+const MIN_WAIT: Duration = Duration::from_millis(1);
+const MAX_WAIT: Duration = Duration::from_secs(1);
 
 /// CPU time on one thread at a time. Reading that clock is a system call, so it is read when the epoch
 /// advances rather than around each hook.
@@ -28,9 +32,9 @@ impl Budget {
         Self { name, limit, spent: Duration::ZERO, since: thread_time() }
     }
 
-    pub fn check(&self) -> Result<(), OverBudget> {
-        let over = self.spent + thread_time().saturating_sub(self.since) > self.limit;
-        if over { Err(OverBudget { name: self.name, limit: self.limit }) } else { Ok(()) }
+    pub fn remaining(&self) -> Result<Duration, OverBudget> {
+        let spent = self.spent + thread_time().saturating_sub(self.since);
+        self.limit.checked_sub(spent).ok_or(OverBudget { name: self.name, limit: self.limit })
     }
 
     /// Stops counting until [`Budget::resume`], which may be on another thread.
@@ -47,14 +51,39 @@ fn thread_time() -> Duration {
     clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }
 
-/// Makes running guests check their budget a few times within it, for as long as the engine lives.
-pub(crate) fn spawn_ticker(engine: &Engine, budget: Duration) -> std::io::Result<()> {
-    let (engine, period) =
-        (engine.weak(), (budget / 5).clamp(Duration::from_millis(1), Duration::from_millis(50)));
-    let ticker = move || {
-        while engine.upgrade().map(|engine| engine.increment_epoch()).is_some() {
-            std::thread::sleep(period);
+/// Advances an engine's epoch, which makes running guests check their budget.
+///
+/// CPU time passes no faster than real time. So it is enough to wake once per budget, and again when a guest
+/// that is still running could have spent the rest of its own. An idle host is woken rarely.
+#[derive(Clone)]
+pub(crate) struct Watchdog(Arc<(Mutex<Instant>, Condvar)>);
+
+impl Watchdog {
+    /// It lives as long as the engine.
+    pub fn spawn(engine: &Engine, shortest_budget: Duration) -> std::io::Result<Self> {
+        let (engine, period) = (engine.weak(), shortest_budget.clamp(MIN_WAIT, MAX_WAIT));
+        let watchdog = Self(Arc::new((Mutex::new(Instant::now()), Condvar::new())));
+        let shared = watchdog.0.clone();
+        std::thread::Builder::new().name("tickhost-epoch".into()).spawn(move || {
+            let mut due = shared.0.lock().unwrap_or_else(PoisonError::into_inner);
+            loop {
+                while let Some(wait) = due.checked_duration_since(Instant::now()) {
+                    due = shared.1.wait_timeout(due, wait).unwrap_or_else(PoisonError::into_inner).0;
+                }
+                *due = Instant::now() + period;
+                let Some(engine) = engine.upgrade() else { return };
+                engine.increment_epoch();
+            }
+        })?;
+        Ok(watchdog)
+    }
+
+    pub fn wake_within(&self, time: Duration) {
+        let latest = Instant::now() + time.clamp(MIN_WAIT, MAX_WAIT);
+        let mut due = self.0.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if latest < *due {
+            *due = latest;
+            self.0.1.notify_one();
         }
-    };
-    std::thread::Builder::new().name("tickhost-epoch".into()).spawn(ticker).map(drop)
+    }
 }

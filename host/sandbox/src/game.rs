@@ -71,6 +71,8 @@ impl Game for WasmGame {
         if reason != LoadReason::Fresh {
             self.budget.resume();
             *instance.budget() = self.budget;
+            // Earlier attempts have used some of it, so it may end before the watchdog's next round.
+            self.module.linked.watchdog.wake_within(self.budget.remaining().unwrap_or_default());
         }
         self.instance = Some(instance);
         Ok(())

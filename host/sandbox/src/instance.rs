@@ -47,8 +47,10 @@ impl Instance {
         store.limiter(|host| &mut host.memory);
         store.set_hostcall_fuel(linked.config.max_call_bytes);
         store.set_epoch_deadline(1);
-        store.epoch_deadline_callback(|store| {
-            Ok(store.data().budget.check().map(|()| UpdateDeadline::Continue(1))?)
+        let watchdog = linked.watchdog.clone();
+        store.epoch_deadline_callback(move |store| {
+            watchdog.wake_within(store.data().budget.remaining()?);
+            Ok(UpdateDeadline::Continue(1))
         });
 
         let hooks = enter(&mut store, world, |store| {

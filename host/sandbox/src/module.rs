@@ -11,14 +11,16 @@ use wasmtime::component::{HasSelf, InstancePre, Linker};
 use wasmtime::{Config, Engine};
 
 use crate::bindings::hooks::{entity_hooks, session_hooks, setup, tick_hooks, timer_hooks};
+use crate::budget::Watchdog;
 use crate::game::WasmGame;
 use crate::instance::{Host, Instance};
-use crate::{SandboxConfig, bindings, budget, cache, wasi};
+use crate::{SandboxConfig, bindings, cache, wasi};
 
 /// Compiles components. Keep one per process.
 #[derive(Clone)]
 pub struct Sandbox {
     linker: Arc<Linker<Host>>,
+    watchdog: Watchdog,
     config: SandboxConfig,
 }
 
@@ -31,6 +33,7 @@ pub struct Module {
 
 pub(crate) struct Linked {
     pub config: SandboxConfig,
+    pub watchdog: Watchdog,
     pub component: InstancePre<Host>,
     pub setup: setup::GuestIndices,
     pub ticks: Option<tick_hooks::GuestIndices>,
@@ -71,11 +74,13 @@ pub enum LoadError {
 
 impl Sandbox {
     pub fn new(config: SandboxConfig) -> Result<Self, LoadError> {
-        let linker = Self::linker(&config).map_err(|error| LoadError::Engine(format!("{error:#}")))?;
-        Ok(Self { linker: Arc::new(linker), config })
+        let linker = Self::linker().map_err(|error| LoadError::Engine(format!("{error:#}")))?;
+        let watchdog = Watchdog::spawn(linker.engine(), config.tick_budget.min(config.load_budget))
+            .map_err(|error| LoadError::Engine(error.to_string()))?;
+        Ok(Self { linker: Arc::new(linker), watchdog, config })
     }
 
-    fn linker(config: &SandboxConfig) -> wasmtime::Result<Linker<Host>> {
+    fn linker() -> wasmtime::Result<Linker<Host>> {
         let engine = Engine::new(
             Config::new()
                 .epoch_interruption(true)
@@ -83,7 +88,6 @@ impl Sandbox {
                 .relaxed_simd_deterministic(true)
                 .max_wasm_stack(512 << 10),
         )?;
-        budget::spawn_ticker(&engine, config.tick_budget)?;
         let mut linker = Linker::new(&engine);
         wasi::add_to_linker(&mut linker)?;
         bindings::Game::add_to_linker::<_, HasSelf<_>>(&mut linker, |host| host)?;
@@ -119,6 +123,7 @@ impl Sandbox {
         let component = self.linker.instantiate_pre(&component).map_err(other_world)?;
         let linked = Arc::new(Linked {
             config: self.config.clone(),
+            watchdog: self.watchdog.clone(),
             setup: setup::GuestIndices::new(&component).map_err(other_world)?,
             ticks: tick_hooks::GuestIndices::new(&component).ok(),
             sessions: session_hooks::GuestIndices::new(&component).ok(),

@@ -4,15 +4,18 @@ use std::sync::{LazyLock, Mutex};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tickhost_room::{FrameBuffers, Room, Scene, SessionView};
+use tickhost_schema::SessionId;
 
 use crate::lock;
 use crate::peers::Peers;
 
 /// A write to a socket costs about as much as this many entities in a view.
 const WRITE_COST: usize = 1024;
-/// The work that makes another thread worth waking: about two milliseconds.
-const COST_PER_THREAD: usize = 256 * WRITE_COST;
-const VIEWS_PER_BATCH: usize = 16;
+/// The work that makes another thread worth waking: about four milliseconds.
+const COST_PER_THREAD: usize = 512 * WRITE_COST;
+/// Enough to even out the threads, and few enough that each stays in one part of the world.
+const BATCHES_PER_THREAD: usize = 8;
+const BUNCH_BYTES: usize = 128 << 10;
 
 /// The threads besides the loop's own. Not rayon's global pool, where a compiling module could hold up
 /// a tick. None on one core, or if threads can't be started.
@@ -24,43 +27,73 @@ static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
 
 #[derive(Default)]
 pub(crate) struct FrameWriter {
-    own: FrameBuffers,
-    others: Vec<FrameBuffers>,
+    own: Workbench,
+    others: Vec<Workbench>,
+}
+
+/// One thread's memory.
+#[derive(Default)]
+struct Workbench {
+    buffers: FrameBuffers,
+    /// Messages that are built and not yet written: their bytes, and each one's session and end.
+    bytes: Vec<u8>,
+    ends: Vec<(SessionId, usize)>,
 }
 
 impl FrameWriter {
     pub fn write(&mut self, room: &mut Room, peers: &Peers) {
         let (scene, views) = room.frames();
         let cost: usize = views.iter().map(|view| WRITE_COST + view.entities()).sum();
+        let mut views: Vec<_> = views.iter_mut().collect();
+        views.sort_by_cached_key(|view| view.neighbourhood(&scene));
+
         let wanted = (cost / COST_PER_THREAD).saturating_sub(1);
         let Some(pool) = (wanted > 0).then(|| POOL.as_ref()).flatten() else {
-            return write(views, &scene, peers, &mut self.own);
+            return self.own.write(&mut views, &scene, peers);
         };
-        self.others.resize_with(pool.current_num_threads(), FrameBuffers::default);
-        let batches = Mutex::new(views.chunks_mut(VIEWS_PER_BATCH));
-        let work = |buffers: &mut FrameBuffers| {
+        self.others.resize_with(pool.current_num_threads(), Workbench::default);
+        let batch_size = views.len().div_ceil(BATCHES_PER_THREAD * (1 + wanted.min(self.others.len())));
+        let batches = Mutex::new(views.chunks_mut(batch_size));
+        let work = |workbench: &mut Workbench| {
             let next = || lock(&batches).next();
             while let Some(batch) = next() {
-                write(batch, &scene, peers, buffers);
+                workbench.write(batch, &scene, peers);
             }
         };
         pool.in_place_scope(|scope| {
-            for buffers in self.others.iter_mut().take(wanted) {
-                scope.spawn(|_| work(buffers));
+            for workbench in self.others.iter_mut().take(wanted) {
+                scope.spawn(|_| work(workbench));
             }
             work(&mut self.own);
         });
     }
 }
 
-fn write(views: &mut [SessionView], scene: &Scene<'_>, peers: &Peers, buffers: &mut FrameBuffers) {
-    for view in views {
-        match peers.route(view.session()) {
-            Some((transport, connection)) => {
-                let backlogged = transport.backlog(connection) > 0;
-                view.advance(scene, buffers, backlogged, |message| transport.send(connection, message));
+impl Workbench {
+    /// A write to a socket pushes the entities out of the CPU's cache, so writes come in bunches.
+    fn write(&mut self, views: &mut [&mut SessionView], scene: &Scene<'_>, peers: &Peers) {
+        for view in views {
+            let session = view.session();
+            let backlogged = peers.route(session).is_none_or(|(transport, id)| transport.backlog(id) > 0);
+            view.advance(scene, &mut self.buffers, backlogged, |message| {
+                self.bytes.extend_from_slice(message);
+                self.ends.push((session, self.bytes.len()));
+            });
+            if self.bytes.len() >= BUNCH_BYTES {
+                self.flush(peers);
             }
-            None => view.advance(scene, buffers, true, |_| {}),
         }
+        self.flush(peers);
+    }
+
+    fn flush(&mut self, peers: &Peers) {
+        let mut start = 0;
+        for (session, end) in self.ends.drain(..) {
+            if let Some((transport, connection)) = peers.route(session) {
+                transport.send(connection, &self.bytes[start..end]);
+            }
+            start = end;
+        }
+        self.bytes.clear();
     }
 }

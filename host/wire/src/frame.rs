@@ -51,24 +51,51 @@ pub fn put_slots(out: &mut Vec<u8>, slots: &[u32]) {
     }
 }
 
-/// Appends the shorter way to name the rising `slots` that changed, and returns its section's type.
-pub fn put_changed_slots(out: &mut Vec<u8>, slots: &[u32]) -> u8 {
-    if let (Some(first), Some(last)) = (slots.first(), slots.last()) {
-        let (offset, len) = (first / 8, (last / 8 - first / 8 + 1) as usize);
-        if len < slots.len() {
-            put_varint(out, offset.into());
-            put_varint(out, len as u64);
-            let start = out.len();
-            out.resize(start + len, 0);
-            let bitmap = &mut out[start..];
-            for slot in slots {
-                bitmap[(slot / 8 - offset) as usize] |= 1 << (slot % 8);
-            }
-            return section::DENSE_CHANGES;
+/// The slots that changed, as groups of 64: the first slot of each, and a bit per slot.
+#[derive(Default)]
+pub struct ChangedSlots(Vec<(u32, u64)>);
+
+impl ChangedSlots {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// `first` is a multiple of 64, and not below that of the last call.
+    #[inline]
+    pub fn add(&mut self, first: u32, bits: u64) {
+        match self.0.last_mut() {
+            Some(last) if last.0 == first => last.1 |= bits,
+            _ => self.0.extend((bits != 0).then_some((first, bits))),
         }
     }
-    put_slots(out, slots);
-    section::SPARSE_CHANGES
+
+    /// Appends the shorter way to name them, and returns its section's type. None if there are none.
+    pub fn put(&self, out: &mut Vec<u8>) -> Option<u8> {
+        let (low, high) = (self.0.first()?, self.0.last()?);
+        let bytes = (low.0 + low.1.trailing_zeros()) / 8..(high.0 + high.1.ilog2()) / 8 + 1;
+        let count: u32 = self.0.iter().map(|(_, bits)| bits.count_ones()).sum();
+        if bytes.len() >= count as usize {
+            put_varint(out, count.into());
+            let mut next = 0;
+            for &(first, mut bits) in &self.0 {
+                while bits != 0 {
+                    let slot = first + bits.trailing_zeros();
+                    put_varint(out, (slot - next).into());
+                    (next, bits) = (slot + 1, bits & (bits - 1));
+                }
+            }
+            return Some(section::SPARSE_CHANGES);
+        }
+        put_varint(out, bytes.start.into());
+        put_varint(out, bytes.len() as u64);
+        let start = out.len();
+        for &(first, bits) in &self.0 {
+            out.resize(start + (first / 8).saturating_sub(bytes.start) as usize, 0);
+            out.extend_from_slice(&bits.to_le_bytes()[bytes.start.saturating_sub(first / 8) as usize..]);
+        }
+        out.truncate(start + bytes.len());
+        Some(section::DENSE_CHANGES)
+    }
 }
 
 /// The type and the content of each section of a frame, or of each message in its messages section.

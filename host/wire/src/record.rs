@@ -43,7 +43,7 @@ impl<'a> BitWriter<'a> {
     /// Appends how far each component of a quantised field moved.
     #[inline]
     pub fn put_differences(&mut self, differences: &[i64]) {
-        let width = 64 - differences.iter().fold(0, |all, &d| all | zigzag(d)).leading_zeros();
+        let width = width_of(differences);
         self.put(width.min(WIDE).into(), 4);
         if width >= WIDE {
             self.put(width.into(), 6);
@@ -58,6 +58,22 @@ impl<'a> BitWriter<'a> {
             self.out.push(self.pending as u8);
         }
     }
+}
+
+/// What [`BitWriter::put_differences`] writes for up to four differences, and how many bits that is. None
+/// if all are zero, or one is large.
+#[inline]
+pub fn pack_small_differences(differences: &[i64]) -> Option<(u64, u32)> {
+    let width = width_of(differences);
+    (1..WIDE).contains(&width).then(|| {
+        let append = |(bits, count): (u64, u32), &d| (bits | zigzag(d) << count, count + width);
+        differences.iter().fold((width.into(), 4), append)
+    })
+}
+
+#[inline]
+fn width_of(differences: &[i64]) -> u32 {
+    64 - differences.iter().fold(0, |all, &d| all | zigzag(d)).leading_zeros()
 }
 
 /// The reverse of [`BitWriter`].

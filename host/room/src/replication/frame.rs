@@ -2,11 +2,11 @@
 
 use tickhost_schema::{EntityId, SyncMode, put_varint};
 use tickhost_wire::Welcome;
-use tickhost_wire::frame::{self, put_tagged, section};
+use tickhost_wire::frame::{self, ChangedSlots, put_tagged, section};
 
 use super::records::put_full_state;
+use super::slots::{Slot, Slots};
 use super::stage::Seen;
-use super::view::Slot;
 use super::{Scene, SessionView};
 use crate::room::GENERATION;
 
@@ -16,15 +16,10 @@ const CHECKSUM_ENTITIES_PER_TICK: usize = 4096;
 /// Working memory for [`SessionView::advance`]. Keep one per thread.
 #[derive(Default)]
 pub struct FrameBuffers {
-    /// By handle: `stamp` if the view at hand already has the entity.
-    pub(super) stamps: Vec<u16>,
-    pub(super) stamp: u16,
-    /// These two only grow, and are filled up to `record_bytes` and `changes`. The scan can then
-    /// write without checking for room, and without a branch on whether there is a record.
+    /// It only grows, and is filled up to `record_bytes`, so that a short record is one copy of a fixed size.
     records: Vec<u8>,
-    changed: Vec<u32>,
     record_bytes: usize,
-    changes: usize,
+    changed: ChangedSlots,
     pub(super) owner_records: Vec<u8>,
 
     /// Lists of slots.
@@ -111,8 +106,7 @@ impl SessionView {
         self.notes.extend(scene.stage.broadcasts.iter().filter(|&&note| note as usize >= first_note));
         self.notes.sort_unstable();
 
-        if out.changes > 0 {
-            let tag = frame::put_changed_slots(&mut out.head, &out.changed[..out.changes]);
+        if let Some(tag) = out.changed.put(&mut out.head) {
             put_tagged(&mut out.frame, tag, &[&out.head, &out.records[..out.record_bytes]]);
         }
         put_slot_section(
@@ -151,10 +145,11 @@ impl SessionView {
         let (registry, outbox, session) = (scene.registry, &scene.stage.outbox, self.session());
         let budget = if backlogged { 0 } else { scene.limits.spawn_bytes_per_frame.max(1) };
         let mut count = 0;
-        let mut put = |index: u32, slot: &mut Slot, body: &mut Vec<u8>| {
+        let mut put = |index: u32, slots: &mut Slots, body: &mut Vec<u8>| {
+            let slot = slots.list()[index as usize];
             if !slot.is_current() {
-                out.jumps.extend(slot.has_jumped().then_some(index));
-                slot.mark_current();
+                out.jumps.extend(slot.has(Slot::JUMPED).then_some(index));
+                slots.mark_current(index);
                 put_varint(body, index.into());
                 put_full_state(registry, registry.place(slot.handle()), session, |table| &table.sent, body);
                 count += 1;
@@ -164,7 +159,7 @@ impl SessionView {
         while out.body.len() < budget
             && let Some(&index) = due.next()
         {
-            put(index, &mut self.slots[index as usize], &mut out.body);
+            put(index, &mut self.slots, &mut out.body);
         }
         if due.len() > 0 {
             let mentions = self
@@ -172,8 +167,10 @@ impl SessionView {
                 .iter()
                 .flat_map(|&note| &outbox.mentions[outbox.notes[note as usize].mentions.clone()]);
             let mentions = self.delivery.early.mentions.iter().chain(mentions);
-            for &index in mentions.filter_map(|&id| self.slot_of.get(&registry.handle(id)?)) {
-                put(index, &mut self.slots[index as usize], &mut out.body);
+            for handle in mentions.filter_map(|&id| registry.handle(id)) {
+                if let Some(index) = self.slots.find(handle) {
+                    put(index, &mut self.slots, &mut out.body);
+                }
             }
         }
         self.behind = count < out.due.len();
@@ -221,7 +218,7 @@ impl SessionView {
             sum = sum.wrapping_add(frame::hash(scratch));
             scratch.clear();
         };
-        for slot in self.slots.iter().filter(|slot| **slot != Slot::VACANT) {
+        for slot in self.slots.list().iter().filter(|slot| **slot != Slot::VACANT) {
             let place = scene.registry.place(slot.handle());
             put_full_state(scene.registry, place, self.session(), |table| &table.tracked, scratch);
             add(scratch);
@@ -251,7 +248,8 @@ fn put_slot_section(frame: &mut Vec<u8>, head: &mut Vec<u8>, tag: u8, slots: &[u
 
 impl FrameBuffers {
     fn clear(&mut self) {
-        (self.record_bytes, self.changes) = (0, 0);
+        self.record_bytes = 0;
+        self.changed.clear();
         for bytes in [&mut self.owner_records, &mut self.head, &mut self.body, &mut self.frame] {
             bytes.clear();
         }
@@ -261,49 +259,37 @@ impl FrameBuffers {
         }
     }
 
-    /// A stamp that no handle has.
-    pub(super) fn next_stamp(&mut self, handles: usize) -> u16 {
-        if self.stamp == u16::MAX {
-            self.stamps.fill(0);
-            self.stamp = 0;
-        }
-        if self.stamps.len() < handles {
-            self.stamps.resize(handles, 0);
-        }
-        self.stamp += 1;
-        self.stamp
-    }
-
-    /// Room for the inline records of this many entities and for their slots; and the stamps.
+    /// Adds the inline record of each of `slots` that has a bit in `bits`. They start at slot `first`.
     #[inline]
-    pub(super) fn reserve(&mut self, entities: usize) -> (&mut [u8], &mut [u32], &mut [u16]) {
-        self.grow(entities * Seen::INLINE, entities);
-        (&mut self.records[self.record_bytes..], &mut self.changed[self.changes..], &mut self.stamps)
-    }
-
-    /// Keeps this much of what was reserved.
-    #[inline]
-    pub(super) fn fill(&mut self, bytes: usize, changes: usize) {
+    pub(super) fn push_short_changes(&mut self, first: u32, mut bits: u64, slots: &[Slot], all: &[Seen]) {
+        if bits == 0 {
+            return;
+        }
+        self.changed.add(first, bits);
+        let (records, mut bytes) = (self.room_for(64 * Seen::INLINE), 0);
+        while bits != 0 {
+            let seen = &all[slots[bits.trailing_zeros() as usize].0 as usize];
+            records[bytes..bytes + Seen::INLINE].copy_from_slice(&seen.record);
+            bytes += usize::from(seen.len);
+            bits &= bits - 1;
+        }
         self.record_bytes += bytes;
-        self.changes += changes;
     }
 
-    #[inline]
     pub(super) fn push_change(&mut self, slot: u32, record: &[u8]) {
-        self.grow(record.len(), 1);
-        self.records[self.record_bytes..][..record.len()].copy_from_slice(record);
-        self.changed[self.changes] = slot;
-        self.fill(record.len(), (!record.is_empty()).into());
+        if !record.is_empty() {
+            self.changed.add(slot & !63, 1 << (slot % 64));
+            self.room_for(record.len()).copy_from_slice(record);
+            self.record_bytes += record.len();
+        }
     }
 
     #[inline]
-    fn grow(&mut self, bytes: usize, changes: usize) {
+    fn room_for(&mut self, bytes: usize) -> &mut [u8] {
         if self.records.len() < self.record_bytes + bytes {
             self.records.resize(self.record_bytes + bytes, 0);
         }
-        if self.changed.len() < self.changes + changes {
-            self.changed.resize(self.changes + changes, 0);
-        }
+        &mut self.records[self.record_bytes..][..bytes]
     }
 
     /// Moves `body`, which holds `count` things, into a section.

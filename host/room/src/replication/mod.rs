@@ -6,6 +6,7 @@
 mod frame;
 mod grid;
 mod records;
+mod slots;
 mod stage;
 mod view;
 
@@ -13,7 +14,7 @@ use std::collections::BTreeMap;
 
 pub use frame::FrameBuffers;
 use grid::Grid;
-use records::ChangeEncoder;
+use records::{ChangeEncoder, MoveEncoder};
 use stage::{Seen, Space, Stage};
 use tickhost_schema::{Audience, DataId, Schema, SessionId};
 pub use view::SessionView;
@@ -118,6 +119,7 @@ impl Replication {
         let moved = table.position.map_or(0, |field| masks[field]);
         let private =
             table.tracked[Audience::Owner as usize].iter().fold(0, |any, &field| any | masks[field]);
+        let mover = MoveEncoder::new(table, masks);
         while remaining != 0 {
             let bit = remaining.trailing_zeros();
             remaining &= remaining - 1;
@@ -132,7 +134,9 @@ impl Replication {
             if moved >> bit & 1 == 1 {
                 self.stage.relocate(row.handle, table.position_of(index));
             }
-            if let Some(record) = self.encoder.encode(table, index, Audience::Everyone, masks, bit) {
+            if let Some(record) = mover.as_ref().and_then(|mover| mover.encode(index, bit)) {
+                self.stage.set_short_record(row.handle, record);
+            } else if let Some(record) = self.encoder.encode(table, index, Audience::Everyone, masks, bit) {
                 self.stage.set_record(row.handle, record);
             }
             if private >> bit & 1 == 1

@@ -1,7 +1,7 @@
 //! The two records of `docs/protocol.md`, made from a table's columns.
 
 use tickhost_schema::{Audience, SessionId, put_varint, zigzag};
-use tickhost_wire::record::{BitWriter, quantise};
+use tickhost_wire::record::{BitWriter, pack_small_differences, quantise};
 
 use crate::registry::{Column, Place, Registry, Table};
 
@@ -55,6 +55,55 @@ impl ChangeEncoder {
             }
         }
         Some(&self.record)
+    }
+}
+
+/// A shortcut for the commonest change record of all: only the position changed.
+pub(super) struct MoveEncoder<'a> {
+    column: &'a Column,
+    /// A bit for each row of the page that it applies to.
+    rows: u64,
+    /// The bits that say which field changed, and how many they are.
+    mask: u128,
+    fields: u32,
+}
+
+impl<'a> MoveEncoder<'a> {
+    /// With more fields, the record might not fit in [`Seen::INLINE`](super::stage::Seen::INLINE).
+    const MAX_FIELDS: usize = 16;
+
+    pub fn new(table: &'a Table, masks: &[u64]) -> Option<Self> {
+        let (position, fields) = (table.position?, &table.tracked[Audience::Everyone as usize]);
+        let place = fields.iter().position(|&field| field == position)?;
+        let others =
+            fields.iter().filter(|&&field| field != position).fold(0, |any, &field| any | masks[field]);
+        (fields.len() <= Self::MAX_FIELDS).then(|| Self {
+            column: &table.columns[position],
+            rows: masks[position] & !others,
+            mask: 1 << place,
+            fields: fields.len() as u32,
+        })
+    }
+
+    /// The record's bytes from the lowest on, and how many they are. None leaves it to [`ChangeEncoder`].
+    #[inline]
+    pub fn encode(&self, row: usize, bit: u32) -> Option<(u128, u8)> {
+        if self.rows >> bit & 1 == 0 {
+            return None;
+        }
+        let now = self.column.words.row(row);
+        let Some(step) = self.column.format.step else {
+            let head = self.fields.div_ceil(8);
+            let words =
+                u128::from(now[0]) | u128::from(now[1]) << 32 | u128::from(*now.get(2).unwrap_or(&0)) << 64;
+            return Some((self.mask | words << (8 * head), head as u8 + 4 * now.len() as u8));
+        };
+        let before = self.column.words.row_before(row);
+        let steps = |word: u32| quantise(f32::from_bits(word).into(), step);
+        let difference = |axis: usize| now.get(axis).map_or(0, |&now| steps(now) - steps(before[axis]));
+        let (bits, width) =
+            pack_small_differences(&[difference(0), difference(1), difference(2)][..now.len()])?;
+        Some((self.mask | u128::from(bits) << self.fields, (self.fields + width).div_ceil(8) as u8))
     }
 }
 

@@ -1,7 +1,9 @@
 //! What every view needs to know of each entity, packed so that a view's scan touches little memory.
 
+use bytemuck::cast;
 use foldhash::HashMap;
 use tickhost_schema::{DataId, Schema, SessionId, Shape};
+use wide::{f32x4, i32x4};
 
 use super::grid::Grid;
 use crate::registry::{Handle, Row, Table};
@@ -39,11 +41,11 @@ pub(crate) struct Stage {
 pub(super) struct Seen {
     /// In [`Space`]. Infinite for a kind with no position.
     pub at: [f32; 3],
-    pub group: u32,
-    /// This tick's change record for everyone or, with `LONG`, where it is in `long_records`.
-    pub record: [u8; Seen::INLINE],
     pub len: u8,
     pub flags: u8,
+    /// This tick's change record for everyone or, with `LONG`, where it is in `long_records`.
+    pub record: [u8; Seen::INLINE],
+    pub group: u32,
 }
 
 /// The rarer news of an entity.
@@ -102,6 +104,8 @@ impl Seen {
     pub const GONE: u8 = 1;
     pub const GLOBAL: u8 = 2;
     pub const OWNED: u8 = 4;
+    /// Its group isn't 0.
+    const GROUPED: u8 = 64;
     /// The rest hold for one tick.
     const TOUCHED: u8 = 8;
     pub const LONG: u8 = 16;
@@ -114,7 +118,26 @@ impl Seen {
 
     pub fn set_access(&mut self, row: &Row) {
         self.group = row.group;
-        self.flags = self.flags & !Self::OWNED | if row.owner == SessionId::NONE { 0 } else { Self::OWNED };
+        let owned = if row.owner == SessionId::NONE { 0 } else { Self::OWNED };
+        let grouped = if row.group == 0 { 0 } else { Self::GROUPED };
+        self.flags = self.flags & !(Self::OWNED | Self::GROUPED) | owned | grouped;
+    }
+
+    /// Two sets of four bits. The first has those that are out of `reach` (squared) or otherwise need a
+    /// closer look, and the second those with an inline record.
+    #[inline(always)]
+    pub fn sift(four: [&Self; 4], centre: &[f32x4; 3], reach: f32x4) -> (u32, u32) {
+        // The first 16 bytes, so that this is one load.
+        let head = |seen: &Self| {
+            let rest = f32::from_le_bytes([seen.len, seen.flags, seen.record[0], seen.record[1]]);
+            f32x4::from_array([seen.at[0], seen.at[1], seen.at[2], rest])
+        };
+        let [x, y, z, rest] = f32x4::transpose([head(four[0]), head(four[1]), head(four[2]), head(four[3])]);
+        let (x, y, z) = (x - centre[0], y - centre[1], z - centre[2]);
+        let any =
+            |bits: i32| (cast::<_, i32x4>(rest) & i32x4::splat(bits)).simd_gt(i32x4::splat(0)).to_bitmask();
+        let odd = any(i32::from(Self::GONE | Self::GROUPED | Self::LONG | Self::EXTRA) << 8);
+        ((x * x + y * y + z * z).simd_gt(reach).to_bitmask() | odd, any(0xff))
     }
 
     #[inline]
@@ -149,8 +172,9 @@ impl Stage {
         for handle in self.touched.drain(..) {
             let seen = &mut self.seen[handle as usize];
             seen.len = 0;
-            seen.flags &= Seen::GONE | Seen::GLOBAL | Seen::OWNED;
+            seen.flags &= Seen::GONE | Seen::GLOBAL | Seen::OWNED | Seen::GROUPED;
         }
+        self.grid.iter_mut().for_each(Grid::settle);
         self.arrivals.clear();
         self.global_arrivals.clear();
         self.long_records.clear();
@@ -210,8 +234,11 @@ impl Stage {
     }
 
     pub(super) fn arrived(&mut self, handle: Handle) {
-        if self.touch(handle).has(Seen::GLOBAL) {
+        let seen = *self.touch(handle);
+        if seen.has(Seen::GLOBAL) {
             self.global_arrivals.push(handle);
+        } else if let Some(grid) = self.grid.as_mut().filter(|_| seen.is_in_grid()) {
+            grid.renew(handle);
         }
         self.arrivals.push(handle);
     }
@@ -229,6 +256,14 @@ impl Stage {
             seen.flags |= Seen::LONG;
             self.long_records.extend_from_slice(record);
         }
+    }
+
+    /// Takes the first `len` bytes of `record`, from its lowest on.
+    #[inline]
+    pub(super) fn set_short_record(&mut self, handle: Handle, (record, len): (u128, u8)) {
+        let seen = self.touch(handle);
+        seen.record.copy_from_slice(&record.to_le_bytes()[..Seen::INLINE]);
+        seen.len = len;
     }
 
     /// Empty if nothing changed for everyone.

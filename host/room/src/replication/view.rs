@@ -3,16 +3,14 @@
 //! The set of entities in view depends on the world alone, so the game can ask about it and still
 //! repeat exactly. Only the delivery of their full states depends on how fast the client reads.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use tickhost_schema::{KindId, SessionId};
+use wide::f32x4;
 
 use super::Scene;
 use super::frame::{Delivery, FrameBuffers};
+use super::slots::{Slot, Slots};
 use super::stage::{Seen, Stage};
 use crate::Sight;
 use crate::registry::{Handle, Registry};
@@ -31,9 +29,7 @@ pub struct SessionView {
     /// The sight or the groups changed, so anything may have come into view.
     reset: bool,
 
-    pub(super) slots: Vec<Slot>,
-    pub(super) slot_of: HashMap<Handle, u32>,
-    free: BinaryHeap<Reverse<u32>>,
+    pub(super) slots: Slots,
     /// Whether any slot waits for a full state.
     pub(super) behind: bool,
 
@@ -41,38 +37,6 @@ pub struct SessionView {
     pub(super) gained: Vec<Handle>,
     pub(super) notes: Vec<u32>,
     pub(super) delivery: Delivery,
-}
-
-/// A handle, and in the top bits whether the client needs its full state.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Slot(u32);
-
-impl Slot {
-    pub const VACANT: Self = Self(u32::MAX);
-    /// The client has never heard of the entity.
-    const UNSENT: u32 = 1 << 31;
-    /// The client has the entity under another owner.
-    const OUTDATED: u32 = 1 << 30;
-    /// It was teleported while outdated, so the jump goes with its full state.
-    const JUMPED: u32 = 1 << 29;
-
-    #[inline]
-    pub fn handle(self) -> Handle {
-        self.0 & !(Self::UNSENT | Self::OUTDATED | Self::JUMPED)
-    }
-
-    #[inline]
-    pub fn is_current(self) -> bool {
-        self.0 < Self::OUTDATED
-    }
-
-    pub fn has_jumped(self) -> bool {
-        self.0 & Self::JUMPED != 0
-    }
-
-    pub fn mark_current(&mut self) {
-        self.0 = self.handle();
-    }
 }
 
 /// The rule for one session in one tick. Distances are squared.
@@ -100,9 +64,7 @@ impl SessionView {
             groups: Arc::default(),
             centre: [0.0; 3],
             reset: true,
-            slots: Vec::new(),
-            slot_of: HashMap::default(),
-            free: BinaryHeap::new(),
+            slots: Slots::default(),
             behind: false,
             gained: Vec::new(),
             notes: Vec::new(),
@@ -116,11 +78,17 @@ impl SessionView {
 
     /// How many entities are in view, which is about what [`SessionView::advance`] costs.
     pub fn entities(&self) -> usize {
-        self.slot_of.len()
+        self.slots.occupied()
+    }
+
+    /// Views with about the same number see much the same entities. Advancing them one after another
+    /// keeps those in the CPU's cache.
+    pub fn neighbourhood(&self, scene: &Scene<'_>) -> u32 {
+        scene.stage.grid.as_ref().map_or(0, |grid| grid.neighbourhood(self.centre))
     }
 
     pub(crate) fn contains(&self, handle: Handle) -> bool {
-        self.slot_of.contains_key(&handle)
+        self.slots.find(handle).is_some()
     }
 
     /// Takes over the session's state, and returns whether it has just joined.
@@ -148,23 +116,23 @@ impl SessionView {
     /// Brings the set up to date, and leaves in `out` what the client must hear of it.
     pub(super) fn look(&mut self, scene: &Scene<'_>, out: &mut FrameBuffers) {
         let (stage, eye) = (scene.stage, self.eye(scene));
-        let moved = std::mem::replace(&mut self.centre, eye.centre) != eye.centre;
+        let last_centre = std::mem::replace(&mut self.centre, eye.centre);
         let reset = std::mem::take(&mut self.reset);
-        if moved || reset || self.behind || stage.touched.len() > 16 + self.entities() / 4 {
+        let few = 16 + if self.slots.is_indexed() { self.entities() / 4 } else { 0 };
+        if last_centre != eye.centre || reset || self.behind || stage.touched.len() > few {
             self.scan_known(&eye, out);
-            self.search(&eye, reset, out);
+            self.search(&eye, (!reset).then_some(last_centre), out);
         } else {
             let mut known = std::mem::take(&mut out.spare);
             known.clear();
-            known.extend(stage.touched.iter().filter_map(|handle| self.slot_of.get(handle)));
+            known.extend(stage.touched.iter().filter_map(|&handle| self.slots.find(handle)));
             known.sort_unstable();
             known.iter().for_each(|&slot| self.revisit(slot, &eye, out));
             out.spare = known;
             self.consider(stage.touched.iter().copied(), &eye, out);
         }
         // Only now, so that no slot means two entities in one frame.
-        self.free.extend(out.freed.iter().copied().map(Reverse));
-        while self.slots.pop_if(|slot| *slot == Slot::VACANT).is_some() {}
+        self.slots.release(&out.freed);
     }
 
     fn eye<'a>(&self, scene: &'a Scene<'a>) -> Eye<'a> {
@@ -203,63 +171,62 @@ impl SessionView {
     }
 
     /// The hot loop: most entities stay in view, and have a short record or none.
+    ///
+    /// It sorts 64 slots at a time before it copies any record. That first pass has no store and no
+    /// branch to mispredict, so its cache misses overlap.
     fn scan_known(&mut self, eye: &Eye<'_>, out: &mut FrameBuffers) {
         let all = eye.scene.stage.seen.as_slice();
-        let stamp = out.next_stamp(all.len());
-        let mut next = 0;
-        while next < self.slots.len() {
-            let (records, changed, stamps) = out.reserve(self.slots.len() - next);
-            let (mut bytes, mut count) = (0, 0);
-            for slot in &self.slots[next..] {
-                // A slot that is vacant or not current is out of range.
-                match all.get(slot.0 as usize) {
-                    Some(seen)
-                        if !seen.has(Seen::GONE | Seen::LONG | Seen::EXTRA)
-                            && seen.group == 0
-                            && distance(seen.at, eye.centre) <= eye.stay =>
-                    {
-                        stamps[slot.0 as usize] = stamp;
-                        records[bytes..bytes + Seen::INLINE].copy_from_slice(&seen.record);
-                        changed[count] = next as u32;
-                        bytes += usize::from(seen.len);
-                        count += usize::from(seen.len != 0);
-                    }
-                    None if *slot == Slot::VACANT => {}
-                    _ => break,
-                }
-                next += 1;
+        let (centre, reach) = (eye.centre.map(f32x4::splat), f32x4::splat(eye.stay));
+        // A slot that is vacant or not current is out of range.
+        let seen = |slot: Slot| all.get(slot.0 as usize).unwrap_or(&Seen::ABSENT);
+        self.slots.warm_up();
+        for first in (0..self.slots.list().len()).step_by(64) {
+            let slots = &self.slots.list()[first..];
+            let (fours, rest) = slots[..slots.len().min(64)].as_chunks::<4>();
+            let (mut special, mut changed) = ((1u64 << rest.len()) - 1, 0u64);
+            for &[a, b, c, d] in fours.iter().rev() {
+                let bits = Seen::sift([seen(a), seen(b), seen(c), seen(d)], &centre, reach);
+                (special, changed) = (special << 4 | u64::from(bits.0), changed << 4 | u64::from(bits.1));
             }
-            out.fill(bytes, count);
-            if let Some(slot) = self.slots.get(next) {
-                out.stamps[slot.handle() as usize] = stamp;
-                self.revisit(next as u32, eye, out);
-                next += 1;
+            changed &= !special;
+            loop {
+                // Records must be in the order of their slots.
+                let before_special = changed & (special & special.wrapping_neg()).wrapping_sub(1);
+                out.push_short_changes(first as u32, before_special, &self.slots.list()[first..], all);
+                changed &= !before_special;
+                if special == 0 {
+                    break;
+                }
+                let index = first + special.trailing_zeros() as usize;
+                special &= special - 1;
+                if self.slots.list()[index] != Slot::VACANT {
+                    self.revisit(index as u32, eye, out);
+                }
             }
         }
     }
 
     /// Every case of an entity that was in view.
     fn revisit(&mut self, index: u32, eye: &Eye<'_>, out: &mut FrameBuffers) {
-        let (stage, slot) = (eye.scene.stage, self.slots[index as usize]);
+        let (stage, slot) = (eye.scene.stage, self.slots.list()[index as usize]);
         let seen = &stage.seen[slot.handle() as usize];
         let extra = seen.has(Seen::EXTRA).then(|| &stage.extras[&slot.handle()]);
         let notes = extra.map_or(&[][..], |extra| &extra.notes);
         if !self.sees(slot.handle(), eye, eye.stay) {
-            self.slots[index as usize] = Slot::VACANT;
-            self.slot_of.remove(&slot.handle());
+            self.slots.vacate(index);
             out.freed.push(index);
-            if slot.0 & Slot::UNSENT == 0 && seen.has(Seen::GONE) {
+            if !slot.has(Slot::UNSENT) && seen.has(Seen::GONE) {
                 out.removals.push(index);
                 self.notes.extend(notes);
-            } else if slot.0 & Slot::UNSENT == 0 {
+            } else if !slot.has(Slot::UNSENT) {
                 out.exits.push(index);
             }
             return;
         }
         self.notes.extend(notes);
         if !slot.is_current() || extra.is_some_and(|extra| extra.handed_over) {
-            let jumped = slot.0 & Slot::UNSENT == 0 && extra.is_some_and(|extra| extra.teleported);
-            self.slots[index as usize].0 |= Slot::OUTDATED | if jumped { Slot::JUMPED } else { 0 };
+            let jumped = !slot.has(Slot::UNSENT) && extra.is_some_and(|extra| extra.teleported);
+            self.slots.set_flags(index, Slot::OUTDATED | if jumped { Slot::JUMPED } else { 0 });
             return out.due.push(index);
         }
         out.push_change(index, stage.record(seen));
@@ -273,10 +240,12 @@ impl SessionView {
     }
 
     /// Finds what entered the view. What the session owns comes first, so that it is sent first.
-    fn search(&mut self, eye: &Eye<'_>, reset: bool, out: &mut FrameBuffers) {
+    ///
+    /// With no `last_centre`, it assumes nothing about the last tick.
+    fn search(&mut self, eye: &Eye<'_>, last_centre: Option<[f32; 3]>, out: &mut FrameBuffers) {
         let Scene { stage, registry, .. } = *eye.scene;
         let everything = self.sight == Sight::Everything;
-        if reset {
+        if last_centre.is_none() {
             self.consider(registry.owned_by(self.session).filter_map(|id| registry.handle(id)), eye, out);
             let kinds = (0..registry.tables.len() as u32).map(|kind| registry.table(KindId(kind)));
             for table in kinds.filter(|table| everything || table.global) {
@@ -292,17 +261,7 @@ impl SessionView {
         {
             let mut found = std::mem::take(&mut out.spare);
             found.clear();
-            let (stamps, stamp) = (out.stamps.as_slice(), out.stamp);
-            grid.near(eye.centre, radius, |members| {
-                for member in members {
-                    // Not `&&`: either test alone is a coin toss, and both together are rarely true.
-                    if (distance(member.at, eye.centre) <= eye.enter)
-                        & (stamps[member.handle as usize] != stamp)
-                    {
-                        found.push(member.handle);
-                    }
-                }
-            });
+            grid.newcomers(eye.centre, last_centre, radius, &mut found);
             self.consider(found.iter().copied(), eye, out);
             out.spare = found;
         }
@@ -311,20 +270,8 @@ impl SessionView {
     /// Lets in those of `handles` that the session sees now and didn't before.
     fn consider(&mut self, handles: impl Iterator<Item = Handle>, eye: &Eye<'_>, out: &mut FrameBuffers) {
         for handle in handles {
-            if self.sees(handle, eye, eye.enter)
-                && let Entry::Vacant(entry) = self.slot_of.entry(handle)
-            {
-                // Free slots past the end were trimmed. They are all that is left once one is the lowest.
-                let index =
-                    self.free.pop().map(|free| free.0).filter(|&index| (index as usize) < self.slots.len());
-                let index = index.unwrap_or_else(|| {
-                    self.free.clear();
-                    self.slots.push(Slot::VACANT);
-                    self.slots.len() as u32 - 1
-                });
-                self.slots[index as usize] = Slot(handle | Slot::UNSENT);
-                entry.insert(index);
-                out.due.push(index);
+            if self.sees(handle, eye, eye.enter) && self.slots.find(handle).is_none() {
+                out.due.push(self.slots.insert(handle));
                 if eye.scene.stage.seen[handle as usize].has(Seen::EXTRA) {
                     self.notes.extend(&eye.scene.stage.extras[&handle].notes);
                 }

@@ -1,6 +1,7 @@
 //! A room, driven through its public API by native games and read by in-memory clients.
 
 mod commands;
+mod crowds;
 mod entities;
 mod failure;
 mod harness;
