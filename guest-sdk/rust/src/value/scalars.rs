@@ -190,7 +190,8 @@ macro_rules! vectors {
             fn glance(&self) -> Option<Glance> {
                 let mut bits = [0; 4];
                 bits[..$count].copy_from_slice(&[$(u64::from(self.$axis.to_bits())),*]);
-                Some((bits[0] | bits[1] << 32, bits[2] | bits[3] << 32, 0))
+                // Apart where they can be: one load of two numbers that were just stored singly stalls the CPU.
+                Some((bits[0], bits[1] | bits[3] << 32, bits[2] as u32))
             }
         }
     )*};
