@@ -21,7 +21,9 @@ export const PATIENCE = { timeout: 600_000 };
 export async function startArena(test, bots) {
   const binary = process.env.TICKHOST;
   assert.ok(binary, "set TICKHOST to the server's binary, such as target/debug/tickhost");
-  const server = spawn(binary, ["run", ARENA, "--addr", "127.0.0.1:0", "--set", `bots=${bots}`]);
+  // A browser on a busy machine must not be timed out.
+  const patience = ["--limit=hello_timeout=5min", "--limit=idle_timeout=5min"];
+  const server = spawn(binary, ["run", ARENA, "--addr=127.0.0.1:0", `--set=bots=${bots}`, ...patience]);
   let log = "";
   server.stderr.on("data", (text) => (log += text));
   await once(server, "spawn");

@@ -8,7 +8,7 @@ use serde_json::json;
 use tickhost::wire::Update;
 use tickhost::{Event, Room, SandboxConfig};
 
-use crate::support::{PLAYER, Play, assert_has, bare_component, config, module, sandbox, wasm};
+use crate::support::{PLAYER, Play, SETUP, assert_has, bare_component, config, module, sandbox, wasm};
 
 const BARE: &str = r#"{"name": "bare"}"#;
 
@@ -74,6 +74,29 @@ fn a_loop_ends_with_the_budget_also_when_the_host_does_the_work() {
         let play = play_within(|config| config.tick_budget = Duration::from_millis(100));
         assert_traps(play, deed, &["tick_budget is 100ms"]);
     }
+}
+
+#[test]
+fn calls_in_a_row_with_no_loop_end_with_the_budget_too() {
+    let calls = "(call $write (i32.const 4) (i32.const 0) (i32.const 8000000))".repeat(5000);
+    let component = format!(
+        r#"(component
+            (import "tickhost:game/log@0.1.0" (instance $log
+                (export "write" (func (param "level" u32) (param "message" string)))))
+            (core module $heap (memory (export "memory") 128))
+            (core instance $heap (instantiate $heap))
+            (alias core export $heap "memory" (core memory $memory))
+            (core func $write (canon lower (func $log "write") (memory $memory)))
+            (core module $main
+                (import "log" "write" (func $write (param i32 i32 i32)))
+                (func (export "describe") (result i32) {calls} unreachable)
+                (func (export "on-load") (param i32) (result i32) unreachable))
+            (core instance $core (instantiate $main (with "log" (instance (export "write" (func $write))))))
+            {SETUP})"#
+    );
+    let sandbox = sandbox(|config| config.load_budget = Duration::from_millis(50));
+    let error = sandbox.load(&wat::parse_str(component).unwrap()).err().unwrap();
+    assert_has(&error.to_string(), &["load_budget is 50ms"]);
 }
 
 #[test]

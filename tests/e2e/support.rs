@@ -137,6 +137,18 @@ impl Play {
     }
 }
 
+/// Exports `setup` from a component's `$core` and `$memory`.
+pub const SETUP: &str = r#"
+    (type $error (record (field "code" u32) (field "message" string)))
+    (func $describe (result string) (canon lift (core func $core "describe") (memory $memory)))
+    (func $on-load (param "reason" u32) (result (result (error $error)))
+        (canon lift (core func $core "on-load") (memory $memory)))
+    (instance $setup
+        (export "error" (type $error))
+        (export "describe" (func $describe))
+        (export "on-load" (func $on-load)))
+    (export "tickhost:game/setup@0.1.0" (instance $setup))"#;
+
 /// A component that only describes itself. `extra` goes into its core module.
 pub fn bare_component(schema: &str, extra: &str) -> Vec<u8> {
     let (length, escaped) = (schema.len(), schema.replace('"', "\\\""));
@@ -153,15 +165,7 @@ pub fn bare_component(schema: &str, extra: &str) -> Vec<u8> {
                 {extra})
             (core instance $core (instantiate $module))
             (alias core export $core "memory" (core memory $memory))
-            (type $error (record (field "code" u32) (field "message" string)))
-            (func $describe (result string) (canon lift (core func $core "describe") (memory $memory)))
-            (func $on-load (param "reason" u32) (result (result (error $error)))
-                (canon lift (core func $core "on-load") (memory $memory)))
-            (instance $setup
-                (export "error" (type $error))
-                (export "describe" (func $describe))
-                (export "on-load" (func $on-load)))
-            (export "tickhost:game/setup@0.1.0" (instance $setup)))"#
+            {SETUP})"#
     );
     wat::parse_str(text).unwrap()
 }

@@ -14,6 +14,9 @@ use crate::gate::{Pass, lock};
 use crate::outbox::{Outbox, lost};
 use crate::{ConnectionId, Incoming, NetConfig};
 
+/// Pings, pongs and fragments. A client may save up this many, and earns as many a second.
+const MAX_EXTRA_FRAMES: u32 = 1000;
+
 pub(crate) struct Connection {
     pub id: ConnectionId,
     socket: Socket,
@@ -23,6 +26,10 @@ pub(crate) struct Connection {
     /// The poll reports only changes, so this stays set until the socket is drained.
     readable: bool,
     hung_up: bool,
+    /// Each extra frame moves this on. It may be a second ahead of the present.
+    extras_paid_until: Duration,
+    /// When the queue was last seen empty.
+    drained_at: Duration,
     _pass: Pass,
     _pump: Option<Pump>,
 }
@@ -61,6 +68,8 @@ impl Connection {
             decoder: Decoder::default(),
             readable: false,
             hung_up: false,
+            extras_paid_until: turn.now,
+            drained_at: turn.now,
             _pass: pass,
             _pump: pump,
         };
@@ -152,7 +161,7 @@ impl Connection {
         }
     }
 
-    /// Answers and sends pings. Returns the reason to close, if there is one.
+    /// Answers and sends pings, and checks the limits on time. Returns the reason to close, if there is one.
     fn keep_alive(
         &mut self,
         heard_at: Duration,
@@ -160,7 +169,23 @@ impl Connection {
         turn: &Turn<'_>,
     ) -> Option<Close> {
         let &NetConfig { ping_interval, idle_timeout, max_queued_bytes, .. } = turn.config;
+        if self.decoder.extra_frames > 0 {
+            let second = Duration::from_secs(1);
+            let cost = second * std::mem::take(&mut self.decoder.extra_frames) / MAX_EXTRA_FRAMES;
+            self.extras_paid_until = self.extras_paid_until.max(turn.now) + cost;
+            if self.extras_paid_until > turn.now + second {
+                let reason = format!("over {MAX_EXTRA_FRAMES} WebSocket pings, pongs and fragments a second");
+                return Some(Close::new(CloseCode::FLOODING, reason));
+            }
+        }
         let outbox = exclusive(&mut self.outbox);
+        if outbox.backlog() == 0 {
+            self.drained_at = turn.now;
+        } else if turn.now.saturating_sub(self.drained_at) > idle_timeout {
+            let reason =
+                format!("the client has been behind with reading for idle_timeout, {idle_timeout:?}");
+            return Some(Close::new(CloseCode::TOO_SLOW, reason));
+        }
         if let Some(payload) = self.decoder.ping.take() {
             outbox.send(&self.socket, framing::PONG, &payload, max_queued_bytes);
         }

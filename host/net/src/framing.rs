@@ -60,6 +60,8 @@ pub(crate) struct Decoder {
     fragments: Option<Vec<u8>>,
     /// The latest ping. The RFC lets us skip earlier ones, so a flood of them costs one write.
     pub ping: Option<Vec<u8>>,
+    /// Frames that weren't a whole message, which the loop's rate limit never sees.
+    pub extra_frames: u32,
 }
 
 impl Decoder {
@@ -102,6 +104,7 @@ impl Decoder {
                 *byte ^= mask[index % 4];
             }
             used = start + len;
+            self.extra_frames += u32::from(header.opcode != BINARY || !header.is_final);
             match header.opcode {
                 CLOSE => return Err(Close::new(CloseCode::LEFT, "the client closed the connection")),
                 PING => self.ping = Some(payload.to_vec()),

@@ -40,6 +40,11 @@ pub struct Limits {
     pub max_queue_bytes: usize,
     /// Full states in one frame. The rest of a large view follows in later frames.
     pub spawn_bytes_per_frame: usize,
+    /// Each of these in a frame: world data; the tick's events for everyone or for viewers; changes that are
+    /// longer than a few bytes, of which the rest follow as full states; and full states out of turn.
+    pub max_section_bytes: usize,
+    /// Entities in view, over all sessions. A session that would see more than an equal share is closed.
+    pub max_total_in_view: usize,
     /// The game's log. It may burst to four seconds' worth.
     pub log_bytes_per_second: usize,
     /// How long `on-connect` may hold a session, in game time.
@@ -58,6 +63,8 @@ impl Default for Limits {
             max_hook_chain: 64,
             max_queue_bytes: 16 << 20,
             spawn_bytes_per_frame: 64 << 10,
+            max_section_bytes: 2 << 20,
+            max_total_in_view: 16_000_000,
             log_bytes_per_second: 16 << 10,
             hold_timeout: Duration::from_secs(30),
         }

@@ -15,6 +15,7 @@
 mod config;
 mod game;
 mod phases;
+mod queue;
 mod registry;
 mod replication;
 mod room;

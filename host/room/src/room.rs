@@ -1,25 +1,24 @@
 //! A room: ticks as transactions, and what happens when one fails.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use tickhost_schema::{MAX_TICK_RATE, SchemaError, SessionId};
 use tickhost_wire::{Close, CloseCode, Status};
 
-use crate::phases::{Attempt, Culprit, Fault, without_game};
+use crate::phases::{Attempt, Fault, without_game};
+use crate::queue::Queue;
 use crate::world::{Standing, printable};
 use crate::{
-    Event, FrameBuffers, Game, LoadReason, LogLine, RoomConfig, Scene, SessionView, TickInput, TickOutput,
-    Trap, World,
+    Event, FrameBuffers, Game, Limits, LoadReason, LogLine, RoomConfig, Scene, SessionView, TickInput,
+    TickOutput, Trap, World,
 };
 
 /// A room has one schema for life, so there is one generation.
 pub(crate) const GENERATION: u32 = 1;
 
 const MAX_RERUNS: usize = 2;
-/// A session whose input causes this many traps is closed.
-const MAX_TRAPS_PER_SESSION: u32 = 3;
-/// A failure of the game's own adds this to its score, and a good tick takes 1 off. So five failures
+/// A tick with a failure of the game's own adds this to its score, and a good tick takes 1 off. So five failures
 /// in a row pause it, and so does a steady failure of more than one tick in five.
 const FAILURE_SCORE: u32 = 4;
 const PAUSE_SCORE: u32 = 20;
@@ -56,12 +55,7 @@ pub struct Room {
     output: TickOutput,
     buffers: FrameBuffers,
 
-    /// Events that no tick has committed yet. Between ticks it is empty unless the game trapped.
-    queue: Vec<Event>,
-    culprits: BTreeSet<Culprit>,
-    /// How many of the queued events reach up to the last one that trapped.
-    tried: Option<usize>,
-    traps_by_session: BTreeMap<SessionId, u32>,
+    queue: Queue,
     needs_instance: bool,
     failure_score: u32,
 }
@@ -114,10 +108,7 @@ impl Room {
             dt,
             output,
             buffers: FrameBuffers::default(),
-            queue: Vec::new(),
-            culprits,
-            tried: None,
-            traps_by_session: BTreeMap::new(),
+            queue: Queue::default(),
             needs_instance: false,
             failure_score: 0,
         })
@@ -167,7 +158,7 @@ impl Room {
             self.dismiss_held();
         }
         if self.is_paused() {
-            self.queue.drain(..).for_each(|event| without_game(&mut self.world, &event, PAUSED));
+            self.queue.events.drain(..).for_each(|event| without_game(&mut self.world, &event, PAUSED));
         }
         self.world.commit(&mut self.output);
         if self.output.paused {
@@ -175,7 +166,7 @@ impl Room {
                 Some(Status { paused: true, reason: PAUSED.into() }.encode());
         }
         for (session, _) in &self.output.closed {
-            self.traps_by_session.remove(session);
+            self.queue.forget(*session);
         }
         &self.output
     }
@@ -195,30 +186,18 @@ impl Room {
     }
 
     fn enqueue(&mut self, events: Vec<Event>) {
-        let limit = self.world.limits.max_queue_bytes;
-        if self.queue.iter().map(Event::weight).sum::<usize>() <= limit {
-            self.queue.extend(events);
-        } else {
-            // Dropping a message in silence would leave its client wrong, so the client goes too.
-            let leaving = self.queue.iter().filter(|event| matches!(event, Event::Disconnect(..)));
-            let mut leaving: BTreeSet<_> = leaving.map(Event::session).collect();
-            let reason = format!("too much input waits for a failing game: max_queue_bytes is {limit}");
-            for event in events {
-                let (session, close) = (event.session(), Close::new(CloseCode::GAME_FAILED, &reason));
-                match event {
-                    Event::Connect(..) => self.output.closed.push((session, close)),
-                    _ if !leaving.insert(session) => {}
-                    Event::Disconnect(..) => self.queue.push(event),
-                    _ => self.queue.push(Event::Disconnect(session, close)),
-                }
+        self.output.closed.extend(self.queue.extend(events, self.world.limits.max_queue_bytes));
+        let Limits { hold_timeout, max_total_in_view, .. } = self.world.limits;
+        for (&id, session) in &self.world.sessions {
+            if matches!(session.standing, Standing::Held(since) if self.world.time() - since >= hold_timeout)
+            {
+                let reason = format!("the game didn't let you in: hold_timeout is {hold_timeout:?}");
+                self.queue.events.push(Event::Disconnect(id, Close::new(CloseCode::TIMED_OUT, reason)));
             }
         }
-        let (now, timeout) = (self.world.time(), self.world.limits.hold_timeout);
-        for (&id, session) in &self.world.sessions {
-            if matches!(session.standing, Standing::Held(since) if now - since >= timeout) {
-                let reason = format!("the game didn't let you in: hold_timeout is {timeout:?}");
-                self.queue.push(Event::Disconnect(id, Close::new(CloseCode::TIMED_OUT, reason)));
-            }
+        for view in self.world.replication.views.iter().filter(|view| view.has_overflowed()) {
+            let reason = format!("you see more than your share: max_total_in_view is {max_total_in_view}");
+            self.queue.events.push(Event::Disconnect(view.session(), Close::new(CloseCode::FULL, reason)));
         }
     }
 
@@ -226,6 +205,7 @@ impl Room {
     fn dismiss_held(&mut self) {
         let held = self.world.sessions.iter().filter(|(_, session)| session.standing != Standing::Joined);
         self.queue
+            .events
             .extend(held.map(|(&id, _)| Event::Disconnect(id, Close::new(CloseCode::GAME_FAILED, PAUSED))));
     }
 
@@ -233,24 +213,21 @@ impl Room {
     fn run(&mut self, dt: Duration, frame: Option<Duration>, after_failure: bool) -> bool {
         let (schema, timers) = (self.world.schema().clone(), self.world.due_timers());
         self.game.renew_budget();
+        let mut scored = false;
         for rerun in 0..=MAX_RERUNS {
-            // The events up to the last culprit are known to pass. Letting the rest wait means that no
-            // number of poisoned messages can keep the room from ticking.
-            let cautious = after_failure || rerun == MAX_RERUNS;
-            let events = &self.queue[..self.tried.filter(|_| cautious).unwrap_or(self.queue.len())];
+            let count = self.queue.portion(after_failure || rerun == MAX_RERUNS);
             let mut attempt = Attempt {
                 game: &mut *self.game,
                 world: &mut self.world,
                 schema: &schema,
-                culprits: &self.culprits,
+                culprits: &self.queue.culprits,
             };
             let loaded = if self.needs_instance { attempt.load(LoadReason::Recovered) } else { Ok(()) };
+            let has_instance = loaded.is_ok();
             let Err(Fault { trap, culprit, event }) =
-                loaded.and_then(|()| attempt.run(dt, frame, events, &timers))
+                loaded.and_then(|()| attempt.run(dt, frame, &self.queue.events[..count], &timers))
             else {
-                self.queue.drain(..events.len());
-                self.culprits.clear();
-                self.tried = None;
+                self.queue.commit(count);
                 self.needs_instance = false;
                 self.failure_score = self.failure_score.saturating_sub(1);
                 return true;
@@ -259,9 +236,13 @@ impl Room {
             self.needs_instance = true;
             let budget_spent = trap.budget_spent;
             self.output.traps.push(presentable(trap));
-            self.culprits.extend(culprit);
+            if budget_spent && has_instance && self.queue.excuse_overrun(event, count) {
+                break;
+            }
+            self.queue.culprits.extend(culprit);
             match event {
-                Some(index) => self.blame_session(index),
+                Some(place) => self.queue.blame(place),
+                None if std::mem::replace(&mut scored, true) => {}
                 None => self.failure_score += FAILURE_SCORE,
             }
             if culprit.is_none() || budget_spent || self.is_paused() {
@@ -270,19 +251,6 @@ impl Room {
         }
         self.world.skip_random();
         false
-    }
-
-    /// On its last strike the session is closed, ahead of the rest of its input.
-    fn blame_session(&mut self, event: usize) {
-        let tried = *self.tried.insert(self.tried.unwrap_or(0).max(event + 1));
-        let session = self.queue[event].session();
-        let traps = self.traps_by_session.entry(session).or_default();
-        *traps += 1;
-        if *traps == MAX_TRAPS_PER_SESSION {
-            let close =
-                Close::new(CloseCode::GAME_FAILED, format!("your input made the game fail {traps} times"));
-            self.queue.insert(tried, Event::Disconnect(session, close));
-        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! How long a guest may run. It is CPU time, so a busy machine fails no game.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -56,34 +57,55 @@ fn thread_time() -> Duration {
 /// CPU time passes no faster than real time. So it is enough to wake once per budget, and again when a guest
 /// that is still running could have spent the rest of its own. An idle host is woken rarely.
 #[derive(Clone)]
-pub(crate) struct Watchdog(Arc<(Mutex<Instant>, Condvar)>);
+pub(crate) struct Watchdog(Arc<Alarm>);
+
+struct Alarm {
+    due: Mutex<Instant>,
+    brought_forward: Condvar,
+    /// The epoch, which an engine doesn't let us read.
+    rounds: AtomicU64,
+}
 
 impl Watchdog {
     /// It lives as long as the engine.
     pub fn spawn(engine: &Engine, shortest_budget: Duration) -> std::io::Result<Self> {
         let (engine, period) = (engine.weak(), shortest_budget.clamp(MIN_WAIT, MAX_WAIT));
-        let watchdog = Self(Arc::new((Mutex::new(Instant::now()), Condvar::new())));
+        let watchdog = Self(Arc::new(Alarm {
+            due: Instant::now().into(),
+            brought_forward: Condvar::new(),
+            rounds: 0.into(),
+        }));
         let shared = watchdog.0.clone();
         std::thread::Builder::new().name("tickhost-epoch".into()).spawn(move || {
-            let mut due = shared.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut due = shared.due.lock().unwrap_or_else(PoisonError::into_inner);
             loop {
                 while let Some(wait) = due.checked_duration_since(Instant::now()) {
-                    due = shared.1.wait_timeout(due, wait).unwrap_or_else(PoisonError::into_inner).0;
+                    due = shared
+                        .brought_forward
+                        .wait_timeout(due, wait)
+                        .unwrap_or_else(PoisonError::into_inner)
+                        .0;
                 }
                 *due = Instant::now() + period;
                 let Some(engine) = engine.upgrade() else { return };
                 engine.increment_epoch();
+                shared.rounds.fetch_add(1, Ordering::Relaxed);
             }
         })?;
         Ok(watchdog)
     }
 
+    #[inline]
+    pub fn rounds(&self) -> u64 {
+        self.0.rounds.load(Ordering::Relaxed)
+    }
+
     pub fn wake_within(&self, time: Duration) {
         let latest = Instant::now() + time.clamp(MIN_WAIT, MAX_WAIT);
-        let mut due = self.0.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut due = self.0.due.lock().unwrap_or_else(PoisonError::into_inner);
         if latest < *due {
             *due = latest;
-            self.0.1.notify_one();
+            self.0.brought_forward.notify_one();
         }
     }
 }

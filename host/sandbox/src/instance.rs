@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use tickhost_room::{Trap, World};
 use wasmtime::component::ResourceTableError;
-use wasmtime::{Store, UpdateDeadline, WasmBacktrace};
+use wasmtime::{CallHook, Store, UpdateDeadline, WasmBacktrace};
 
 use crate::bindings::hooks::{entity_hooks, session_hooks, setup, tick_hooks, timer_hooks};
 use crate::budget::{Budget, OverBudget};
@@ -51,6 +51,17 @@ impl Instance {
         store.epoch_deadline_callback(move |store| {
             watchdog.wake_within(store.data().budget.remaining()?);
             Ok(UpdateDeadline::Continue(1))
+        });
+        // Epochs are checked only in loops and on entering a function, and one function can call the host
+        // a million times in a row.
+        let (watchdog, mut seen) = (linked.watchdog.clone(), linked.watchdog.rounds());
+        store.call_hook(move |store, moment| {
+            if matches!(moment, CallHook::CallingHost)
+                && std::mem::replace(&mut seen, watchdog.rounds()) != seen
+            {
+                watchdog.wake_within(store.data().budget.remaining()?);
+            }
+            Ok(())
         });
 
         let hooks = enter(&mut store, world, |store| {

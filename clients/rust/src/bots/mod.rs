@@ -69,7 +69,7 @@ pub enum BotError {
     Join { joined: usize, cause: ClientError },
     #[error("a bot got no full view within {JOIN_TIMEOUT:?}, after {joined} had; check the server's log")]
     JoinTimeout { joined: usize },
-    #[error("the server sent no checksum, so nothing was verified; run for longer")]
+    #[error("a bot got no checksum, so its mirror wasn't verified; run for longer")]
     NothingVerified,
 }
 
@@ -109,8 +109,9 @@ pub async fn run(options: &BotOptions, on_joined: impl FnOnce()) -> Result<BotRe
     drop(stop);
     tallies.extend(playing.join_all().await);
 
+    let unverified = tallies.iter().any(|tally| tally.checksums == 0);
     let report = sum(tallies, seconds);
-    if options.verify && report.checksums == 0 && report.failure.is_none() {
+    if options.verify && unverified && report.failure.is_none() {
         return Err(BotError::NothingVerified);
     }
     Ok(report)

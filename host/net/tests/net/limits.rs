@@ -114,3 +114,23 @@ fn the_open_file_limit_rises_to_what_is_reported() {
     assert!(limit > lowered);
     assert_eq!(getrlimit(Resource::Nofile).current, Some(limit));
 }
+
+#[test]
+fn a_flood_of_pings_is_a_flood() {
+    let mut server = Server::start(NetConfig::default());
+    let (mut flooder, id) = server.join();
+    (0..1001).for_each(|_| flooder.write(Message::Ping(Default::default())).unwrap());
+    flooder.flush().unwrap();
+    assert_eq!(server.wait_for_close(id).code, CloseCode::FLOODING);
+}
+
+#[test]
+fn a_client_may_not_stay_behind_for_ever() {
+    let mut server = Server::start(NetConfig { max_queued_bytes: 1 << 30, ..NetConfig::default() });
+    let (_stalled, id) = server.join();
+    server.transport.send(id, &vec![0; 64 << 20]);
+    server.tick_at(29);
+    assert!(server.closed.is_empty());
+    server.tick_at(31);
+    assert_eq!(server.wait_for_close(id).code, CloseCode::TOO_SLOW);
+}

@@ -46,6 +46,12 @@ impl Column {
         self.blobs.now.truncate(rows * self.blobs.width);
     }
 
+    pub fn shrink_to(&mut self, rows: usize) {
+        self.words.shrink_to(rows);
+        self.blobs.shrink_to(rows);
+        self.written.shrink_to_fit();
+    }
+
     pub fn cell(&self, row: usize) -> Cell {
         self.blobs.now.get(row).cloned().map(Cell::Blob).unwrap_or_else(|| {
             let mut words = [0; 4];
@@ -155,6 +161,11 @@ impl<T: Clone> Copies<T> {
     pub fn rows_mut(&mut self, rows: Range<usize>) -> &mut [T] {
         let items = self.items(rows);
         &mut self.now[items]
+    }
+
+    fn shrink_to(&mut self, rows: usize) {
+        self.now.shrink_to(rows * self.width);
+        self.before.shrink_to(rows * self.width);
     }
 
     fn keep(&mut self, rows: Range<usize>) {

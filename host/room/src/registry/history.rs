@@ -74,6 +74,12 @@ impl History {
         });
     }
 
+    pub fn shrink_for(&mut self, table_rows: usize) {
+        let excess = self.recent.len().saturating_sub(capacity(table_rows));
+        self.horizon = self.recent.drain(..excess).next_back().map_or(self.horizon, |change| change.version);
+        self.recent.shrink_to_fit();
+    }
+
     pub fn since(&self, since: u64, table_rows: usize) -> Staleness {
         let rows = table_rows as u32;
         let all = (0..self.fields.len() as u32).chain([Staleness::IDS]);

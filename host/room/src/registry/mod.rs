@@ -22,7 +22,7 @@ use tickhost_schema::{EntityId, ErrorCode, KindId, Result, SessionId};
 pub(crate) type Handle = u32;
 
 /// A row of a table. It holds until the tick commits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Place {
     pub kind: KindId,
     pub row: u32,

@@ -120,6 +120,18 @@ impl Table {
         self.history.record(WHOLE_ROWS, rows..self.rows.len(), self.rows.len());
         self.rows.truncate(rows);
         self.columns.iter_mut().for_each(|column| column.truncate(rows));
+        self.give_back_memory();
+    }
+
+    /// Otherwise a game could fill each of its kinds in turn, far past `max_state_bytes`.
+    fn give_back_memory(&mut self) {
+        let rows = 2 * self.rows.len() + 16;
+        if self.rows.capacity() > 2 * rows {
+            self.rows.shrink_to(rows);
+            self.dead.shrink_to(rows);
+            self.history.shrink_for(self.rows.len());
+            self.columns.iter_mut().for_each(|column| column.shrink_to(rows));
+        }
     }
 
     fn page_rows(&self, page: usize) -> Range<usize> {
@@ -188,5 +200,33 @@ impl Table {
         let pages = self.committed_rows.div_ceil(PAGE_ROWS);
         self.written.resize(pages, false);
         self.columns.iter_mut().for_each(|column| column.written.resize(pages, false));
+        self.give_back_memory();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tickhost_schema::{KindId, Schema, SessionId};
+
+    use crate::{RoomConfig, TickOutput, World};
+
+    #[test]
+    fn memory_comes_back_after_a_rollback_and_after_deletions() {
+        let schema = r#"{"name": "a", "kinds": [{"name": "A", "fields": [{"name": "x", "type": "u32"}]}]}"#;
+        let mut world = World::new(Schema::parse(schema).unwrap().into(), RoomConfig::default()).unwrap();
+        let capacity = |world: &World| {
+            let table = &world.registry.tables[0];
+            table.rows.capacity().max(table.columns[0].words.now.capacity())
+        };
+        world.create_many(KindId(0), SessionId::NONE, 50_000, &[]).unwrap();
+        world.roll_back();
+        assert!(capacity(&world) < 100);
+
+        world.create_many(KindId(0), SessionId::NONE, 50_000, &[]).unwrap();
+        world.commit(&mut TickOutput::default());
+        let ids: Vec<_> = world.of_kind(KindId(0)).unwrap().skip(3).collect();
+        ids.into_iter().for_each(|id| world.delete(id).unwrap());
+        world.commit(&mut TickOutput::default());
+        assert!(capacity(&world) < 100 && world.entity_count() == 3);
     }
 }

@@ -10,8 +10,8 @@ use super::stage::Seen;
 use super::{Scene, SessionView};
 use crate::room::GENERATION;
 
-/// A view of up to this many entities gets a checksum in every frame.
-const CHECKSUM_ENTITIES_PER_TICK: usize = 4096;
+/// A view of up to this size gets a checksum in every frame, and a larger one less often.
+const CHECKSUM_BYTES_PER_TICK: usize = 128 << 10;
 
 /// Working memory for [`SessionView::advance`]. Keep one per thread.
 #[derive(Default)]
@@ -20,6 +20,8 @@ pub struct FrameBuffers {
     records: Vec<u8>,
     record_bytes: usize,
     changed: ChangedSlots,
+    /// The part of the records that counts against `max_section_bytes`.
+    pub(super) long_bytes: usize,
     pub(super) owner_records: Vec<u8>,
 
     /// Lists of slots.
@@ -39,7 +41,8 @@ pub struct FrameBuffers {
 
 /// What a client has been sent so far.
 pub(super) struct Delivery {
-    checksums: bool,
+    /// The tick from which the next checksum is due, if the client asked for them.
+    next_checksum: Option<u64>,
     /// The last tick that the view advanced to.
     tick: u64,
     welcomed: bool,
@@ -59,7 +62,14 @@ struct EarlyNotes {
 
 impl Delivery {
     pub fn new(checksums: bool) -> Self {
-        Self { checksums, tick: 0, welcomed: false, synced: false, first_note: 0, early: Default::default() }
+        Self {
+            next_checksum: checksums.then_some(0),
+            tick: 0,
+            welcomed: false,
+            synced: false,
+            first_note: 0,
+            early: Default::default(),
+        }
     }
 }
 
@@ -132,15 +142,16 @@ impl SessionView {
         }
 
         let needed = out.frame.len() > empty || !self.delivery.welcomed;
-        let period = self.entities().div_ceil(CHECKSUM_ENTITIES_PER_TICK).max(1) as u64;
-        if needed && self.delivery.checksums && !self.behind && scene.stage.tick.is_multiple_of(period) {
-            let checksum = self.checksum(scene, &mut out.body);
+        let tick = scene.stage.tick;
+        if needed && !self.behind && self.delivery.next_checksum.is_some_and(|due| due <= tick) {
+            let (checksum, bytes) = self.checksum(scene, &mut out.body);
+            self.delivery.next_checksum = Some(tick + bytes.div_ceil(CHECKSUM_BYTES_PER_TICK) as u64);
             put_tagged(&mut out.frame, section::CHECKSUM, &[&checksum.to_le_bytes()]);
         }
         needed
     }
 
-    /// As many as the budget allows, and then those that this tick's notes mention.
+    /// As many as the budget allows, the session's own first, and then those that this tick's notes mention.
     fn put_full_states(&mut self, scene: &Scene<'_>, out: &mut FrameBuffers, backlogged: bool) -> usize {
         let (registry, outbox, session) = (scene.registry, &scene.stage.outbox, self.session());
         let budget = if backlogged { 0 } else { scene.limits.spawn_bytes_per_frame.max(1) };
@@ -155,6 +166,16 @@ impl SessionView {
                 count += 1;
             }
         };
+        // In a view that isn't behind, they are at the front of `due` already.
+        for handle in
+            registry.owned_by(session).take_while(|_| self.behind).filter_map(|id| registry.handle(id))
+        {
+            match self.slots.find(handle) {
+                _ if out.body.len() >= budget => break,
+                Some(index) => put(index, &mut self.slots, &mut out.body),
+                None => {}
+            }
+        }
         let mut due = out.due.iter();
         while out.body.len() < budget
             && let Some(&index) = due.next()
@@ -168,8 +189,10 @@ impl SessionView {
                 .flat_map(|&note| &outbox.mentions[outbox.notes[note as usize].mentions.clone()]);
             let mentions = self.delivery.early.mentions.iter().chain(mentions);
             for handle in mentions.filter_map(|&id| registry.handle(id)) {
-                if let Some(index) = self.slots.find(handle) {
-                    put(index, &mut self.slots, &mut out.body);
+                match self.slots.find(handle) {
+                    _ if out.body.len() >= budget.saturating_add(scene.limits.max_section_bytes) => break,
+                    Some(index) => put(index, &mut self.slots, &mut out.body),
+                    None => {}
                 }
             }
         }
@@ -212,10 +235,12 @@ impl SessionView {
         }
     }
 
-    fn checksum(&self, scene: &Scene<'_>, scratch: &mut Vec<u8>) -> u32 {
-        let mut sum = 0u32;
+    /// Also returns how many bytes it hashed.
+    fn checksum(&self, scene: &Scene<'_>, scratch: &mut Vec<u8>) -> (u32, usize) {
+        let (mut sum, mut bytes) = (0u32, 0);
         let mut add = |scratch: &mut Vec<u8>| {
             sum = sum.wrapping_add(frame::hash(scratch));
+            bytes += scratch.len();
             scratch.clear();
         };
         for slot in self.slots.list().iter().filter(|slot| **slot != Slot::VACANT) {
@@ -228,7 +253,7 @@ impl SessionView {
             scratch.extend_from_slice(&scene.data[id]);
             add(scratch);
         }
-        sum
+        (sum, bytes)
     }
 }
 
@@ -248,7 +273,7 @@ fn put_slot_section(frame: &mut Vec<u8>, head: &mut Vec<u8>, tag: u8, slots: &[u
 
 impl FrameBuffers {
     fn clear(&mut self) {
-        self.record_bytes = 0;
+        (self.record_bytes, self.long_bytes) = (0, 0);
         self.changed.clear();
         for bytes in [&mut self.owner_records, &mut self.head, &mut self.body, &mut self.frame] {
             bytes.clear();

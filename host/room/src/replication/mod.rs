@@ -31,6 +31,8 @@ pub struct Scene<'a> {
     limits: &'a Limits,
     registry: &'a Registry,
     data: &'a [Blob],
+    /// The most entities that one view may hold.
+    view_share: usize,
 }
 
 pub(crate) struct Replication {
@@ -63,7 +65,8 @@ impl Replication {
         registry: &'a Registry,
         data: &'a [Blob],
     ) -> (Scene<'a>, &'a mut [SessionView]) {
-        (Scene { stage: &self.stage, schema, limits, registry, data }, &mut self.views)
+        let view_share = limits.max_total_in_view / self.views.len().max(1);
+        (Scene { stage: &self.stage, schema, limits, registry, data, view_share }, &mut self.views)
     }
 
     /// Forgets the last tick. The calls of a commit follow in the order of this file.
@@ -228,14 +231,16 @@ impl Replication {
             Sight::Entity { radius, .. } | Sight::Point { radius, .. } => Some(f64::from(radius).max(1e-3)),
             _ => None,
         });
-        // The geometric mean, so that one spectator who sees for miles doesn't set the size.
-        let (count, logs) =
-            radii.fold((0.0, 0.0), |(count, logs), radius| (count + 1.0, logs + radius.log2()));
-        if count == 0.0 {
+        // Near the top, since a cell that is too small costs more than one that is too large. Not the very
+        // top, so that one spectator who sees for miles doesn't set the size.
+        let mut radii: Vec<_> = radii.collect();
+        if radii.is_empty() {
             self.stage.grid = None;
             return;
         }
-        let size = self.fixed_cell_size.map_or(((logs / count * 4.0_f64).round() / 4.0).exp2(), f64::from);
+        let rank = radii.len() * 9 / 10;
+        let typical = *radii.select_nth_unstable_by(rank, f64::total_cmp).1;
+        let size = self.fixed_cell_size.map_or(typical, f64::from);
         if !self.stage.grid.as_ref().is_some_and(|grid| (0.6..=1.6).contains(&(grid.cell_size() / size))) {
             let mut grid = Grid::new(size, self.stage.space.is_flat());
             let members = self.stage.seen.iter().enumerate().filter(|(_, seen)| seen.is_in_grid());

@@ -30,6 +30,8 @@ pub struct SessionView {
     reset: bool,
 
     pub(super) slots: Slots,
+    /// It holds its share of `max_total_in_view`, and there is more to see.
+    overflowed: bool,
     /// Whether any slot waits for a full state.
     pub(super) behind: bool,
 
@@ -65,6 +67,7 @@ impl SessionView {
             centre: [0.0; 3],
             reset: true,
             slots: Slots::default(),
+            overflowed: false,
             behind: false,
             gained: Vec::new(),
             notes: Vec::new(),
@@ -85,6 +88,10 @@ impl SessionView {
     /// keeps those in the CPU's cache.
     pub fn neighbourhood(&self, scene: &Scene<'_>) -> u32 {
         scene.stage.grid.as_ref().map_or(0, |grid| grid.neighbourhood(self.centre))
+    }
+
+    pub(crate) fn has_overflowed(&self) -> bool {
+        self.overflowed
     }
 
     pub(crate) fn contains(&self, handle: Handle) -> bool {
@@ -224,18 +231,24 @@ impl SessionView {
             return;
         }
         self.notes.extend(notes);
-        if !slot.is_current() || extra.is_some_and(|extra| extra.handed_over) {
+        let record = stage.record(seen);
+        let for_owner = extra
+            .map(|extra| &*extra.for_owner)
+            .filter(|record| !record.is_empty() && self.owns(slot.handle(), eye.scene.registry));
+        let long_bytes =
+            for_owner.map_or(0, <[u8]>::len) + if seen.has(Seen::LONG) { record.len() } else { 0 };
+        let fits = out.long_bytes + long_bytes <= eye.scene.limits.max_section_bytes;
+        if !slot.is_current() || !fits || extra.is_some_and(|extra| extra.handed_over) {
             let jumped = !slot.has(Slot::UNSENT) && extra.is_some_and(|extra| extra.teleported);
             self.slots.set_flags(index, Slot::OUTDATED | if jumped { Slot::JUMPED } else { 0 });
             return out.due.push(index);
         }
-        out.push_change(index, stage.record(seen));
-        if let Some(extra) = extra {
-            out.jumps.extend(extra.teleported.then_some(index));
-            if !extra.for_owner.is_empty() && self.owns(slot.handle(), eye.scene.registry) {
-                out.owner_changed.push(index);
-                out.owner_records.extend_from_slice(&extra.for_owner);
-            }
+        out.long_bytes += long_bytes;
+        out.push_change(index, record);
+        out.jumps.extend(extra.is_some_and(|extra| extra.teleported).then_some(index));
+        if let Some(record) = for_owner {
+            out.owner_changed.push(index);
+            out.owner_records.extend_from_slice(record);
         }
     }
 
@@ -271,6 +284,10 @@ impl SessionView {
     fn consider(&mut self, handles: impl Iterator<Item = Handle>, eye: &Eye<'_>, out: &mut FrameBuffers) {
         for handle in handles {
             if self.sees(handle, eye, eye.enter) && self.slots.find(handle).is_none() {
+                if self.entities() >= eye.scene.view_share {
+                    self.overflowed = true;
+                    return;
+                }
                 out.due.push(self.slots.insert(handle));
                 if eye.scene.stage.seen[handle as usize].has(Seen::EXTRA) {
                     self.notes.extend(&eye.scene.stage.extras[&handle].notes);

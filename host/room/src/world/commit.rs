@@ -26,6 +26,8 @@ impl World {
                 _ => {}
             }
         }
+        regrouped.sort_unstable();
+        regrouped.dedup();
         self.journal.extra_bytes = 0;
         self.pending = Default::default();
 

@@ -21,6 +21,8 @@ pub(crate) struct Outbox {
     /// The entities that the notes refer to.
     pub mentions: Vec<EntityId>,
     pub closed: Vec<(SessionId, Close)>,
+    /// The size of the notes that may go to many sessions.
+    shared_bytes: usize,
 }
 
 /// An event, an answer or raw bytes.
@@ -38,7 +40,7 @@ pub(crate) enum Recipients {
 }
 
 #[derive(Default)]
-pub(super) struct OutboxMark([usize; 4]);
+pub(super) struct OutboxMark([usize; 5]);
 
 impl Outbox {
     pub(super) fn bytes(&self) -> usize {
@@ -46,10 +48,20 @@ impl Outbox {
     }
 
     pub(super) fn mark(&self) -> OutboxMark {
-        OutboxMark([self.notes.len(), self.encoded.len(), self.mentions.len(), self.closed.len()])
+        OutboxMark([
+            self.notes.len(),
+            self.encoded.len(),
+            self.mentions.len(),
+            self.closed.len(),
+            self.shared_bytes,
+        ])
     }
 
-    pub(super) fn truncate(&mut self, OutboxMark([notes, encoded, mentions, closed]): OutboxMark) {
+    pub(super) fn truncate(
+        &mut self,
+        OutboxMark([notes, encoded, mentions, closed, shared_bytes]): OutboxMark,
+    ) {
+        self.shared_bytes = shared_bytes;
         self.notes.truncate(notes);
         self.encoded.truncate(encoded);
         self.mentions.truncate(mentions);
@@ -129,10 +141,15 @@ impl World {
     ) -> Result<()> {
         self.value_fits(payload.len())?;
         self.afford(payload.len())?;
+        let bytes = size_of::<Note>() + payload.len() + size_of_val(mentions);
+        if !matches!(to, Recipients::Session(_)) {
+            within(self.outbox.shared_bytes + bytes, self.limits.max_section_bytes, "max_section_bytes")
+                .map_err(|error| error.at("this tick has too many events for everyone or for viewers"))?;
+            self.outbox.shared_bytes += bytes;
+        }
         if let Recipients::Session(id) = to
             && self.session(id)?.standing != Standing::Joined
         {
-            let bytes = size_of::<Note>() + payload.len() + size_of_val(mentions);
             let early_bytes = self.session(id)?.early_bytes + bytes;
             within(early_bytes, self.limits.max_value_bytes.saturating_mul(4), "4 times max_value_bytes")
                 .map_err(|error| error.at("too much waits for a session that isn't let in yet"))?;

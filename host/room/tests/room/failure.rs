@@ -211,11 +211,57 @@ fn a_spent_budget_puts_the_rerun_off_until_the_next_tick() {
     ["before", "spin", "after"].iter().for_each(|text| rig.say(session, text));
     let output = rig.tick();
     assert!(output.failed && output.traps.len() == 1 && output.traps[0].budget_spent);
-    let heard = [(); 2].map(|()| {
-        assert!(!rig.tick().failed);
-        rig[session].news()
+    let ticks = [(); 4].map(|()| (rig.tick().failed, rig[session].news().concat()));
+    let expected = [(false, "raw before"), (true, ""), (false, ""), (false, "raw after")];
+    assert_eq!(ticks, expected.map(|(failed, news)| (failed, news.to_owned())));
+}
+
+#[test]
+fn a_burst_of_cheap_input_is_spread_over_ticks_and_nobody_is_blamed() {
+    for burst in [95, 100, 101, 5000] {
+        let mut rig = Rig::plain();
+        let [session] = rig.join();
+        let mut spent = 0;
+        rig.on(move |world, call| {
+            spent = match call {
+                Call::Load(_) | Call::Frame(_) => 0,
+                Call::Message(..) => spent + 1,
+                Call::Tick => spent + 10,
+                _ => spent,
+            };
+            if spent > 100 { Err(Trap::out_of_budget("too slow").into()) } else { parrot(world, call) }
+        });
+        (0..burst).for_each(|number| rig.say(session, &number.to_string()));
+        let mut heard = Vec::new();
+        for _ in 0..100 {
+            assert!(!rig.tick().paused && rig[session].close_code().is_none());
+            heard.extend(rig[session].news());
+        }
+        assert!(heard.into_iter().eq((0..burst).map(|number| format!("raw {number}"))), "{burst}");
+    }
+}
+
+#[test]
+fn input_does_not_save_a_game_that_spins_by_itself_from_being_paused() {
+    let mut rig = Rig::plain();
+    let [session] = rig.join();
+    rig.on(|_, call| if *call == Call::Tick { Err(Trap::out_of_budget("too slow").into()) } else { Ok(()) });
+    let paused = (0..15).any(|_| {
+        (0..100).for_each(|_| rig.say(session, "hello"));
+        rig.tick().paused
     });
-    assert_eq!(heard.concat(), ["raw before", "raw after"]);
+    assert!(paused);
+}
+
+#[test]
+fn several_timers_that_trap_together_do_not_pause_the_game() {
+    let mut rig = Rig::plain();
+    rig.run(|world| {
+        (0..8).try_for_each(|_| world.start_timer(BELL, 0.0, 0.0, Default::default(), &1.into()).map(drop))
+    });
+    rig.on(trap_when(|_, call| matches!(call, Call::Timer(..))));
+    let traps: usize = (0..10).map(|_| rig.tick().traps.len()).sum();
+    assert_eq!((traps, rig.room.is_paused()), (8, false));
 }
 
 #[test]

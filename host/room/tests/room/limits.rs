@@ -3,7 +3,7 @@
 use std::iter::repeat_with;
 use std::time::Duration;
 
-use tickhost_room::{Cells, Level, World};
+use tickhost_room::{Cells, Level, RoomConfig, World};
 use tickhost_schema::{EntityId, ErrorCode, Result, Type, Value};
 use tickhost_wire::CloseCode;
 
@@ -255,4 +255,46 @@ fn limits_at_their_largest_do_not_overflow() {
     rig.run(move |world| dot(world, 0.0, 0.0).and_then(|id| world.send(held, POINT, &id.into())));
     rig.run(move |world| world.admit(held));
     assert_eq!(rig[held].news(), ["spawn 1", "data 0", "data 1", "Point 1", "synced"]);
+}
+
+#[test]
+fn max_section_bytes_bounds_events_and_world_data() {
+    let mut rig = Rig::limited(|limits| limits.max_section_bytes = 10_000);
+    let [session] = rig.join();
+    for _ in 0..2 {
+        rig.run(move |world| {
+            assert_eq!(fill("max_section_bytes is 10000", || world.broadcast_raw(&[0; 1000])), 9);
+            assert_error(world.set_datum(MOTTO, &text(10_000)), ErrorCode::QUOTA, "max_section_bytes");
+            world.send_raw(session, &[0; 1000])
+        });
+    }
+}
+
+#[test]
+fn long_changes_beyond_max_section_bytes_follow_in_later_frames() {
+    let mut rig =
+        Rig::limited(|limits| (limits.max_section_bytes, limits.spawn_bytes_per_frame) = (10_000, 5000));
+    let [session] = rig.join();
+    rig.run(|world| world.create_many(DOT, NOBODY, 100, &[]));
+    rig.run(|world| (1..=100).try_for_each(|id| world.set(EntityId(id), NAME, &text(1000))));
+    for _ in 0..20 {
+        assert!(rig[session].messages.iter().all(|frame| frame.len() < 17_000));
+        rig.tick();
+    }
+    assert!((1..=100).all(|id| rig[session].get(EntityId(id), "name") == Some(text(1000))));
+}
+
+#[test]
+fn max_total_in_view() {
+    let mut config = RoomConfig::default();
+    config.limits.max_total_in_view = 100;
+    let mut rig = Rig::start(serde_json::json!({"interest": {}}), config, |_, _| Ok(())).unwrap();
+    let [modest, greedy] = rig.join();
+    rig.run(move |world| {
+        (0..60).try_for_each(|x| dot(world, x as f32, 0.0).map(drop))?;
+        world.watch(modest, circle(49.0, 0.0))?;
+        world.watch(greedy, circle(50.0, 0.0))
+    });
+    assert!(rig.tick().closed[0].1.reason.ends_with("max_total_in_view is 100"));
+    assert_eq!([rig[modest].close_code(), rig[greedy].close_code()], [None, Some(CloseCode::FULL)]);
 }
