@@ -15,7 +15,7 @@ const WRITE_COST: usize = 1024;
 const COST_PER_THREAD: usize = 512 * WRITE_COST;
 /// Enough to even out the threads, and few enough that each stays in one part of the world.
 const BATCHES_PER_THREAD: usize = 8;
-const BUNCH_BYTES: usize = 128 << 10;
+const BUNCH_BYTES: usize = 1 << 20;
 
 /// The threads besides the loop's own. Not rayon's global pool, where a compiling module could hold up
 /// a tick. None on one core, or if threads can't be started.

@@ -167,9 +167,8 @@ impl SessionView {
             }
         };
         // In a view that isn't behind, they are at the front of `due` already.
-        for handle in
-            registry.owned_by(session).take_while(|_| self.behind).filter_map(|id| registry.handle(id))
-        {
+        let owned = self.behind.then(|| registry.owned_by(session)).into_iter().flatten();
+        for handle in owned.filter_map(|id| registry.handle(id)) {
             match self.slots.find(handle) {
                 _ if out.body.len() >= budget => break,
                 Some(index) => put(index, &mut self.slots, &mut out.body),

@@ -17,7 +17,8 @@ const NOWHERE: [f32; 3] = [f32::INFINITY; 3];
 pub(super) struct Grid {
     cells_per_unit: f64,
     flat: bool,
-    index: HashMap<Key, u32>,
+    /// Tuples hash faster than arrays.
+    index: HashMap<(i64, i64, i64), u32>,
     cells: Vec<Cell>,
     free: Vec<u32>,
     /// By handle: the cell, and the place in it.
@@ -134,7 +135,7 @@ impl Grid {
 
     fn add(&mut self, member: Member) {
         let key = self.key(member.now.map(f64::from));
-        let index = *self.index.entry(key).or_insert_with(|| {
+        let index = *self.index.entry(key.into()).or_insert_with(|| {
             let index = self.free.pop().unwrap_or_else(|| {
                 self.cells.push(Cell { key, members: 0, stirred: false, blocks: Vec::with_capacity(1) });
                 self.cells.len() as u32 - 1
@@ -167,7 +168,7 @@ impl Grid {
             cell.blocks.shrink_to(1 + 2 * cell.blocks.len());
         }
         if cell.members == 0 {
-            self.index.remove(&cell.key);
+            self.index.remove(&cell.key.into());
             self.free.push(index);
         }
     }
@@ -230,7 +231,7 @@ impl Grid {
         for z in low[2]..=high[2] {
             for y in low[1]..=high[1] {
                 for x in low[0]..=high[0] {
-                    if let Some(&cell) = self.index.get(&[x, y, z]) {
+                    if let Some(&cell) = self.index.get(&(x, y, z)) {
                         visit(&self.cells[cell as usize].blocks);
                     }
                 }
