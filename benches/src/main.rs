@@ -1,5 +1,6 @@
 //! The benchmarks of tickhost. `benches/README.md` says what they measure.
 
+mod collision;
 mod floor;
 mod load;
 mod process;
@@ -16,6 +17,8 @@ enum Benchmark {
     Load(load::Options),
     /// Time the tick alone: a bare loop, a native game and the wasm game
     Tick(tick::Options),
+    /// Time collision detection beside rapier's own
+    Collision(collision::Options),
     /// The server that only writes, which `load` starts
     #[command(hide = true)]
     Floor(floor::Options),
@@ -27,6 +30,7 @@ fn main() -> anyhow::Result<()> {
     match Benchmark::parse() {
         Benchmark::Load(options) => load::run(&options),
         Benchmark::Tick(options) => tick::run(&options),
+        Benchmark::Collision(options) => collision::run(&options),
         Benchmark::Floor(options) => floor::run(&options),
     }
 }

@@ -106,6 +106,6 @@ fn room(game: Box<dyn Game>, movers: usize, idle: usize) -> Result<Tick> {
 }
 
 /// Of the whole process, so that the sandbox's helper threads count.
-fn cpu_time() -> Result<Duration> {
+pub fn cpu_time() -> Result<Duration> {
     Ok(clock_gettime(ClockId::ProcessCPUTime).try_into()?)
 }

@@ -8,6 +8,7 @@ const SPEED: f32 = 30.0;
 const TURN: f32 = 0.5;
 /// The share of movers whose health changes in a tick.
 const HURT: f32 = 0.01;
+const SIZE: f32 = 4.0;
 
 #[derive(Settings)]
 struct Config {
@@ -24,6 +25,8 @@ struct Config {
     wander: bool,
     /// Whether all avatars stay in the middle.
     spot: bool,
+    /// Whether each mover has a circle, whose contacts are counted.
+    colliders: bool,
 }
 
 impl Default for Config {
@@ -37,6 +40,7 @@ impl Default for Config {
             step: 0.0,
             wander: false,
             spot: false,
+            colliders: false,
         }
     }
 }
@@ -124,16 +128,26 @@ struct Steer {
     heading: Vec2,
 }
 
-#[game(entities(Mover, SteppedMover, Idle), settings(Config), interest)]
+/// How many pairs of movers touched in the last tick.
+#[derive(Data, Default)]
+#[data(sync = never)]
+struct Touching(u32);
+
+#[game(entities(Mover, SteppedMover, Idle), data(Touching), settings(Config), interest, collision = Collision::detect())]
 impl Swarm {
     fn on_start(world: &mut World) -> Result<()> {
         let config = world.settings::<Config>();
         config.check()?;
-        if config.step == 0.0 {
-            world.create_many(scatter(world, config.movers, Mover::new))?;
+        let movers: Vec<Id> = if config.step == 0.0 {
+            world.create_many(scatter(world, config.movers, Mover::new))?.into_iter().map(Id::any).collect()
         } else {
-            world.create_many(scatter(world, config.movers, SteppedMover::new))?;
-        }
+            world
+                .create_many(scatter(world, config.movers, SteppedMover::new))?
+                .into_iter()
+                .map(Id::any)
+                .collect()
+        };
+        movers.into_iter().try_for_each(|mover| give_collider(world, mover))?;
         world.create_many(scatter(world, config.idle, |at, _, name| Idle { at, health: 100, name }))?;
         Ok(())
     }
@@ -150,11 +164,17 @@ impl Swarm {
         } else {
             world.create_owned(session, SteppedMover::new(at, velocity, name))?.any()
         };
+        give_collider(world, avatar)?;
         if config.radius == 0.0 {
             session.watch_everything()
         } else {
             session.watch(avatar, config.radius, config.margin)
         }
+    }
+
+    fn on_contacts(world: &mut World, contacts: &[Contact]) -> Result<()> {
+        world
+            .set_data(Touching(contacts.iter().filter(|contact| contact.phase != Phase::Exit).count() as u32))
     }
 
     #[command]
@@ -169,6 +189,14 @@ impl Swarm {
         } else {
             world.set_field(avatar.cast(), SteppedMover::VELOCITY, heading * speed)
         }
+    }
+}
+
+fn give_collider(world: &mut World, mover: Id) -> Result<()> {
+    if world.settings::<Config>().colliders {
+        world.set_collider(mover, 0, Shape::ball(SIZE))
+    } else {
+        Ok(())
     }
 }
 

@@ -22,6 +22,9 @@ pub trait Entity: Default + 'static {
     /// The kind's name in the schema.
     const KIND_NAME: &'static str;
 
+    /// The type of its position, or `Vec2` if it has none.
+    type Vector: Position;
+
     #[doc(hidden)]
     const FIELDS: &'static [&'static str];
 
@@ -66,7 +69,7 @@ pub trait Entity: Default + 'static {
         run: impl FnOnce(&mut Self, &mut [FieldChanges]) -> R,
     ) -> R;
 
-    // The derive overrides each of these three if the kind asks for that hook.
+    // The derive overrides each of these if the kind asks for that hook.
     #[doc(hidden)]
     fn tick_all(_dt: f32) {}
 
@@ -75,6 +78,9 @@ pub trait Entity: Default + 'static {
 
     #[doc(hidden)]
     fn removed(_ids: Vec<u64>) {}
+
+    #[doc(hidden)]
+    fn touched(_contacts: Vec<raw::collision::Contact>) {}
 }
 
 /// A field of kind `T` that holds a `V`. The derive makes one per field: `Player::HEALTH` for `health`.
@@ -154,14 +160,17 @@ pub trait DeclaresOnSpawn {}
 )]
 pub trait DeclaresOnRemove {}
 
+/// `Vec2` or `Vec3`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be a position",
     note = "use `Vec2`, or `Vec3` in 3D"
 )]
-pub trait Position: crate::Value {
+pub trait Position: crate::Value + Copy {
     const DIMENSIONS: u8;
 
     fn to_vec3(self) -> Vec3;
+
+    fn from_vec3(vector: Vec3) -> Self;
 }
 
 impl Position for Vec2 {
@@ -169,6 +178,10 @@ impl Position for Vec2 {
 
     fn to_vec3(self) -> Vec3 {
         self.extend(0.0)
+    }
+
+    fn from_vec3(vector: Vec3) -> Self {
+        vector.truncate()
     }
 }
 
@@ -178,16 +191,32 @@ impl Position for Vec3 {
     fn to_vec3(self) -> Vec3 {
         self
     }
+
+    fn from_vec3(vector: Vec3) -> Self {
+        vector
+    }
 }
 
+/// An angle as an `f32`, or a `Quat`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be a rotation",
     note = "use `f32` radians, or `Quat` in 3D"
 )]
-pub trait Rotation {}
+pub trait Rotation {
+    fn to_numbers(self) -> Vec<f32>;
+}
 
-impl Rotation for f32 {}
-impl Rotation for Quat {}
+impl Rotation for f32 {
+    fn to_numbers(self) -> Vec<f32> {
+        vec![self]
+    }
+}
+
+impl Rotation for Quat {
+    fn to_numbers(self) -> Vec<f32> {
+        self.to_array().into()
+    }
+}
 
 #[diagnostic::on_unimplemented(
     message = "a `{Self}` field can't have a `step`",

@@ -21,6 +21,15 @@ impl Json {
         value.is_finite().then(|| Self(format!("{value:?}")))
     }
 
+    /// An infinity or a NaN becomes a string, which the host then quotes in its error.
+    pub fn number(value: f32) -> Self {
+        Self(if value.is_finite() { format!("{value:?}") } else { format!("\"{value}\"") })
+    }
+
+    pub fn numbers(values: &[f32]) -> Self {
+        Self::array(values.iter().copied().map(Self::number).collect())
+    }
+
     pub fn string(text: &str) -> Self {
         let mut out = String::from('"');
         for character in text.chars() {

@@ -7,6 +7,7 @@
 //! The host holds the state, and may replace the instance between any two hooks: what a game keeps in a
 //! `static` can vanish. A panic undoes the whole tick.
 
+mod collision;
 mod declare;
 mod entity;
 mod error;
@@ -24,8 +25,12 @@ mod timer;
 mod value;
 mod world;
 
+pub use collision::{
+    Body, Collider, Collision, Contact, Filter, Hit, Layers, OnEnter, OnExit, OnStay, Phase, Shape, Slid,
+    Walk,
+};
 pub use declare::{Command, Data, Event, Timer};
-pub use entity::{Entity, Field, OnRemove, OnSpawn, Tick};
+pub use entity::{Entity, Field, OnRemove, OnSpawn, Position, Rotation, Tick};
 pub use error::{Error, Result};
 pub use glam;
 pub use handler::Load;
@@ -43,8 +48,9 @@ pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3, vec2, vec3};
 
     pub use crate::{
-        Admission, CloseCode, Command, Data, Entity, Error, Event, Id, Load, OnRemove, OnSpawn, Random,
-        Result, Session, Settings, Tick, Timer, TimerHandle, Value, When, World, default, game, log,
+        Admission, Body, CloseCode, Collider, Collision, Command, Contact, Data, Entity, Error, Event,
+        Filter, Id, Load, OnEnter, OnExit, OnRemove, OnSpawn, OnStay, Phase, Random, Result, Session,
+        Settings, Shape, Tick, Timer, TimerHandle, Value, Walk, When, World, default, game, log,
     };
 }
 
@@ -56,6 +62,9 @@ pub fn default<T: Default>() -> T {
 /// What the macros' output calls. It can change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::collision::{
+        DeclaresOnEnter, DeclaresOnExit, DeclaresOnStay, run_contacts, typed_contacts,
+    };
     pub use crate::declare::{AsCommand, AsData, AsEvent, AsTimer, Declared, Name};
     pub use crate::entity::{DeclaresOnRemove, DeclaresOnSpawn, DeclaresTick, Position};
     pub use crate::handler::*;
@@ -69,3 +78,7 @@ pub mod __private {
 #[cfg(doctest)]
 #[doc = include_str!("../manual.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../collision.md")]
+struct CollisionManual;

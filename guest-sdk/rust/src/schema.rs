@@ -3,7 +3,7 @@
 use crate::entity::{Float, Rotation};
 use crate::handler::Reply;
 use crate::json::Json;
-use crate::{Command, Data, Event, Timer, Value};
+use crate::{Body, Collider, Collision, Command, Data, Event, Timer, Value};
 
 pub struct GameSchema {
     pub name: &'static str,
@@ -12,6 +12,7 @@ pub struct GameSchema {
     pub dimensions: Option<u8>,
     pub hooks: &'static [&'static str],
     pub interest: Option<InterestSchema>,
+    pub collision: Option<Collision>,
     pub settings: Option<&'static [&'static str]>,
     pub kinds: Vec<KindSchema>,
     pub commands: Vec<Json>,
@@ -32,6 +33,9 @@ pub struct KindSchema {
     pub position: Option<(&'static str, u8)>,
     pub rotation: Option<&'static str>,
     pub fields: Vec<Json>,
+    pub body: Option<Body>,
+    pub colliders: Vec<Collider>,
+    pub contacts: &'static [&'static str],
 }
 
 pub struct FieldSchema {
@@ -56,6 +60,7 @@ impl GameSchema {
             ("dimensions", dimensions.map(Json::literal)),
             ("hooks", Some(Json::strings(self.hooks))),
             ("interest", interest),
+            ("collision", self.collision.map(|collision| collision.to_json())),
             ("settings", self.settings.map(Json::strings)),
             ("kinds", Some(Json::array(self.kinds.into_iter().map(KindSchema::into_json).collect()))),
             ("commands", Some(Json::array(self.commands))),
@@ -74,6 +79,10 @@ impl KindSchema {
             ("rotation", self.rotation.map(Json::string)),
         ];
         keys.extend(self.flags.iter().map(|&(key, value)| (key, Some(Json::literal(value)))));
+        let colliders: Vec<_> = self.colliders.into_iter().map(Collider::into_json).collect();
+        keys.push(("body", self.body.map(Body::into_json)));
+        keys.push(("colliders", (!colliders.is_empty()).then(|| Json::array(colliders))));
+        keys.push(("contacts", (!self.contacts.is_empty()).then(|| Json::strings(self.contacts))));
         keys.push(("fields", Some(Json::array(self.fields))));
         named(self.name, keys)
     }

@@ -31,9 +31,21 @@ fn outline(schema: &Schema) -> Vec<String> {
     if let Some(settings) = schema.settings.as_ref().filter(|settings| !settings.is_empty()) {
         lines.push(format!("settings: {}", settings.join(", ").escape_debug()));
     }
+    if let Some(collision) = &schema.collision {
+        let layers: Vec<_> = collision.layers.iter().map(|layer| (true, layer.as_str())).collect();
+        lines.push(format!(
+            "collision: {}{}",
+            format!("{:?}", collision.backend).to_lowercase(),
+            remarks(&layers)
+        ));
+    }
     for kind in &schema.kinds {
-        let flags =
-            [(kind.tick, "tick"), (kind.global, "global"), (kind.leaves_with_owner, "leaves with owner")];
+        let flags = [
+            (kind.tick, "tick"),
+            (kind.global, "global"),
+            (kind.has_body(), "collides"),
+            (kind.leaves_with_owner, "leaves with owner"),
+        ];
         lines.push(format!("kind {}{}", kind.name, remarks(&flags)));
         lines.extend(kind.fields.iter().map(|field| field_line(kind, field)));
     }

@@ -40,7 +40,7 @@ const LIMITS: &[&[(&str, Setter)]] = limits! {
     room.limits: [
         max_entities, max_state_bytes, max_value_bytes, max_tick_bytes, max_timers, max_sessions,
         max_hook_chain, max_queue_bytes, spawn_bytes_per_frame, max_section_bytes, max_total_in_view,
-        log_bytes_per_second, hold_timeout
+        log_bytes_per_second, hold_timeout, max_collision_pairs
     ];
     server: [max_delta, hello_timeout, max_messages_per_second, max_bytes_per_second, shutdown_grace];
     net: [

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use tickhost_physics::BackendFactory;
 use tickhost_schema::{Error, ErrorCode};
 
 #[derive(Clone, Debug, Default)]
@@ -17,6 +18,8 @@ pub struct RoomConfig {
     /// What the game's clock says until the first tick, in milliseconds since 1970.
     pub utc_ms: u64,
     pub limits: Limits,
+    /// For a game with collision. The default makes the backend that its schema names.
+    pub backend: BackendFactory,
 }
 
 /// How far a room may grow. An error for a limit that is reached names the field.
@@ -45,6 +48,9 @@ pub struct Limits {
     pub max_section_bytes: usize,
     /// Entities in view, over all sessions. A session that would see more than an equal share is closed.
     pub max_total_in_view: usize,
+    /// Pairs of colliders whose boxes overlap, each triangle or segment counted, in one step or one query.
+    /// A step with more is skipped, and the log says so.
+    pub max_collision_pairs: usize,
     /// The game's log. It may burst to four seconds' worth.
     pub log_bytes_per_second: usize,
     /// How long `on-connect` may hold a session, in game time.
@@ -65,6 +71,7 @@ impl Default for Limits {
             spawn_bytes_per_frame: 64 << 10,
             max_section_bytes: 2 << 20,
             max_total_in_view: 16_000_000,
+            max_collision_pairs: 200_000,
             log_bytes_per_second: 16 << 10,
             hold_timeout: Duration::from_secs(30),
         }

@@ -3,7 +3,7 @@
 use tickhost_schema::{CommandId, EntityId, Error, KindId, Schema, SessionId, TimerId, Value};
 use tickhost_wire::CloseCode;
 
-use crate::World;
+use crate::{ContactReport, World};
 
 pub type HookResult<T = ()> = Result<T, Failure>;
 
@@ -72,6 +72,14 @@ pub trait Game: Send {
     }
 
     fn on_tick(&mut self, world: &mut World, dt: f64) -> HookResult {
+        Ok(())
+    }
+
+    fn on_contact(&mut self, world: &mut World, kind: KindId, contacts: &[ContactReport]) -> HookResult {
+        Ok(())
+    }
+
+    fn on_contacts(&mut self, world: &mut World, contacts: &[ContactReport]) -> HookResult {
         Ok(())
     }
 

@@ -28,4 +28,5 @@ pub use registry::{Cells, Staleness};
 pub use replication::{FrameBuffers, Scene, SessionView};
 pub use room::{Room, StartError};
 pub use tick::{Event, TickInput, TickOutput};
-pub use world::{Level, LogLine, Sight, World};
+pub use tickhost_physics as physics;
+pub use world::{ContactReport, Found, Level, LogLine, Outline, Sight, Slide, World};

@@ -11,7 +11,7 @@ use tickhost_wire::{Close, CloseCode, Command, Hello};
 use crate::registry::{Life, Place};
 use crate::room::GENERATION;
 use crate::world::{Standing, brief};
-use crate::{Admission, Event, Failure, Game, HookResult, Level, LoadReason, Trap, World};
+use crate::{Admission, ContactReport, Event, Failure, Game, HookResult, Level, LoadReason, Trap, World};
 
 /// What an attempt runs without, because it made an earlier attempt trap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -89,8 +89,32 @@ impl Attempt<'_> {
         if self.schema.wants(Hook::OnTick) {
             self.hook("on-tick", |game, world| game.on_tick(world, dt))?;
         }
+        self.collide(dt)?;
         if self.schema.wants(Hook::OnTickEnd) {
             self.hook("on-tick-end", |game, world| game.on_tick_end(world, dt))?;
+        }
+        Ok(())
+    }
+
+    fn collide(&mut self, dt: f64) -> Step {
+        let all = self.world.collide(dt as f32);
+        let wanted = |report: &ContactReport| {
+            self.schema.kinds[report.kind.0 as usize].contacts.contains(&report.phase)
+        };
+        let mut sides = Vec::new();
+        if self.schema.kinds.iter().any(|kind| !kind.contacts.is_empty()) {
+            sides.extend(all.iter().flat_map(|report| [*report, report.flipped()]).filter(wanted));
+            sides.sort_by_key(|report| report.kind);
+        }
+        for batch in sides.chunk_by(|a, b| a.kind == b.kind) {
+            let living: Vec<_> =
+                batch.iter().filter(|report| self.world.kind_of(report.entity).is_some()).copied().collect();
+            if !living.is_empty() {
+                self.hook("on-contact", |game, world| game.on_contact(world, batch[0].kind, &living))?;
+            }
+        }
+        if self.schema.wants(Hook::OnContacts) && !all.is_empty() {
+            self.hook("on-contacts", |game, world| game.on_contacts(world, &all))?;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tickhost_room::{Admission, Failure, Game, HookResult, LoadReason, Trap, World};
+use tickhost_room::{Admission, ContactReport, Failure, Game, HookResult, LoadReason, Trap, World};
 use tickhost_schema::{CommandId, EntityId, KindId, Schema, SessionId, TimerId, Value};
 use tickhost_wire::CloseCode;
 use wasmtime::{Store, format_err};
@@ -137,6 +137,16 @@ impl Game for WasmGame {
 
     fn on_tick(&mut self, world: &mut World, dt: f64) -> HookResult {
         self.call(world, |hooks, store| exported(&hooks.ticks)?.call_on_tick(store, dt))
+    }
+
+    fn on_contact(&mut self, world: &mut World, kind: KindId, contacts: &[ContactReport]) -> HookResult {
+        let contacts: Vec<_> = contacts.iter().map(Into::into).collect();
+        self.call(world, |hooks, store| exported(&hooks.contacts)?.call_on_contact(store, kind.0, &contacts))
+    }
+
+    fn on_contacts(&mut self, world: &mut World, contacts: &[ContactReport]) -> HookResult {
+        let contacts: Vec<_> = contacts.iter().map(Into::into).collect();
+        self.call(world, |hooks, store| exported(&hooks.contacts)?.call_on_contacts(store, &contacts))
     }
 
     fn on_tick_end(&mut self, world: &mut World, dt: f64) -> HookResult {

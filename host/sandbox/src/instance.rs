@@ -6,7 +6,7 @@ use tickhost_room::{Trap, World};
 use wasmtime::component::ResourceTableError;
 use wasmtime::{CallHook, Store, UpdateDeadline, WasmBacktrace};
 
-use crate::bindings::hooks::{entity_hooks, session_hooks, setup, tick_hooks, timer_hooks};
+use crate::bindings::hooks::{contact_hooks, entity_hooks, session_hooks, setup, tick_hooks, timer_hooks};
 use crate::budget::{Budget, OverBudget};
 use crate::memory::MemoryLimit;
 use crate::module::Linked;
@@ -32,6 +32,7 @@ pub(crate) struct Hooks {
     pub sessions: Option<session_hooks::Guest>,
     pub entities: Option<entity_hooks::Guest>,
     pub timers: Option<timer_hooks::Guest>,
+    pub contacts: Option<contact_hooks::Guest>,
 }
 
 impl Instance {
@@ -76,6 +77,11 @@ impl Instance {
                     .transpose()?,
                 entities: linked
                     .entities
+                    .as_ref()
+                    .map(|hooks| hooks.load(&mut *store, instance))
+                    .transpose()?,
+                contacts: linked
+                    .contacts
                     .as_ref()
                     .map(|hooks| hooks.load(&mut *store, instance))
                     .transpose()?,

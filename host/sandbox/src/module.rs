@@ -10,7 +10,7 @@ use tickhost_schema::{Hook, Schema, SchemaError};
 use wasmtime::component::{HasSelf, InstancePre, Linker};
 use wasmtime::{Config, Engine};
 
-use crate::bindings::hooks::{entity_hooks, session_hooks, setup, tick_hooks, timer_hooks};
+use crate::bindings::hooks::{contact_hooks, entity_hooks, session_hooks, setup, tick_hooks, timer_hooks};
 use crate::budget::Watchdog;
 use crate::game::WasmGame;
 use crate::instance::{Host, Instance};
@@ -40,6 +40,7 @@ pub(crate) struct Linked {
     pub sessions: Option<session_hooks::GuestIndices>,
     pub entities: Option<entity_hooks::GuestIndices>,
     pub timers: Option<timer_hooks::GuestIndices>,
+    pub contacts: Option<contact_hooks::GuestIndices>,
 }
 
 /// Why some bytes aren't a game.
@@ -129,6 +130,7 @@ impl Sandbox {
             sessions: session_hooks::GuestIndices::new(&component).ok(),
             entities: entity_hooks::GuestIndices::new(&component).ok(),
             timers: timer_hooks::GuestIndices::new(&component).ok(),
+            contacts: contact_hooks::GuestIndices::new(&component).ok(),
             component,
         });
 
@@ -152,7 +154,10 @@ impl Linked {
         let sessions =
             wants(&[Hook::OnConnect, Hook::OnDisconnect, Hook::OnMessage]) || !schema.commands.is_empty();
         let entities = schema.kinds.iter().any(|kind| kind.on_spawn || kind.on_remove);
+        let contacts =
+            wants(&[Hook::OnContacts]) || schema.kinds.iter().any(|kind| !kind.contacts.is_empty());
         let interfaces = [
+            ("contact-hooks", contacts && self.contacts.is_none()),
             ("tick-hooks", ticks && self.ticks.is_none()),
             ("session-hooks", sessions && self.sessions.is_none()),
             ("entity-hooks", entities && self.entities.is_none()),

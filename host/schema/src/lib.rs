@@ -6,10 +6,12 @@
 
 mod bytes;
 mod codec;
+pub mod collision;
 mod error;
 mod ids;
 mod json;
 mod schema;
+mod shape;
 mod types;
 mod validate;
 mod value;

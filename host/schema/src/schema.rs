@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use crate::collision::{Body, Collider, Collision, Phase};
 use crate::{CommandId, DataId, ErrorCode, EventId, FieldId, KindId, Result, TimerId, Type, Value, validate};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -16,6 +17,7 @@ pub struct Schema {
     #[serde(default)]
     pub hooks: Vec<Hook>,
     pub interest: Option<Interest>,
+    pub collision: Option<Collision>,
     /// The keys that the game reads, or none if it takes any.
     pub settings: Option<Vec<String>>,
     #[serde(default)]
@@ -41,6 +43,7 @@ pub enum Hook {
     OnConnect,
     OnDisconnect,
     OnMessage,
+    OnContacts,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,6 +84,12 @@ pub struct Kind {
     pub leaves_with_owner: bool,
     #[serde(default = "yes")]
     pub persistent: bool,
+    pub body: Option<Body>,
+    #[serde(default)]
+    pub colliders: Vec<Collider>,
+    /// The phases that `on-contact` is called for.
+    #[serde(default)]
+    pub contacts: Vec<Phase>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -220,8 +229,20 @@ impl Schema {
 }
 
 fn prune(json: &mut Json) {
-    const PRIVATE: [&str; 8] =
-        ["hooks", "timers", "settings", "tick", "on_spawn", "on_remove", "leaves_with_owner", "persistent"];
+    const PRIVATE: &[&str] = &[
+        "hooks",
+        "timers",
+        "settings",
+        "collision",
+        "tick",
+        "on_spawn",
+        "on_remove",
+        "leaves_with_owner",
+        "persistent",
+        "body",
+        "colliders",
+        "contacts",
+    ];
     match json {
         Json::Object(object) => {
             object.retain(|key, value| !value.is_null() && !PRIVATE.contains(&key.as_str()));
@@ -265,6 +286,13 @@ lookups! {
     Schema.data: datum, data_id, DataId, Datum, "world datum";
     Schema.timers: timer, timer_id, TimerId, Message, "timer";
     Kind.fields: field, field_id, FieldId, Field, "field";
+}
+
+impl Kind {
+    /// Whether its entities have a body from the start.
+    pub fn has_body(&self) -> bool {
+        self.body.is_some() || !self.colliders.is_empty()
+    }
 }
 
 impl Field {

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use serde_json::Value as Json;
 
-use crate::{Field, Kind, Schema, SchemaError, Shape, Type};
+use crate::collision::{self, MAX_COLLIDERS};
+use crate::{Field, Hook, Kind, Schema, SchemaError, Shape, Type};
 
 pub const MAX_TICK_RATE: f64 = 1000.0;
 /// How far from zero a position may be on each axis. Squared distances then stay finite in an f32.
@@ -16,6 +17,7 @@ const MAX_BYTES: usize = 1 << 20;
 const MAX_ENTRIES: usize = 1024;
 const MAX_NAME_BYTES: usize = 64;
 const MAX_DEPTH: usize = 16;
+const NO_COLLISION: &str = "contacts and colliders need `collision` in the game's schema";
 
 type Checked = Result<(), SchemaError>;
 
@@ -47,7 +49,14 @@ impl Schema {
         names("data", self.data.iter().map(|datum| &datum.name))?;
         names("timers", self.timers.iter().map(|timer| &timer.name))?;
 
-        self.kinds.iter().try_for_each(|kind| check_kind(kind, self.dimensions))?;
+        if let Some(collision) = &self.collision {
+            names("collision.layers", &collision.layers)?;
+            within("collision", collision.check(self.dimensions))?;
+        }
+        require(self.collision.is_some() || !self.wants(Hook::OnContacts), "hooks", NO_COLLISION)?;
+        self.kinds
+            .iter()
+            .try_for_each(|kind| check_kind(self, kind).and_then(|()| check_body(self, kind)))?;
         for command in &self.commands {
             let place = format!("command {}", command.name);
             [&command.ty].into_iter().chain(&command.reply).try_for_each(|ty| payload(&place, ty))?;
@@ -64,7 +73,8 @@ impl Schema {
     }
 }
 
-fn check_kind(kind: &Kind, dimensions: u8) -> Checked {
+fn check_kind(schema: &Schema, kind: &Kind) -> Checked {
+    let dimensions = schema.dimensions;
     let place = format!("kind {}", kind.name);
     names(&place, kind.fields.iter().map(|field| &field.name))?;
     let (position, rotation) =
@@ -76,10 +86,27 @@ fn check_kind(kind: &Kind, dimensions: u8) -> Checked {
         let rule = format_args!("{name} is {}, and in {dimensions} dimensions it must be {ty}", field.ty);
         require(field.ty == ty, &place, rule)?;
     }
-    kind.fields.iter().try_for_each(|field| check_field(kind, field))
+    kind.fields.iter().try_for_each(|field| check_field(schema, kind, field))
 }
 
-fn check_field(kind: &Kind, field: &Field) -> Checked {
+fn check_body(schema: &Schema, kind: &Kind) -> Checked {
+    let place = format!("kind {}", kind.name);
+    let involved = kind.has_body() || !kind.contacts.is_empty();
+    let Some(collision) = &schema.collision else { return require(!involved, &place, NO_COLLISION) };
+    require(kind.position.is_some() || !involved, &place, "to collide, it needs a position")?;
+    require(
+        kind.colliders.len() <= MAX_COLLIDERS,
+        &place,
+        format_args!("it may have {MAX_COLLIDERS} colliders"),
+    )?;
+    for (number, collider) in kind.colliders.iter().enumerate() {
+        within(&format!("collider {number} of {place}"), collider.check(collision, schema.dimensions))?;
+    }
+    let has_scenery = kind.colliders.iter().any(|collider| collider.shape.is_scenery());
+    within(&format!("the body of {place}"), kind.body.unwrap_or_default().check(has_scenery))
+}
+
+fn check_field(schema: &Schema, kind: &Kind, field: &Field) -> Checked {
     let place = format!("{}.{}", kind.name, field.name);
     check_type(&place, &field.ty, 1)?;
     if let Some(step) = field.step {
@@ -88,7 +115,7 @@ fn check_field(kind: &Kind, field: &Field) -> Checked {
     }
     let place = format!("the default of {place}");
     let initial = within(&place, field.initial())?;
-    if let Some(bound) = kind.bound(field) {
+    if let Some(bound) = schema.bound(kind, field) {
         let vector = initial.as_vector().unwrap_or_default().iter().map(|&x| f64::from(x));
         let near = vector.chain(initial.as_float()).all(|x| x.abs() <= bound);
         require(near, &place, format_args!("it must be within {bound:e} of zero"))?;
@@ -96,11 +123,16 @@ fn check_field(kind: &Kind, field: &Field) -> Checked {
     Ok(())
 }
 
-impl Kind {
-    /// How far from zero a field's components may be, if it is the position or has a step.
-    pub fn bound(&self, field: &Field) -> Option<f64> {
-        let position = (self.position.as_ref() == Some(&field.name)).then_some(MAX_POSITION);
-        position.into_iter().chain(field.step.map(|step| step * MAX_STEPS)).reduce(f64::min)
+impl Schema {
+    /// How far from zero a field's components may be, if it has a step or is the position, or the rotation
+    /// in a game with collision.
+    pub fn bound(&self, kind: &Kind, field: &Field) -> Option<f64> {
+        let is = |role: &Option<String>| role.as_ref() == Some(&field.name);
+        let pose = match self.collision {
+            Some(_) => (is(&kind.position) || is(&kind.rotation)).then_some(collision::MAX_POSITION),
+            None => is(&kind.position).then_some(MAX_POSITION),
+        };
+        pose.into_iter().chain(field.step.map(|step| step * MAX_STEPS)).reduce(f64::min)
     }
 }
 

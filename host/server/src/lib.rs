@@ -42,9 +42,11 @@ pub use handle::{Handle, MailboxFull, Stats};
 pub use log::log_line;
 pub use server::{Observer, Running, Server};
 pub use tickhost_net as net;
+pub use tickhost_physics as physics;
 pub use tickhost_room::{
-    Admission, Cells, Event, Failure, FrameBuffers, Game, HookResult, Level, Limits, LoadReason, LogLine,
-    Room, RoomConfig, Scene, SessionView, Sight, Staleness, StartError, TickInput, TickOutput, Trap, World,
+    Admission, Cells, ContactReport, Event, Failure, Found, FrameBuffers, Game, HookResult, Level, Limits,
+    LoadReason, LogLine, Outline, Room, RoomConfig, Scene, SessionView, Sight, Slide, Staleness, StartError,
+    TickInput, TickOutput, Trap, World,
 };
 pub use tickhost_sandbox::{LoadError, Module, Sandbox, SandboxConfig};
 pub use tickhost_schema as schema;

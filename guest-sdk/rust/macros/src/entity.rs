@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{DeriveInput, Error, Ident, LitBool, Result, Token, Type};
+use syn::{DeriveInput, Error, Expr, ExprArray, Ident, LitBool, Result, Token, Type};
 
 use crate::options::{
     SYNC_MODES, choice, given_name, name_function, named_fields, optional, parse_attributes, positive,
@@ -11,8 +11,24 @@ use crate::options::{
 };
 use crate::value::as_value;
 
-const KIND_KEYS: &[&str] =
-    &["tick", "on_spawn", "on_remove", "global", "leaves_with_owner", "persistent", "name"];
+const KIND_KEYS: &[&str] = &[
+    "tick",
+    "on_spawn",
+    "on_remove",
+    "global",
+    "leaves_with_owner",
+    "persistent",
+    "name",
+    "collider",
+    "colliders",
+    "body",
+    "on_enter",
+    "on_stay",
+    "on_exit",
+];
+/// Each contact hook, its trait, and its phase.
+const CONTACT_HOOKS: [[&str; 3]; 3] =
+    [["on_enter", "OnEnter", "enter"], ["on_stay", "OnStay", "stay"], ["on_exit", "OnExit", "exit"]];
 const FIELD_KEYS: &[&str] = &["position", "rotation", "step", "sync", "audience"];
 
 struct Kind<'a> {
@@ -20,6 +36,10 @@ struct Kind<'a> {
     name: String,
     flags: Vec<(String, bool)>,
     fields: Vec<Field<'a>>,
+    body: Option<Expr>,
+    colliders: Vec<Expr>,
+    /// For each of [`CONTACT_HOOKS`], whether the kind asks for it.
+    contacts: [bool; 3],
 }
 
 struct Field<'a> {
@@ -39,7 +59,11 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
     let names = fields.iter().map(|field| &field.name);
     let name_function = name_function(name);
     let (schema, rows) = (kind.schema(), kind.rows());
-    let (hooks, markers) = kind.hooks();
+    let ((hooks, markers), (contacts, contact_markers)) = (kind.hooks(), kind.contact_hooks());
+    let vector = fields
+        .iter()
+        .find(|field| field.position)
+        .map_or(quote!(__sdk::glam::Vec2), |Field { ty, .. }| quote!(#ty));
     let constants = fields.iter().zip(0u32..).map(|(Field { ident, ty, name, .. }, index)| {
         let constant = format_ident!("{}", name.to_uppercase(), span = ident.span());
         let (doc, visibility) = (format!("The field `{name}`."), &input.vis);
@@ -53,24 +77,36 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
         impl #ident { #(#constants)* }
 
         impl __sdk::Entity for #ident {
+            type Vector = #vector;
             const KIND_NAME: &'static str = #name;
             const FIELDS: &'static [&'static str] = &[#(#names),*];
             #name_function
             #schema
             #rows
             #hooks
+            #contacts
         }
 
         #markers
+        #contact_markers
     })
 }
 
 impl<'a> Kind<'a> {
     fn parse(input: &'a DeriveInput) -> Result<Self> {
         let (mut name, mut flags) = (None, Vec::new());
+        let (mut body, mut colliders, mut contacts) = (None, Vec::new(), [false; 3]);
         parse_attributes(&input.attrs, "entity", KIND_KEYS, |key, meta| {
             if key == "name" {
                 name = Some(given_name(meta)?);
+            } else if key == "body" {
+                body = Some(meta.value()?.parse()?);
+            } else if key == "collider" {
+                colliders.push(meta.value()?.parse()?);
+            } else if key == "colliders" {
+                colliders.extend(meta.value()?.parse::<ExprArray>()?.elems);
+            } else if let Some(phase) = CONTACT_HOOKS.iter().position(|[hook, ..]| *hook == key) {
+                contacts[phase] = true;
             } else {
                 let on = !meta.input.peek(Token![=]) || meta.value()?.parse::<LitBool>()?.value;
                 flags.push((key.to_owned(), on));
@@ -86,6 +122,9 @@ impl<'a> Kind<'a> {
             name: name.map_or_else(|| schema_name(&input.ident), Ok)?,
             flags,
             fields,
+            body,
+            colliders,
+            contacts,
         })
     }
 
@@ -97,6 +136,9 @@ impl<'a> Kind<'a> {
         }));
         let rotation = optional(self.fields.iter().find(|field| field.rotation).map(|field| &field.name));
         let fields = self.fields.iter().map(Field::schema);
+        let (body, colliders) = (optional(self.body.as_ref()), &self.colliders);
+        let phases =
+            CONTACT_HOOKS.iter().zip(self.contacts).filter(|(_, on)| *on).map(|([.., phase], _)| phase);
         quote! {
             fn schema() -> __private::KindSchema {
                 let __defaults = <#ident as ::core::default::Default>::default();
@@ -106,6 +148,9 @@ impl<'a> Kind<'a> {
                     position: #position,
                     rotation: #rotation,
                     fields: ::std::vec![#(#fields),*],
+                    body: #body,
+                    colliders: ::std::vec![#(__sdk::Collider::from(#colliders)),*],
+                    contacts: &[#(#phases),*],
                 }
             }
         }
@@ -176,6 +221,23 @@ impl<'a> Kind<'a> {
                 result
             }
         }
+    }
+
+    /// Like [`Kind::hooks`], for the three that share one call from the host.
+    fn contact_hooks(&self) -> (TokenStream, TokenStream) {
+        let (ident, mut markers) = (self.ident, TokenStream::new());
+        let hooks = CONTACT_HOOKS.iter().zip(self.contacts).map(|([hook, name, _], on)| {
+            let (hook, marker, name) =
+                (format_ident!("{hook}"), format_ident!("Declares{name}"), format_ident!("{name}"));
+            markers.extend(on.then(|| quote!(impl __private::#marker for #ident {})));
+            optional(on.then(|| quote!(<#ident as __sdk::#name>::#hook)))
+        });
+        let function = quote! {
+            fn touched(contacts: ::std::vec::Vec<__sdk::raw::collision::Contact>) {
+                __private::run_contacts::<#ident>(contacts, [#(#hooks),*])
+            }
+        };
+        (if markers.is_empty() { TokenStream::new() } else { function }, markers)
     }
 
     /// The overrides for the hooks that the kind asks for, and the markers that allow their traits.

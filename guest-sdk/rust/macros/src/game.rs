@@ -12,7 +12,7 @@ use crate::hooks::{Hook, load_export};
 use crate::options::{choice, given_name, key, optional, positive};
 
 const KEYS: &[&str] =
-    &["entities", "events", "data", "settings", "interest", "name", "tick_rate", "dimensions"];
+    &["entities", "events", "data", "settings", "interest", "collision", "name", "tick_rate", "dimensions"];
 
 #[derive(Default)]
 struct Game {
@@ -20,6 +20,7 @@ struct Game {
     tick_rate: Option<f64>,
     dimensions: Option<u8>,
     interest: Option<TokenStream>,
+    collision: Option<syn::Expr>,
     settings: Option<Type>,
     entities: Vec<Type>,
     events: Vec<Type>,
@@ -78,6 +79,7 @@ impl Game {
                     Err(_) => return Err(meta.error("name one struct that has `#[derive(Settings)]`")),
                 },
                 "interest" => self.interest = Some(interest(&meta)?),
+                "collision" => self.collision = Some(meta.value()?.parse()?),
                 "name" => self.name = Some(given_name(&meta)?),
                 "tick_rate" => self.tick_rate = Some(positive(&meta)?),
                 _ => match positive(&meta) {
@@ -136,6 +138,7 @@ impl Game {
         };
         let tick = by_kind(quote!(tick_all(__dt as f32)));
         let (spawned, removed) = (by_kind(quote!(spawned(__ids))), by_kind(quote!(removed(__ids))));
+        let touched = by_kind(quote!(touched(__contacts)));
         let [commands, timers] = [Sort::Command, Sort::Timer].map(|sort| -> TokenStream {
             let calls = self.handlers(sort).map(|handler| handler.dispatch(game));
             calls.zip(0u32..).map(|(call, id)| quote!(#id => #call,)).collect()
@@ -149,6 +152,7 @@ impl Game {
                 fn tick(kind: u32, __dt: f64) { #tick }
                 fn on_spawn(kind: u32, __ids: ::std::vec::Vec<u64>) { #spawned }
                 fn on_remove(kind: u32, __ids: ::std::vec::Vec<u64>) { #removed }
+                fn on_contact(kind: u32, __contacts: ::std::vec::Vec<__sdk::raw::collision::Contact>) { #touched }
 
                 fn on_command(
                     __session: u64,
@@ -178,7 +182,7 @@ impl Game {
         let name = self.name.as_ref().map_or(quote!(::core::env!("CARGO_PKG_NAME")), |name| quote!(#name));
         let (tick_rate, dimensions) = (optional(self.tick_rate), optional(self.dimensions));
         let hooks = self.hooks.iter().filter_map(Hook::schema_name);
-        let interest = optional(self.interest.as_ref());
+        let (interest, collision) = (optional(self.interest.as_ref()), optional(self.collision.as_ref()));
         let settings =
             optional(self.settings.as_ref().map(|settings| quote!(<#settings as __sdk::Settings>::KEYS)));
         let [commands, timers] =
@@ -191,6 +195,7 @@ impl Game {
                     dimensions: #dimensions,
                     hooks: &[#(#hooks),*],
                     interest: #interest,
+                    collision: #collision,
                     settings: #settings,
                     kinds: ::std::vec![#(<#entities as __sdk::Entity>::schema()),*],
                     commands: ::std::vec![#(#commands),*],

@@ -17,6 +17,7 @@ const HOOKS: &[(&str, &[&str])] = &[
     ("on_message", &["session: Session", "bytes: &[u8]"]),
     ("on_disconnect", &["session: Session", "reason: CloseCode"]),
     ("on_tick", &["dt: f32"]),
+    ("on_contacts", &["contacts: &[Contact]"]),
     ("on_tick_end", &["dt: f32"]),
 ];
 
@@ -63,6 +64,10 @@ impl Hook {
             "on_message" => {
                 (quote!(__session: u64, __bytes: ::std::vec::Vec<u8>), vec![session, quote!(&__bytes[..])])
             }
+            "on_contacts" => (
+                quote!(__contacts: ::std::vec::Vec<__sdk::raw::collision::Contact>),
+                vec![quote!(__private::typed_contacts(__contacts).as_slice())],
+            ),
             "on_disconnect" => {
                 (quote!(__session: u64, __reason: u32), vec![session, quote!(__sdk::CloseCode(__reason))])
             }

@@ -1,7 +1,10 @@
 //! The hooks of `wit/hooks.wit` as one trait.
 
 use super::Value;
-use super::bindings::exports::tickhost::game::{entity_hooks, session_hooks, setup, tick_hooks, timer_hooks};
+use super::bindings::exports::tickhost::game::{
+    contact_hooks, entity_hooks, session_hooks, setup, tick_hooks, timer_hooks,
+};
+use super::collision::Contact;
 use crate::Result;
 use crate::handler::undeclared;
 
@@ -22,6 +25,10 @@ pub trait Game {
     fn tick(_kind: u32, _dt: f64) {}
 
     fn on_tick(_dt: f64) {}
+
+    fn on_contact(_kind: u32, _contacts: Vec<Contact>) {}
+
+    fn on_contacts(_contacts: Vec<Contact>) {}
 
     fn on_tick_end(_dt: f64) {}
 
@@ -87,4 +94,9 @@ forward! { entity_hooks:
 
 forward! { timer_hooks:
     on_timer(timer: u32, handle: u64, entity: u64, payload: Value);
+}
+
+forward! { contact_hooks:
+    on_contact(kind: u32, contacts: Vec<Contact>);
+    on_contacts(contacts: Vec<Contact>);
 }

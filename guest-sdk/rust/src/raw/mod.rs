@@ -17,7 +17,8 @@ mod game;
 pub use bindings::tickhost::game::columns::Cells;
 pub use bindings::tickhost::game::types::{Error, Quat, Value, Vec2, Vec3};
 pub use bindings::tickhost::game::{
-    clock, columns, entities, events, interest, log, names, random, sessions, settings, timers, world_data,
+    clock, collision, columns, entities, events, interest, log, names, random, sessions, settings, timers,
+    world_data,
 };
 pub use game::Game;
 

@@ -75,7 +75,7 @@ impl World<'_> {
     }
 
     /// Comes before each call whose answer depends on an entity's fields.
-    fn before_read(&self) {
+    pub(crate) fn before_read(&self) {
         if let Some(unsaved) = self.unsaved {
             unsaved.save();
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tickhost_schema::{
-    Error, ErrorCode, Field, Floats, Kind, Reader, Result, Type, Value, canonical_f32, canonical_f64,
+    Error, ErrorCode, Field, Floats, Kind, Reader, Result, Schema, Type, Value, canonical_f32, canonical_f64,
 };
 
 /// An encoded value. Copies share the bytes.
@@ -48,7 +48,7 @@ pub(crate) struct Format {
 }
 
 impl Format {
-    pub fn new(kind: &Kind, field: &Field) -> Self {
+    pub fn new(schema: &Schema, kind: &Kind, field: &Field) -> Self {
         let (lane, width) = match field.ty {
             Type::F32 | Type::Vec2 | Type::Vec3 | Type::Quat => (Lane::F32, field.ty.components()),
             Type::F64 => (Lane::F64, 2),
@@ -59,7 +59,7 @@ impl Format {
             _ => (Lane::Blob, 0),
         };
         let name = format!("{}.{}", kind.name, field.name);
-        Self { name, ty: field.ty.clone(), lane, width, step: field.step, bound: kind.bound(field) }
+        Self { name, ty: field.ty.clone(), lane, width, step: field.step, bound: schema.bound(kind, field) }
     }
 
     pub fn cell(&self, value: &Value) -> Result<Cell> {

@@ -14,7 +14,7 @@ pub(crate) use column::Column;
 use foldhash::HashMap;
 pub(crate) use format::{Blob, Cell, Lane};
 pub use history::Staleness;
-pub(crate) use table::{Life, Row, Table};
+pub(crate) use table::{BODY_BYTES, Life, Row, Table};
 use tickhost_schema::{EntityId, ErrorCode, KindId, Result, SessionId};
 
 /// A small number that stands for an entity while it exists, so that per-entity state can live in
@@ -82,6 +82,18 @@ impl Registry {
     #[inline]
     pub fn living(&self, id: EntityId) -> Result<Place> {
         self.find(id, |life| life == Life::Alive)
+    }
+
+    /// None if the handle is free, or its entity was deleted.
+    pub fn living_handle(&self, handle: Handle) -> Option<Place> {
+        let place = *self.places.get(handle as usize)?;
+        let row = self.table(place.kind).rows.get(place.row as usize)?;
+        (row.handle == handle && row.life == Life::Alive).then_some(place)
+    }
+
+    /// For a handle that is known to be in use, which spares a look at its row.
+    pub fn kind_of_handle(&self, handle: Handle) -> Option<KindId> {
+        Some(self.places.get(handle as usize)?.kind)
     }
 
     /// A living entity, or one that `on-remove` is running for.

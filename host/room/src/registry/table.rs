@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use tickhost_schema::{Audience, EntityId, Kind, Result, SessionId, SyncMode};
+use tickhost_physics::Pose;
+use tickhost_schema::collision::Rotation;
+use tickhost_schema::{Audience, EntityId, Kind, Result, Schema, SessionId, SyncMode};
 
 use super::Handle;
 use super::column::{Column, PAGE_ROWS};
@@ -11,6 +13,8 @@ use super::history::{History, WHOLE_ROWS};
 
 /// What the rest of the room keeps per entity: its index, grid and scene entries.
 const ROW_OVERHEAD_BYTES: usize = 160;
+/// What a backend keeps for a body, and again for each of its colliders.
+pub(crate) const BODY_BYTES: usize = 512;
 
 pub(crate) struct Table {
     pub rows: Vec<Row>,
@@ -26,6 +30,7 @@ pub(crate) struct Table {
 
     pub defaults: Vec<Cell>,
     pub position: Option<usize>,
+    pub rotation: Option<usize>,
     pub global: bool,
     /// The fields that clients get, and those of them whose changes they get, by [`Audience`].
     pub sent: [Vec<usize>; 2],
@@ -54,8 +59,9 @@ pub(crate) enum Life {
 }
 
 impl Table {
-    pub fn new(kind: &Kind) -> Result<Self> {
-        let columns: Vec<_> = kind.fields.iter().map(|field| Column::new(Format::new(kind, field))).collect();
+    pub fn new(schema: &Schema, kind: &Kind) -> Result<Self> {
+        let columns: Vec<_> =
+            kind.fields.iter().map(|field| Column::new(Format::new(schema, kind, field))).collect();
         let defaults =
             columns.iter().zip(&kind.fields).map(|(column, field)| column.format.cell(&field.initial()?));
         let select = |modes: &[SyncMode]| {
@@ -69,6 +75,9 @@ impl Table {
         };
         let cell_bytes =
             |column: &Column| if column.format.width == 0 { 64 } else { column.format.width * 8 };
+        let field_named =
+            |name: &Option<String>| kind.fields.iter().position(|field| Some(&field.name) == name.as_ref());
+        let body_bytes = BODY_BYTES * (usize::from(kind.has_body()) + kind.colliders.len());
         Ok(Self {
             rows: Vec::new(),
             committed_rows: 0,
@@ -77,11 +86,12 @@ impl Table {
             written_pages: Vec::new(),
             written: Vec::new(),
             defaults: defaults.collect::<Result<_>>()?,
-            position: kind.fields.iter().position(|field| Some(&field.name) == kind.position.as_ref()),
+            position: field_named(&kind.position),
+            rotation: field_named(&kind.rotation),
             global: kind.global,
             sent: select(&[SyncMode::Tick, SyncMode::Once]),
             tracked: select(&[SyncMode::Tick]),
-            row_bytes: ROW_OVERHEAD_BYTES + columns.iter().map(cell_bytes).sum::<usize>(),
+            row_bytes: ROW_OVERHEAD_BYTES + body_bytes + columns.iter().map(cell_bytes).sum::<usize>(),
             columns,
         })
     }
@@ -99,6 +109,16 @@ impl Table {
     pub fn position_of(&self, row: usize) -> Option<[f32; 3]> {
         let words = self.columns[self.position?].words.row(row);
         Some([words[0], words[1], words.get(2).copied().unwrap_or(0)].map(f32::from_bits))
+    }
+
+    #[inline]
+    pub fn pose_of(&self, row: usize) -> Pose {
+        let rotation = match self.rotation.map(|field| self.columns[field].words.row(row)) {
+            Some(&[angle]) => Rotation::Angle(f32::from_bits(angle)),
+            Some(&[x, y, z, w]) => Rotation::Quat([x, y, z, w].map(f32::from_bits)),
+            _ => Rotation::identity(self.position.map_or(2, |field| self.columns[field].format.width as u8)),
+        };
+        Pose { position: self.position_of(row).unwrap_or_default(), rotation }
     }
 
     /// Notes that rows of a field were written.

@@ -80,6 +80,7 @@ impl World {
         output.closed.append(&mut self.outbox.closed);
         replication.finish(&mut self.sessions, changed_data.collect(), &mut self.outbox);
 
+        self.counters.state_bytes -= self.physics.as_mut().map_or(0, |physics| physics.commit(registry));
         self.counters.state_bytes -= registry.commit_rows();
         self.journal.committed = self.counters.clone();
         output.logs.append(&mut self.log.lines);

@@ -117,6 +117,9 @@ impl World {
         }
         self.registry.added(kind, start..start + count);
         self.journal.push(Undo::Create(place(start)));
+        if self.schema.kinds[kind.0 as usize].has_body() {
+            (start..start + count).for_each(|row| self.body_appeared(place(row)));
+        }
         self.counters.state_bytes += bytes;
         self.counters.next_entity = self.counters.next_entity.max(first.0 + count as u64);
         if !announced {
@@ -181,7 +184,7 @@ impl World {
         Ok(())
     }
 
-    fn put_cell(&mut self, place: Place, field: usize, cell: Cell) {
+    pub(super) fn put_cell(&mut self, place: Place, field: usize, cell: Cell) {
         let (table, row) = (self.registry.table_mut(place.kind), place.row as usize);
         let column = &mut table.columns[field];
         if !column.holds(row, &cell) {
@@ -226,11 +229,12 @@ impl World {
             .because(format!("entity {id} is of kind {}, not {}", is.name, expected.name)))
     }
 
-    /// Sets the position as a jump, which clients don't interpolate.
+    /// Sets the position as a jump, which clients don't interpolate and a fast body doesn't sweep.
     pub fn teleport(&mut self, id: EntityId, position: &Value) -> Result<()> {
         let place = self.registry.living(id)?;
         self.set(id, self.position_field(place.kind)?, position)?;
         self.journal.push(Undo::Teleport(place));
+        self.body_appeared(place);
         Ok(())
     }
 
@@ -251,6 +255,7 @@ impl World {
         }
         self.registry.set_alive(place, false);
         self.journal.push(Undo::Delete(place));
+        self.note_body(place);
         self.cancel_timers_of(row.id);
     }
 

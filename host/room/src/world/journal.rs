@@ -3,11 +3,15 @@
 //! Fields need no entry to undo a whole tick, since each column keeps its committed values. They get
 //! one only under a savepoint.
 
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use tickhost_physics::{Body, Motion};
 use tickhost_schema::{DataId, EntityId, Result, SessionId};
 
 use super::events::OutboxMark;
 use super::timers::Timer;
-use super::{Counters, Session, World};
+use super::{Counters, Physics, Session, World};
 use crate::config::within;
 use crate::registry::{Blob, Cell, Place};
 
@@ -35,6 +39,8 @@ pub(super) enum Undo {
     Session(SessionId, Option<Box<Session>>),
     Datum(DataId, Blob),
     Timer(u64, Option<Box<Timer>>),
+    Body(Place, Option<Arc<Body>>),
+    Motion(Place, Option<Motion>),
 }
 
 /// Where to go back to. Savepoints don't nest.
@@ -118,12 +124,20 @@ impl World {
         });
         self.registry.tables.iter_mut().for_each(|table| table.restore_fields());
         self.counters = self.journal.committed.clone();
+        self.physics.iter_mut().for_each(|physics| physics.roll_back());
     }
 
     fn undo(&mut self, undo: Undo) {
         match undo {
-            Undo::Create(place) => self.registry.retract(place),
-            Undo::Delete(place) => self.registry.set_alive(place, true),
+            Undo::Create(from) => {
+                let rows = from.row..self.registry.table(from.kind).rows.len() as u32;
+                rows.for_each(|row| self.note_body(Place { row, ..from }));
+                self.registry.retract(from);
+            }
+            Undo::Delete(place) => {
+                self.registry.set_alive(place, true);
+                self.note_body(place);
+            }
             Undo::Owner(place, owner) => _ = self.registry.set_owner(place, owner),
             Undo::Group(place, group) => self.registry.row_mut(place).group = group,
             Undo::Teleport(_) => {}
@@ -144,6 +158,23 @@ impl World {
             Undo::Session(id, None) => _ = self.sessions.remove(&id),
             Undo::Datum(id, blob) => self.data[id.0 as usize] = blob,
             Undo::Timer(handle, timer) => _ = self.timers.replace(handle, timer.map(|timer| *timer)),
+            Undo::Body(place, body) => self.restore(place, body, |physics| &mut physics.bodies),
+            Undo::Motion(place, motion) => self.restore(place, motion, |physics| &mut physics.motions),
         }
+    }
+
+    fn restore<T>(
+        &mut self,
+        place: Place,
+        old: Option<T>,
+        map: fn(&mut Physics) -> &mut HashMap<EntityId, T>,
+    ) {
+        let Some(physics) = &mut self.physics else { return };
+        let id = self.registry.row(place).id;
+        match old {
+            Some(old) => map(physics).insert(id, old),
+            None => map(physics).remove(&id),
+        };
+        physics.note(&self.registry, place);
     }
 }

@@ -1,6 +1,7 @@
 //! The state of a room, and everything that a game can do to it. Each file here is one interface of
 //! `wit/host.wit`, which documents the calls in full.
 
+mod collision;
 mod columns;
 mod commit;
 mod data;
@@ -16,6 +17,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use collision::Physics;
+pub use collision::{ContactReport, Found, Outline, Slide};
 pub(crate) use events::{Outbox, Recipients, brief};
 pub use interest::Sight;
 use journal::Journal;
@@ -48,6 +51,7 @@ pub struct World {
     pub(crate) sessions: BTreeMap<SessionId, Session>,
     pub(crate) data: Vec<Blob>,
     timers: timers::Timers,
+    physics: Option<Box<Physics>>,
     counters: Counters,
 
     journal: Journal,
@@ -89,8 +93,10 @@ impl Default for World {
 
 impl World {
     pub(crate) fn new(schema: Arc<Schema>, config: RoomConfig) -> Result<Self> {
-        let mut world = Self::empty(schema.clone(), config);
-        world.registry.tables = schema.kinds.iter().map(Table::new).collect::<Result<_>>()?;
+        let physics = Physics::new(&schema, &config.backend)?;
+        let mut world = Self { physics, ..Self::empty(schema.clone(), config) };
+        world.registry.tables =
+            schema.kinds.iter().map(|kind| Table::new(&schema, kind)).collect::<Result<_>>()?;
         for datum in &schema.data {
             let initial = datum.ty.encoded(&datum.initial()?)?;
             world.counters.state_bytes += initial.len();
@@ -117,6 +123,7 @@ impl World {
             sessions: BTreeMap::new(),
             data: Vec::new(),
             timers: timers::Timers::default(),
+            physics: None,
             journal: Journal::new(counters.clone()),
             counters,
             outbox: Outbox::default(),
@@ -175,7 +182,7 @@ impl World {
         self.counters.random.jump();
     }
 
-    /// A hash of the entities, world data, timers, id counter and generator. It reads all of them.
+    /// A hash of the entities, world data, timers, bodies, contacts, id counter and generator. It reads all of them.
     pub fn hash(&self) -> u64 {
         let mut hasher = Xxh3::new();
         let mut add = |numbers: &[u64], bytes: &[u8]| {
@@ -197,6 +204,7 @@ impl World {
             let times = [timer.due, timer.interval].map(|time| time.as_nanos() as u64);
             add(&[handle, timer.sort.0.into(), timer.entity.0, times[0], times[1]], &timer.payload);
         }
+        self.physics.iter().for_each(|physics| physics.hash(&self.registry, &mut add));
         hasher.digest()
     }
 }

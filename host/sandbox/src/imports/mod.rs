@@ -1,6 +1,7 @@
 //! The interfaces of `wit/host.wit`. Each converts and forwards: the rules are the world's. A mistake is
 //! an error for the guest, and never a trap.
 
+mod collision;
 mod columns;
 mod entities;
 mod room;

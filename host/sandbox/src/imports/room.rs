@@ -33,6 +33,10 @@ impl names::Host for Host {
     fn timer(&mut self, name: String) -> Answer<u32> {
         Ok(self.world.schema().timer_id(&name)?.0)
     }
+
+    fn layer(&mut self, name: String) -> Answer<u32> {
+        Ok(self.world.layer(&name)?)
+    }
 }
 
 impl world_data::Host for Host {

@@ -1,0 +1,175 @@
+//! Tests between a convex shape and any other, with each triangle or segment counted against the limit.
+
+use std::cell::Cell;
+
+use super::parry::bounding_volume::{Aabb, BoundingVolume};
+use super::parry::partitioning::Bvh;
+use super::parry::query::{self, Ray, ShapeCastOptions};
+use super::parry::shape::Shape;
+use super::{Allowance, Crowded, DIMENSIONS, Pose, Vector};
+
+#[derive(Clone, Copy)]
+pub struct Placed<'a> {
+    pub shape: &'a dyn Shape,
+    pub pose: &'a Pose,
+}
+
+#[derive(Clone, Copy)]
+pub struct Touch {
+    /// It pushes the convex shape away from the other.
+    pub normal: Vector,
+    pub point: Vector,
+    pub depth: f32,
+    pub fraction: f32,
+}
+
+/// A box that moves by up to `limit` times `travel`.
+pub struct Path<'a> {
+    pub bounds: Aabb,
+    pub travel: Vector,
+    pub limit: &'a Cell<f32>,
+}
+
+impl Path<'_> {
+    /// The leaves that it may meet. Lowering the limit meanwhile skips those beyond it.
+    pub fn leaves(&self, tree: &Bvh) -> impl Iterator<Item = u32> {
+        tree.leaves(|node| self.meets(&node.aabb()))
+    }
+
+    /// It errs towards yes, so that rounding here decides no result.
+    #[inline]
+    fn meets(&self, other: &Aabb) -> bool {
+        let (mut enter, mut leave) = (0.0f32, self.limit.get());
+        for axis in 0..DIMENSIONS {
+            let (near, far) =
+                (other.mins[axis] - self.bounds.maxs[axis], other.maxs[axis] - self.bounds.mins[axis]);
+            if self.travel[axis] != 0.0 {
+                let (a, b) = (near / self.travel[axis], far / self.travel[axis]);
+                (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+            } else if near > 0.0 || far < 0.0 {
+                return false;
+            }
+        }
+        enter <= leave * 1.001 + 1e-5
+    }
+}
+
+/// Visits the convex parts of `other` that `convex` may meet.
+fn parts(
+    convex: Placed<'_>,
+    margin: f32,
+    (travel, limit): (Vector, &Cell<f32>),
+    other: Placed<'_>,
+    allowance: &mut Allowance,
+    mut visit: impl FnMut(&dyn Shape),
+) -> Result<(), Crowded> {
+    let path = || {
+        let bounds = convex.shape.compute_aabb(&other.pose.inv_mul(convex.pose)).loosened(margin);
+        Path { bounds, travel: other.pose.rotation.inverse() * travel, limit }
+    };
+    if let Some(mesh) = other.shape.as_trimesh() {
+        path()
+            .leaves(mesh.bvh())
+            .try_for_each(|index| allowance.spend(1).map(|()| visit(&mesh.triangle(index))))
+    } else if let Some(line) = other.shape.as_polyline() {
+        path()
+            .leaves(line.bvh())
+            .try_for_each(|index| allowance.spend(1).map(|()| visit(&line.segment(index))))
+    } else {
+        visit(other.shape);
+        Ok(())
+    }
+}
+
+/// Counts the parts of `other` that a moving shape may meet.
+pub fn count_parts(
+    convex: Placed<'_>,
+    travel: Vector,
+    other: Placed<'_>,
+    allowance: &mut Allowance,
+) -> Result<(), Crowded> {
+    parts(convex, 0.0, (travel, &Cell::new(1.0)), other, allowance, |_| {})
+}
+
+/// The deepest contact, if the two are within `skin` of each other.
+pub fn touch(
+    convex: Placed<'_>,
+    other: Placed<'_>,
+    skin: f32,
+    allowance: &mut Allowance,
+) -> Result<Option<Touch>, Crowded> {
+    let mut deepest = None::<query::Contact>;
+    parts(convex, skin, (Vector::ZERO, &Cell::new(0.0)), other, allowance, |part| {
+        if let Ok(Some(contact)) = query::contact(convex.pose, convex.shape, other.pose, part, skin)
+            && contact.dist < deepest.map_or(skin, |deepest| deepest.dist)
+            && (contact.normal2 + contact.point1 + contact.point2).is_finite()
+        {
+            deepest = Some(contact);
+        }
+    })?;
+    Ok(deepest.map(|contact| Touch {
+        normal: contact.normal2,
+        point: contact.point1.midpoint(contact.point2),
+        depth: (-contact.dist).max(0.0),
+        fraction: 0.0,
+    }))
+}
+
+/// The first touch of a shape that moves by up to `limit` times `travel`, and stops `gap` short.
+pub fn cast(
+    convex: Placed<'_>,
+    (travel, limit): (Vector, f32),
+    gap: f32,
+    other: Placed<'_>,
+    allowance: &mut Allowance,
+) -> Result<Option<Touch>, Crowded> {
+    // parry's tolerances are for a velocity of about 1.
+    let Some(direction) = travel.try_normalize() else { return Ok(None) };
+    let (length, limit, mut first) = (travel.length(), Cell::new(limit), None);
+    let options = ShapeCastOptions {
+        target_distance: gap,
+        stop_at_penetration: false,
+        ..ShapeCastOptions::with_max_time_of_impact(length)
+    };
+    parts(convex, gap, (travel, &limit), other, allowance, |part| {
+        if let Ok(Some(hit)) =
+            query::cast_shapes(other.pose, Vector::ZERO, part, convex.pose, direction, convex.shape, options)
+            && hit.time_of_impact / length <= limit.get()
+            && let Some(normal) = (other.pose.rotation * hit.normal1).try_normalize()
+            && hit.witness1.is_finite()
+        {
+            limit.set(hit.time_of_impact / length);
+            first =
+                Some(Touch { normal, point: other.pose * hit.witness1, depth: 0.0, fraction: limit.get() });
+        }
+    })?;
+    Ok(first)
+}
+
+/// Like [`cast`] for a point, which `dot` is a ball around. A ray that starts inside hits at once.
+pub fn ray(
+    dot: Placed<'_>,
+    (travel, limit): (Vector, f32),
+    other: Placed<'_>,
+    allowance: &mut Allowance,
+) -> Result<Option<Touch>, Crowded> {
+    let Some(direction) = travel.try_normalize() else { return Ok(None) };
+    let (ray, length) = (Ray::new(dot.pose.translation, direction), travel.length());
+    let (limit, mut first) = (Cell::new(limit), None);
+    parts(dot, 0.0, (travel, &limit), other, allowance, |part| {
+        if let Some(hit) = part.cast_ray_and_get_normal(other.pose, &ray, length, true)
+            && hit.time_of_impact / length <= limit.get()
+        {
+            limit.set(hit.time_of_impact / length);
+            let normal = if hit.time_of_impact > 0.0 { hit.normal.normalize_or_zero() } else { Vector::ZERO };
+            let normal = if normal.dot(direction) > 0.0 { -normal } else { normal };
+            first = Some(Touch {
+                normal,
+                point: ray.point_at(hit.time_of_impact),
+                depth: 0.0,
+                fraction: limit.get(),
+            });
+        }
+    })?;
+    Ok(first)
+}

@@ -1,0 +1,221 @@
+//! Moves dynamic bodies, with rapier. It has a copy of the scene's solid colliders.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use tickhost_schema::EntityId;
+use tickhost_schema::collision::{Collision, Mode};
+
+use super::geometry::{self, Touch};
+use super::rapier::prelude::{
+    ColliderBuilder, Group, InteractionGroups, InteractionTestMode, LockedAxes, PhysicsWorld, RigidBody,
+    RigidBodyBuilder, RigidBodyHandle,
+};
+use super::scene::{Piece, Scene};
+use super::{Allowance, Crowded, Vector, dimension, pose, shapes, vector, vector_for_room};
+use crate::{Body, BodyKey, Motion, Moved, Placement, Step};
+
+/// A longer step is split, up to a point, since stacks wobble at the 20 Hz of a typical room.
+const MAX_SUBSTEP_SECONDS: f32 = 1.0 / 59.0;
+const MAX_SUBSTEPS: f32 = 8.0;
+/// Metres a second. rapier's own limit is below a bullet's speed.
+const MAX_SPEED: f32 = 1e5;
+/// rapier keeps a record for two boxes that overlap, even if neither moves. That is all that they cost.
+const STILL_PAIRS_PER_PAIR: usize = 16;
+
+pub struct Solver {
+    world: PhysicsWorld,
+    twins: BTreeMap<BodyKey, Twin>,
+    /// What has changed in the scene, and whether it jumped.
+    changes: BTreeMap<BodyKey, bool>,
+    /// The scene's generation when all its pairs were last counted.
+    counted: Option<u32>,
+}
+
+struct Twin {
+    handle: RigidBodyHandle,
+    entity: EntityId,
+    body: Arc<Body>,
+}
+
+impl Solver {
+    pub fn new(collision: &Collision, scene: &Scene) -> Self {
+        let mut world = PhysicsWorld::new();
+        world.gravity = collision.gravity.as_deref().map_or(Vector::ZERO, vector);
+        world.integration_parameters.length_unit = collision.unit;
+        world.integration_parameters.normalized_max_linear_velocity = MAX_SPEED;
+        Self {
+            world,
+            twins: BTreeMap::new(),
+            changes: scene.keys().map(|key| (key, true)).collect(),
+            counted: None,
+        }
+    }
+
+    pub fn note(&mut self, key: BodyKey, jumped: bool) {
+        *self.changes.entry(key).or_default() |= jumped;
+    }
+
+    /// Counts the pairs that the step could make, before rapier sees any. It leaves them in the scene.
+    pub fn check_crowding(&mut self, scene: &mut Scene, dt: f32, max_pairs: usize) -> Result<(), Crowded> {
+        if self.counted != Some(scene.generation) {
+            scene.count_all_pairs(&mut Allowance(max_pairs.saturating_mul(STILL_PAIRS_PER_PAIR)))?;
+            self.counted = Some(scene.generation);
+        }
+        let reach = |scene: &Scene, piece: &Piece| match (piece.mode, scene.placement(piece.side.key)) {
+            (Mode::Dynamic, Some(Placement { body, motion, .. })) => {
+                (vector(&motion.velocity) + self.world.gravity * body.settings.gravity_scale * dt) * dt
+            }
+            (_, Some(placement)) if self.changes.get(&piece.side.key) == Some(&false) => {
+                let twin = self.twins.get(&piece.side.key).map(|twin| &self.world.bodies[twin.handle]);
+                twin.map_or(Vector::ZERO, |twin| twin.translation() - vector(&placement.pose.position))
+            }
+            _ => Vector::ZERO,
+        };
+        let mut allowance = Allowance(max_pairs);
+        scene.find_pairs(&mut allowance, reach)?;
+        for pair in &scene.pairs {
+            let [a, b] = pair.map(|index| &scene.pieces[index as usize]);
+            if a.mode == Mode::Dynamic && b.mode == Mode::Static && a.meets(b) {
+                geometry::count_parts(a.placed(), reach(scene, a), b.placed(), &mut allowance)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn step(&mut self, scene: &mut Scene, dt: f32, out: &mut Step) {
+        out.moved.iter().for_each(|moved| self.note(moved.key, false));
+        let mut driven = Vec::new();
+        for (key, jumped) in std::mem::take(&mut self.changes) {
+            let placement = scene.placement(key);
+            let Some(twin) = self.twin(key, scene) else { continue };
+            let (Some(Placement { pose: to, motion, .. }), twin) =
+                (placement, (twin, &mut self.world.bodies[twin]))
+            else {
+                continue;
+            };
+            let ((handle, twin), to) = (twin, pose(*to));
+            if twin.is_kinematic() && !jumped {
+                driven.push((handle, *twin.position(), to));
+                continue;
+            }
+            twin.set_position(to, true);
+            if twin.is_dynamic() {
+                twin.set_linvel(vector(&motion.velocity), true);
+                twin.set_angvel(dimension::spin(motion.spin), true);
+            }
+        }
+
+        let substeps = (dt / MAX_SUBSTEP_SECONDS).ceil().clamp(1.0, MAX_SUBSTEPS);
+        self.world.integration_parameters.dt = dt / substeps;
+        let mut awake = BTreeMap::new();
+        for substep in 1..=substeps as u32 {
+            for (handle, from, to) in &driven {
+                let now =
+                    if substep == substeps as u32 { *to } else { from.lerp(to, substep as f32 / substeps) };
+                self.world.bodies[*handle].set_next_kinematic_position(now);
+            }
+            self.world.step();
+            for (handle, twin) in self.world.active_bodies().filter(|(_, twin)| twin.is_dynamic()) {
+                awake.insert(BodyKey(twin.user_data as u32), handle);
+                self.report_pushes(twin, scene, out);
+            }
+        }
+        // rapier turns off a body whose numbers aren't finite. The room still has its last good ones.
+        for &handle in self.world.quarantine().bodies() {
+            let key = BodyKey(self.world.bodies[handle].user_data as u32);
+            awake.insert(key, handle);
+        }
+        awake
+            .into_iter()
+            .for_each(|(key, handle)| Self::report_move(key, &mut self.world.bodies[handle], scene, out));
+    }
+
+    /// The body's twin, which is made anew if the body isn't the one that it was.
+    fn twin(&mut self, key: BodyKey, scene: &Scene) -> Option<RigidBodyHandle> {
+        let placement = scene.placement(key);
+        if let Some(twin) = self.twins.get(&key) {
+            if placement.is_some_and(|now| now.entity == twin.entity && Arc::ptr_eq(&now.body, &twin.body)) {
+                return Some(twin.handle);
+            }
+            self.world.remove_body(twin.handle);
+            self.twins.remove(&key);
+        }
+        let Placement { entity, body, pose: at, .. } = placement?;
+        let settings = body.settings;
+        if settings.mode != Mode::Dynamic && body.colliders.iter().all(|collider| collider.declared.trigger) {
+            return None;
+        }
+        let builder = match settings.mode {
+            Mode::Dynamic => RigidBodyBuilder::dynamic()
+                .additional_mass_properties(shapes::mass_of(body))
+                .locked_axes(if body.turns { LockedAxes::empty() } else { LockedAxes::ROTATION_LOCKED })
+                .gravity_scale(settings.gravity_scale)
+                .linear_damping(settings.linear_damping)
+                .angular_damping(settings.angular_damping)
+                .ccd_enabled(settings.fast),
+            Mode::Static => RigidBodyBuilder::fixed(),
+            _ => RigidBodyBuilder::kinematic_position_based(),
+        };
+        let handle = self.world.insert_body(builder.pose(pose(*at)).user_data(key.0.into()));
+        for (collider, piece) in
+            body.colliders.iter().zip(scene.pieces_of(key)).filter(|(c, _)| !c.declared.trigger)
+        {
+            let [layer, mask] = [collider.layer, collider.mask].map(Group::from_bits_retain);
+            let builder = ColliderBuilder::new(shapes::unwrap(&collider.shape).clone())
+                .position(pose(collider.offset))
+                .collision_groups(InteractionGroups::new(layer, mask, InteractionTestMode::And))
+                .density(0.0)
+                .friction(collider.declared.friction)
+                .restitution(collider.declared.restitution)
+                .restitution_combine_rule(super::rapier::prelude::CoefficientCombineRule::Max)
+                .user_data(piece.into());
+            self.world.insert_collider(builder, Some(handle));
+        }
+        self.twins.insert(key, Twin { handle, entity: *entity, body: body.clone() });
+        Some(handle)
+    }
+
+    /// A body can strike another and bounce clear within one step, and that is a contact too.
+    fn report_pushes(&self, twin: &RigidBody, scene: &Scene, out: &mut Step) {
+        for pair in twin.colliders().iter().flat_map(|&collider| self.world.contact_pairs_with(collider)) {
+            let Some((manifold, deepest)) =
+                pair.find_deepest_contact().filter(|_| pair.total_impulse_magnitude() > 0.0)
+            else {
+                continue;
+            };
+            let colliders = [pair.collider1, pair.collider2].map(|handle| &self.world.colliders[handle]);
+            let [a, b] = colliders.map(|collider| &scene.pieces[collider.user_data as usize]);
+            // The one that isn't dynamic has kept still, so its point is the better one.
+            let point = match a.mode == Mode::Dynamic {
+                true => colliders[1].position() * deepest.local_p2,
+                false => colliders[0].position() * deepest.local_p1,
+            };
+            let touch = Touch {
+                normal: -manifold.data.normal,
+                point,
+                depth: (-deepest.dist).max(0.0),
+                fraction: 0.0,
+            };
+            out.contacts.extend((touch.normal + point).is_finite().then(|| a.contact(b, touch)));
+        }
+    }
+
+    fn report_move(key: BodyKey, twin: &mut RigidBody, scene: &mut Scene, out: &mut Step) {
+        let Some(placement) = scene.placement_mut(key) else { return };
+        let position = vector_for_room(twin.translation());
+        let rotation = if placement.body.turns {
+            dimension::rotation_for_room(*twin.rotation())
+        } else {
+            placement.pose.rotation
+        };
+        let (velocity, spin) = (vector_for_room(twin.linvel()), dimension::spin_for_room(twin.angvel()));
+        placement.motion = Motion { velocity, spin, ..placement.motion };
+        let moved = Moved { key, pose: crate::Pose { position, rotation }, motion: placement.motion };
+        scene.move_to(key, moved.pose);
+        out.moved.push(moved);
+        if !twin.is_enabled() {
+            twin.set_enabled(true);
+        }
+    }
+}

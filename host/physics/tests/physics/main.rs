@@ -1,0 +1,10 @@
+//! One suite for the four backends, each in a real room.
+
+mod bad_input;
+mod brute_force;
+mod characters;
+mod contacts;
+mod dynamics;
+mod queries;
+mod state;
+mod support;

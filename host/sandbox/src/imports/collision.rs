@@ -1,0 +1,147 @@
+//! `collision`.
+
+use tickhost_room::physics::{Filter, Vector, Walk};
+use tickhost_room::{ContactReport, Found, Outline};
+use tickhost_schema::collision::{Body, Collider, Rotation, Shape};
+use tickhost_schema::{EntityId, Error, ErrorCode};
+
+use super::Answer;
+use crate::bindings::host::collision::{self, Contact, Hit, Slid};
+use crate::bindings::host::types::Vec3;
+use crate::instance::Host;
+
+impl collision::Host for Host {
+    fn set_collider(&mut self, id: u64, number: u32, json: String) -> Answer {
+        Ok(self.world.set_collider(EntityId(id), number, Collider::parse(&json)?)?)
+    }
+
+    fn remove_collider(&mut self, id: u64, number: u32) -> Answer<bool> {
+        Ok(self.world.remove_collider(EntityId(id), number)?)
+    }
+
+    fn set_body(&mut self, id: u64, json: String) -> Answer {
+        Ok(self.world.set_body(EntityId(id), Body::parse(&json)?)?)
+    }
+
+    fn velocity(&mut self, id: u64) -> Answer<Vec3> {
+        Ok(self.world.velocity(EntityId(id))?.0.into())
+    }
+
+    fn set_velocity(&mut self, id: u64, velocity: Vec3) -> Answer {
+        Ok(self.world.set_velocity(EntityId(id), velocity.into())?)
+    }
+
+    fn spin(&mut self, id: u64) -> Answer<Vec3> {
+        Ok(self.world.velocity(EntityId(id))?.1.into())
+    }
+
+    fn set_spin(&mut self, id: u64, spin: Vec3) -> Answer {
+        Ok(self.world.set_spin(EntityId(id), spin.into())?)
+    }
+
+    fn apply_impulse(&mut self, id: u64, impulse: Vec3, point: Option<Vec3>) -> Answer {
+        Ok(self.world.apply_impulse(EntityId(id), impulse.into(), point.map(Into::into))?)
+    }
+
+    fn overlaps(&mut self, outline: collision::Outline, filter: collision::Filter) -> Answer<Vec<Hit>> {
+        Ok(hits(self.world.overlaps(&outline.try_into()?, filter.into())?))
+    }
+
+    fn cast(
+        &mut self,
+        outline: collision::Outline,
+        to: Vec3,
+        filter: collision::Filter,
+        all: bool,
+    ) -> Answer<Vec<Hit>> {
+        Ok(hits(self.world.cast(&outline.try_into()?, to.into(), filter.into(), all)?))
+    }
+
+    fn slide(
+        &mut self,
+        outline: collision::Outline,
+        travel: Vec3,
+        walk: collision::Walk,
+        filter: collision::Filter,
+    ) -> Answer<Slid> {
+        let walk = Walk { up: walk.up.into(), max_slope: walk.max_slope, step_height: walk.step_height };
+        let slide = self.world.slide(&outline.try_into()?, travel.into(), walk, filter.into())?;
+        Ok(Slid { position: slide.position.into(), ground: slide.ground.0, hits: hits(slide.hits) })
+    }
+}
+
+fn hits(found: Vec<Found>) -> Vec<Hit> {
+    let hit = |Found { entity, kind, collider, fraction, normal, point, depth, .. }| Hit {
+        entity: entity.0,
+        kind: kind.0,
+        collider,
+        fraction,
+        normal: normal.into(),
+        point: point.into(),
+        depth,
+    };
+    found.into_iter().map(hit).collect()
+}
+
+impl From<&ContactReport> for Contact {
+    fn from(report: &ContactReport) -> Self {
+        Self {
+            phase: report.phase as u8,
+            entity: report.entity.0,
+            kind: report.kind.0,
+            collider: report.collider,
+            other: report.other.0,
+            other_kind: report.other_kind.0,
+            other_collider: report.other_collider,
+            trigger: report.trigger,
+            normal: report.normal.into(),
+            point: report.point.into(),
+            depth: report.depth,
+        }
+    }
+}
+
+impl TryFrom<collision::Outline> for Outline {
+    type Error = Error;
+
+    fn try_from(
+        collision::Outline { shape, numbers, position, rotation }: collision::Outline,
+    ) -> Result<Self, Error> {
+        let shape = match (shape, numbers.as_slice()) {
+            (0, []) => None,
+            (1, &[radius]) => Some(Shape::Ball(radius)),
+            (2, _) => Some(Shape::Box(numbers)),
+            (3, &[radius, length]) => Some(Shape::Capsule { radius, length }),
+            (4, _) => Some(Shape::Hull(numbers)),
+            _ => {
+                return Err(ErrorCode::INVALID
+                    .because(format!("there is no shape {shape} with {} numbers", numbers.len())));
+            }
+        };
+        let rotation = match rotation[..] {
+            [] => None,
+            [angle] => Some(Rotation::Angle(angle)),
+            [x, y, z, w] => Some(Rotation::Quat([x, y, z, w])),
+            _ => return Err(ErrorCode::INVALID.because("a rotation has 0, 1 or 4 numbers")),
+        };
+        Ok(Self { shape, position: position.into(), rotation })
+    }
+}
+
+impl From<collision::Filter> for Filter {
+    fn from(collision::Filter { mask, triggers, ignore }: collision::Filter) -> Self {
+        Self { mask, triggers, ignore: EntityId(ignore) }
+    }
+}
+
+impl From<Vec3> for Vector {
+    fn from(Vec3 { x, y, z }: Vec3) -> Self {
+        [x, y, z]
+    }
+}
+
+impl From<Vector> for Vec3 {
+    fn from([x, y, z]: Vector) -> Self {
+        Self { x, y, z }
+    }
+}
