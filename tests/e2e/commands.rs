@@ -58,6 +58,14 @@ fn settings_reach_the_game_and_wrong_ones_are_named() {
 }
 
 #[test]
+fn swarm_counts_as_many_contacts_as_its_density_makes() {
+    let report =
+        json(sim("swarm", 2).args(["--set=movers=4000", "--set=side=1000", "--set=colliders=1", "--dump"]));
+    // Each of the 8 million pairs touches with a chance of π 8² in 1000².
+    assert!((1450..1750).contains(&report["world"]["data"]["Touching"].as_u64().unwrap()));
+}
+
+#[test]
 fn a_script_plays_the_game() {
     let file = script(concat!(
         "\u{feff}{\"tick\": 1, \"session\": 7, \"connect\": {\"name\": \"Blue\"}}\r\n\r\n",

@@ -97,3 +97,23 @@ fn a_command_can_teleport_or_delete_its_target() {
     assert_eq!(play.mirror().entities().len(), 0);
     assert_eq!(notes(&play), ["removed with: 10"]);
 }
+
+#[test]
+fn colliders_contacts_and_queries_cross_and_a_falling_body_reaches_the_mirror() {
+    let mut play = play("scene=collision", 0).joined();
+    (0..80).for_each(|_| _ = play.tick(Vec::new()));
+    let expected = [
+        "kicked: (Vec2(0.0, -1.0), -3.0)",
+        "floor: (Some((1, 50.0)), Vec2(-3.0, -9.0), Some(Id(1)))",
+        "overlaps: 1",
+        "shapes: ([None, None, None, None, Some(3)], Some(6), true)",
+        "looked down: Some(None)",
+        "looked down: Some(Some((Some(Id(2)), Vec2(-2.5, 1.0))))",
+        "enter: (2, Some(Id(1)), Vec2(-1.0, 0.0), 0.5)",
+        "exit: (3, None)",
+    ];
+    assert_eq!(notes(&play), expected);
+    let stone = play.mirror().entities().find(|entity| entity.kind().name == "Stone").unwrap();
+    let height = stone.get("at").unwrap().as_vector().unwrap()[1];
+    assert!((height + 9.5 - 0.5f32.sqrt()).abs() < 0.02, "it lies on a side, not at {height}");
+}

@@ -151,7 +151,13 @@ impl<'a> Mover<'a> {
     /// Where it would stand, if there is ground within `reach` below.
     fn ground(&mut self, from: Vec3, reach: f32) -> Result<Option<(Vec3, Hit)>> {
         let (end, Some(hit)) = self.cast(from, -self.up * reach)? else { return Ok(None) };
-        Ok((self.is_ground(&hit) || self.is_ledge(end, &hit)?).then_some((end, hit)))
+        if self.is_ground(&hit) || self.is_ledge(end, &hit)? {
+            return Ok(Some((end, hit)));
+        }
+        // At the foot of a steep slope, that may be nearer than the ground by a hair.
+        let (gap, away) = (self.probe.gap, Vec3::from(hit.normal).reject_from(self.up).normalize_or_zero());
+        let (_, below) = self.cast(end + away * 2.0 * gap, -self.up * 6.0 * gap)?;
+        Ok(below.filter(|hit| self.is_ground(hit)).map(|hit| (end, hit)))
     }
 
     /// A round foot on an edge gets a steep normal, so this looks at the surface just beyond the edge.

@@ -63,3 +63,11 @@ impl Game {
     #[timer]
     fn later(_: Ask) {} //~ add `#[derive(Timer)]` to `Ask`
 }
+
+#[derive(Entity, Default)]
+#[entity(on_enter)]
+struct NoEnter {} //~ write `impl OnEnter for NoEnter
+
+#[derive(Entity, Default)]
+#[entity(collider = 4.0)] //~ Shape
+struct NoShape {}

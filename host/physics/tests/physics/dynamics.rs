@@ -157,19 +157,19 @@ fn a_teleported_body_keeps_its_velocity() {
 
 #[test]
 fn a_fast_dynamic_bullet_passes_a_trigger_and_hits_a_thin_wall_exactly_once() {
-    for wall in [fixed(), driven()] {
+    for (wall, start) in (0..40).map(|n| ([fixed(), driven()][n % 2].clone(), (n / 2) as f32 * -1.6667)) {
         rigid_backends(|rig| {
             let setup = rig.setup;
             let gate =
                 rig.add([150.0, 0.0], with(setup.block(0.01, 10.0), json!({"trigger": true})), fixed());
             let wall = rig.add([250.0, 0.0], setup.block(0.01, 10.0), wall.clone());
-            let bullet = rig.add([0.0, 0.0], ball(0.1), with(floating(), json!({"fast": true})));
+            let bullet = rig.add([start, 0.0], ball(0.1), with(floating(), json!({"fast": true})));
             rig.run(move |world| world.set_velocity(bullet, [2000.0, 0.0, 0.0]));
             let told: Vec<_> = (0..10).flat_map(|_| (rig.tick(), rig.told(bullet)).1).collect();
             let hits: Vec<_> =
                 told.iter().filter(|contact| contact.phase == Enter).map(|contact| contact.other).collect();
             assert_eq!(hits, [gate, wall]);
-            assert!(rig.at(bullet)[0] < 250.0);
+            assert!(rig.at(bullet)[0] < 250.0, "from {start} to {:?}", rig.at(bullet));
         });
     }
 }

@@ -2,11 +2,13 @@
 //! what the game sees goes into [`Notes`].
 
 mod bulk;
+mod collide;
 mod sample;
 
 use std::fmt::Debug;
 
 use bulk::Crate;
+use collide::{Post, Puck, Stone};
 use sample::Sample;
 use tickhost_guest::prelude::*;
 
@@ -76,11 +78,19 @@ struct Wage(u32);
 #[derive(Timer)]
 struct Admit(Session);
 
-#[game(entities(Player, Sample, Crate), events(Spent), data(Notes), settings(Config), interest)]
+#[game(
+    entities(Player, Sample, Crate, Puck, Post, Stone),
+    events(Spent),
+    data(Notes),
+    settings(Config),
+    interest,
+    collision = Collision::rigid().gravity(vec2(0.0, -10.0)).layers(["solid", "puck"])
+)]
 impl Typed {
     fn on_start(world: &mut World) -> Result<()> {
         match world.settings::<Config>().scene.as_str() {
             "values" => sample::run(world),
+            "collision" => collide::start(world),
             "ids" => Self::ids(world),
             "timers" => {
                 let player = world.create(Player::default())?;

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use tickhost_schema::EntityId;
 use tickhost_schema::collision::{Collision, Mode};
 
-use super::geometry::{self, Touch};
+use super::geometry::{self, Placed, Touch};
 use super::rapier::prelude::{
     ColliderBuilder, Group, InteractionGroups, InteractionTestMode, LockedAxes, PhysicsWorld, RigidBody,
     RigidBodyBuilder, RigidBodyHandle,
 };
 use super::scene::{Piece, Scene};
-use super::{Allowance, Crowded, Vector, dimension, pose, shapes, vector, vector_for_room};
+use super::{Allowance, Crowded, Pose, Vector, dimension, pose, shapes, vector, vector_for_room};
 use crate::{Body, BodyKey, Motion, Moved, Placement, Step};
 
 /// A longer step is split, up to a point, since stacks wobble at the 20 Hz of a typical room.
@@ -22,6 +22,8 @@ const MAX_SUBSTEPS: f32 = 8.0;
 const MAX_SPEED: f32 = 1e5;
 /// rapier keeps a record for two boxes that overlap, even if neither moves. That is all that they cost.
 const STILL_PAIRS_PER_PAIR: usize = 16;
+/// In a mesh that is finer than this along one substep's way, a fast body has only rapier to stop it.
+const MAX_PARTS_ON_THE_WAY: usize = 256;
 
 pub struct Solver {
     world: PhysicsWorld,
@@ -115,7 +117,12 @@ impl Solver {
                     if substep == substeps as u32 { *to } else { from.lerp(to, substep as f32 / substeps) };
                 self.world.bodies[*handle].set_next_kinematic_position(now);
             }
+            let is_fast = |(_, twin): &(_, &RigidBody)| twin.is_ccd_enabled();
+            let fast =
+                self.world.active_bodies().filter(is_fast).map(|(handle, twin)| (handle, *twin.position()));
+            let fast: Vec<_> = fast.collect();
             self.world.step();
+            fast.into_iter().for_each(|(handle, start)| self.hold_back(handle, start, scene));
             for (handle, twin) in self.world.active_bodies().filter(|(_, twin)| twin.is_dynamic()) {
                 awake.insert(BodyKey(twin.user_data as u32), handle);
                 self.report_pushes(twin, scene, out);
@@ -174,6 +181,41 @@ impl Solver {
         }
         self.twins.insert(key, Twin { handle, entity: *entity, body: body.clone() });
         Some(handle)
+    }
+
+    /// rapier stops a fast body so deep in a thin wall that it can come out on the far side. This puts it
+    /// back at the surface with its velocity, for the next substep to bounce or stop.
+    fn hold_back(&mut self, handle: RigidBodyHandle, start: Pose, scene: &Scene) {
+        let twin = &self.world.bodies[handle];
+        let (travel, mut fraction) = (twin.translation() - start.translation, 1.0f32);
+        for &own in twin.colliders() {
+            let collider = &self.world.colliders[own];
+            let Some(offset) = collider.position_wrt_parent() else { continue };
+            let mover = Placed { shape: collider.shape(), pose: &(start * *offset) };
+            for pair in self.world.contact_pairs_with(own) {
+                let other = &self.world.colliders
+                    [if pair.collider1 == own { pair.collider2 } else { pair.collider1 }];
+                let [piece, wall] =
+                    [collider, other].map(|collider| &scene.pieces[collider.user_data as usize]);
+                let placed = Placed { shape: other.shape(), pose: other.position() };
+                if wall.mode != Mode::Dynamic
+                    && piece.meets(wall)
+                    && let Ok(Some(touch)) = geometry::cast(
+                        mover,
+                        (travel, fraction),
+                        0.0,
+                        placed,
+                        &mut Allowance(MAX_PARTS_ON_THE_WAY),
+                    )
+                    && (touch.fraction - 1.0) * travel.dot(touch.normal) > mover.shape.ccd_thickness() / 4.0
+                {
+                    fraction = touch.fraction;
+                }
+            }
+        }
+        if fraction < 1.0 {
+            self.world.bodies[handle].set_translation(start.translation + travel * fraction, true);
+        }
     }
 
     /// A body can strike another and bounce clear within one step, and that is a contact too.
