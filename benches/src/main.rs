@@ -10,6 +10,10 @@ mod tick;
 
 use clap::Parser;
 
+/// As in the server.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Measures tickhost beside its baselines, and prints Markdown tables.
 #[derive(Parser)]
 enum Benchmark {

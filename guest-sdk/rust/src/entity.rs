@@ -80,7 +80,7 @@ pub trait Entity: Default + 'static {
     fn removed(_ids: Vec<u64>) {}
 
     #[doc(hidden)]
-    fn touched(_contacts: Vec<raw::collision::Contact>) {}
+    fn touched(_contacts: raw::collision::Contacts) {}
 }
 
 /// A field of kind `T` that holds a `V`. The derive makes one per field: `Player::HEALTH` for `health`.

@@ -14,6 +14,10 @@ use std::process::ExitCode;
 use clap::Parser;
 use tracing::level_filters::LevelFilter;
 
+/// It asks for huge pages, and a large room spends much of its time on address translation.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A server for real-time multiplayer games whose rules are WebAssembly.
 #[derive(Parser)]
 #[command(name = "tickhost", version)]

@@ -86,10 +86,13 @@ impl Connection {
         matches!(self.state, State::Open { .. })
     }
 
-    pub fn send(&self, message: &[u8], config: &NetConfig) {
+    /// Returns whether it now has a backlog.
+    pub fn send(&self, message: &[u8], config: &NetConfig) -> bool {
+        let mut outbox = lock(&self.outbox);
         if self.is_open() {
-            lock(&self.outbox).send(&self.socket, framing::BINARY, message, config.max_queued_bytes);
+            outbox.send(&self.socket, framing::BINARY, message, config.max_queued_bytes);
         }
+        outbox.backlog() > 0
     }
 
     pub fn backlog(&self) -> usize {
@@ -101,8 +104,9 @@ impl Connection {
         self.hung_up |= hung_up;
     }
 
-    /// Reads, writes and checks the time. It makes no system call for an idle connection.
-    pub fn advance(&mut self, turn: &mut Turn<'_>) {
+    /// Reads, writes and checks the time. It makes no system call for an idle connection. Returns
+    /// whether it has a backlog.
+    pub fn advance(&mut self, turn: &mut Turn<'_>) -> bool {
         self.read(turn);
         self.flush();
         match self.state {
@@ -116,6 +120,7 @@ impl Connection {
             }
             State::Closing { .. } | State::Ended => {}
         }
+        exclusive(&mut self.outbox).backlog() > 0
     }
 
     /// Starts to close, unless that has begun.

@@ -3,6 +3,7 @@
 use std::io;
 use std::os::fd::AsRawFd;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use mio::unix::SourceFd;
@@ -35,6 +36,7 @@ pub fn websocket(config: &NetConfig) -> io::Result<(WebSocketTransport, WebSocke
         opened: 0,
         buffer: vec![0; READ_BUFFER_BYTES].into(),
         now: Duration::ZERO,
+        any_backlog: AtomicBool::new(false),
     };
     Ok((transport, WebSocketAcceptor::new(lobby)))
 }
@@ -52,6 +54,8 @@ pub struct WebSocketTransport {
     opened: u64,
     buffer: Box<[u8]>,
     now: Duration,
+    /// False while no connection has a backlog, which spares a look at each.
+    any_backlog: AtomicBool,
 }
 
 impl WebSocketTransport {
@@ -98,9 +102,11 @@ impl WebSocketTransport {
             }
         }
         let mut turn = Turn { now: self.now, config: &self.config, buffer: &mut self.buffer, deliver };
+        let any_backlog = self.any_backlog.get_mut();
+        *any_backlog = false;
         for (slot, entry) in self.slots.iter_mut().enumerate() {
             let Some(connection) = entry else { continue };
-            connection.advance(&mut turn);
+            *any_backlog |= connection.advance(&mut turn);
             if connection.has_ended() {
                 // Closing the socket also takes it out of the poll.
                 *entry = None;
@@ -120,13 +126,14 @@ impl Transport for WebSocketTransport {
     }
 
     fn send(&self, connection: ConnectionId, message: &[u8]) {
-        if let Some(connection) = self.get(connection) {
-            connection.send(message, &self.config);
+        if self.get(connection).is_some_and(|connection| connection.send(message, &self.config)) {
+            self.any_backlog.store(true, Ordering::Relaxed);
         }
     }
 
     fn backlog(&self, connection: ConnectionId) -> usize {
-        self.get(connection).map_or(0, Connection::backlog)
+        let any = self.any_backlog.load(Ordering::Relaxed);
+        any.then(|| self.get(connection)).flatten().map_or(0, Connection::backlog)
     }
 
     fn close(&mut self, id: ConnectionId, close: &Close) {

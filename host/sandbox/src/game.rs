@@ -140,12 +140,12 @@ impl Game for WasmGame {
     }
 
     fn on_contact(&mut self, world: &mut World, kind: KindId, contacts: &[ContactReport]) -> HookResult {
-        let contacts: Vec<_> = contacts.iter().map(Into::into).collect();
+        let contacts = contacts.into();
         self.call(world, |hooks, store| exported(&hooks.contacts)?.call_on_contact(store, kind.0, &contacts))
     }
 
     fn on_contacts(&mut self, world: &mut World, contacts: &[ContactReport]) -> HookResult {
-        let contacts: Vec<_> = contacts.iter().map(Into::into).collect();
+        let contacts = contacts.into();
         self.call(world, |hooks, store| exported(&hooks.contacts)?.call_on_contacts(store, &contacts))
     }
 

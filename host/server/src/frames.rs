@@ -4,7 +4,6 @@ use std::sync::{LazyLock, Mutex};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tickhost_room::{FrameBuffers, Room, Scene, SessionView};
-use tickhost_schema::SessionId;
 
 use crate::lock;
 use crate::peers::Peers;
@@ -35,9 +34,8 @@ pub(crate) struct FrameWriter {
 #[derive(Default)]
 struct Workbench {
     buffers: FrameBuffers,
-    /// Messages that are built and not yet written: their bytes, and each one's session and end.
-    bytes: Vec<u8>,
-    ends: Vec<(SessionId, usize)>,
+    /// Messages that are built and not yet written.
+    bunch: Vec<u8>,
 }
 
 impl FrameWriter {
@@ -72,28 +70,19 @@ impl FrameWriter {
 impl Workbench {
     /// A write to a socket pushes the entities out of the CPU's cache, so writes come in bunches.
     fn write(&mut self, views: &mut [&mut SessionView], scene: &Scene<'_>, peers: &Peers) {
-        for view in views {
-            let session = view.session();
-            let backlogged = peers.route(session).is_none_or(|(transport, id)| transport.backlog(id) > 0);
-            view.advance(scene, &mut self.buffers, backlogged, |message| {
-                self.bytes.extend_from_slice(message);
-                self.ends.push((session, self.bytes.len()));
+        let routes: Vec<_> = views.iter().map(|view| peers.route(view.session())).collect();
+        let (last, mut messages) = (views.len().saturating_sub(1), Vec::new());
+        for (index, (view, route)) in views.iter_mut().zip(routes).enumerate() {
+            let backlogged = route.is_none_or(|(transport, connection)| transport.backlog(connection) > 0);
+            view.advance_into(scene, &mut self.buffers, backlogged, &mut self.bunch, |message| {
+                messages.extend(route.map(|route| (route, message)));
             });
-            if self.bytes.len() >= BUNCH_BYTES {
-                self.flush(peers);
+            if self.bunch.len() >= BUNCH_BYTES || index == last {
+                for ((transport, connection), message) in messages.drain(..) {
+                    transport.send(connection, &self.bunch[message]);
+                }
+                self.bunch.clear();
             }
         }
-        self.flush(peers);
-    }
-
-    fn flush(&mut self, peers: &Peers) {
-        let mut start = 0;
-        for (session, end) in self.ends.drain(..) {
-            if let Some((transport, connection)) = peers.route(session) {
-                transport.send(connection, &self.bytes[start..end]);
-            }
-            start = end;
-        }
-        self.bytes.clear();
     }
 }

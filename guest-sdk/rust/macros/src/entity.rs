@@ -136,7 +136,11 @@ impl<'a> Kind<'a> {
         }));
         let rotation = optional(self.fields.iter().find(|field| field.rotation).map(|field| &field.name));
         let fields = self.fields.iter().map(Field::schema);
-        let (body, colliders) = (optional(self.body.as_ref()), &self.colliders);
+        let body = optional(self.body.as_ref());
+        let colliders = self
+            .colliders
+            .iter()
+            .map(|given| quote_spanned!(given.span()=> ::core::convert::Into::into(#given)));
         let phases =
             CONTACT_HOOKS.iter().zip(self.contacts).filter(|(_, on)| *on).map(|([.., phase], _)| phase);
         quote! {
@@ -149,7 +153,7 @@ impl<'a> Kind<'a> {
                     rotation: #rotation,
                     fields: ::std::vec![#(#fields),*],
                     body: #body,
-                    colliders: ::std::vec![#(__sdk::Collider::from(#colliders)),*],
+                    colliders: ::std::vec![#(#colliders),*],
                     contacts: &[#(#phases),*],
                 }
             }
@@ -233,7 +237,7 @@ impl<'a> Kind<'a> {
             optional(on.then(|| quote!(<#ident as __sdk::#name>::#hook)))
         });
         let function = quote! {
-            fn touched(contacts: ::std::vec::Vec<__sdk::raw::collision::Contact>) {
+            fn touched(contacts: __sdk::raw::collision::Contacts) {
                 __private::run_contacts::<#ident>(contacts, [#(#hooks),*])
             }
         };

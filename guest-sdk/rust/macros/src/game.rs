@@ -152,7 +152,7 @@ impl Game {
                 fn tick(kind: u32, __dt: f64) { #tick }
                 fn on_spawn(kind: u32, __ids: ::std::vec::Vec<u64>) { #spawned }
                 fn on_remove(kind: u32, __ids: ::std::vec::Vec<u64>) { #removed }
-                fn on_contact(kind: u32, __contacts: ::std::vec::Vec<__sdk::raw::collision::Contact>) { #touched }
+                fn on_contact(kind: u32, __contacts: __sdk::raw::collision::Contacts) { #touched }
 
                 fn on_command(
                     __session: u64,

@@ -65,7 +65,7 @@ impl Hook {
                 (quote!(__session: u64, __bytes: ::std::vec::Vec<u8>), vec![session, quote!(&__bytes[..])])
             }
             "on_contacts" => (
-                quote!(__contacts: ::std::vec::Vec<__sdk::raw::collision::Contact>),
+                quote!(__contacts: __sdk::raw::collision::Contacts),
                 vec![quote!(__private::typed_contacts(__contacts).as_slice())],
             ),
             "on_disconnect" => {

@@ -1,10 +1,9 @@
 //! Contacts, and the hooks that get them.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
-use super::from_raw;
 use crate::handler::{hold, report};
-use crate::raw::collision;
+use crate::raw::collision::Contacts;
 use crate::{Entity, Id, Position, Result, World};
 
 /// A contact as one of its two entities sees it. In 3D it is a `Contact<Vec3>`.
@@ -50,21 +49,20 @@ impl<V> Contact<V> {
     }
 }
 
-impl<V: Position> From<collision::Contact> for Contact<V> {
-    fn from(contact: collision::Contact) -> Self {
-        Self {
-            phase: [Phase::Enter, Phase::Stay, Phase::Exit][usize::from(contact.phase).min(2)],
-            entity: Id::from_raw(contact.entity),
-            collider: contact.collider,
-            other: Id::from_raw(contact.other),
-            other_collider: contact.other_collider,
-            trigger: contact.trigger,
-            normal: from_raw(contact.normal),
-            point: from_raw(contact.point),
-            depth: contact.depth,
-            kinds: [contact.kind, contact.other_kind],
-        }
-    }
+fn rows<V: Position>(columns: &Contacts) -> impl Iterator<Item = Contact<V>> {
+    let vector = |numbers: &[f32], row: usize| V::from_vec3(Vec3::from_slice(&numbers[3 * row..]));
+    (0..columns.phases.len()).map(move |row| Contact {
+        phase: [Phase::Enter, Phase::Stay, Phase::Exit][usize::from(columns.phases[row])],
+        entity: Id::from_raw(columns.entities[2 * row]),
+        collider: columns.colliders[2 * row],
+        other: Id::from_raw(columns.entities[2 * row + 1]),
+        other_collider: columns.colliders[2 * row + 1],
+        trigger: columns.triggers[row] != 0,
+        normal: vector(&columns.normals, row),
+        point: vector(&columns.points, row),
+        depth: columns.depths[row],
+        kinds: [columns.kinds[2 * row], columns.kinds[2 * row + 1]],
+    })
 }
 
 macro_rules! contact_hook {
@@ -114,9 +112,9 @@ contact_hook!(
 pub type ContactHook<T> = fn(&mut T, &mut World, Contact<<T as Entity>::Vector>) -> Result<()>;
 
 /// `hooks` is by phase.
-pub fn run_contacts<T: Entity>(contacts: Vec<collision::Contact>, hooks: [Option<ContactHook<T>>; 3]) {
+pub fn run_contacts<T: Entity>(contacts: Contacts, hooks: [Option<ContactHook<T>>; 3]) {
     let mut world = World::enter();
-    for contact in contacts.into_iter().map(Contact::<T::Vector>::from) {
+    for contact in rows::<T::Vector>(&contacts) {
         world.current = contact.entity;
         // An earlier contact may have deleted it.
         if let Some(hook) = hooks[contact.phase as usize].filter(|_| world.exists(contact.entity))
@@ -128,6 +126,6 @@ pub fn run_contacts<T: Entity>(contacts: Vec<collision::Contact>, hooks: [Option
     }
 }
 
-pub fn typed_contacts<V: Position>(contacts: Vec<collision::Contact>) -> Vec<Contact<V>> {
-    contacts.into_iter().map(Contact::from).collect()
+pub fn typed_contacts<V: Position>(contacts: Contacts) -> Vec<Contact<V>> {
+    rows(&contacts).collect()
 }

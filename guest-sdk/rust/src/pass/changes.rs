@@ -9,7 +9,7 @@ use crate::world::CALL_BYTES;
 use crate::{Entity, Value};
 
 /// Sending this many unchanged numbers costs about as much as one more call.
-const GAP_ROWS: usize = 64;
+pub(super) const GAP_ROWS: usize = 64;
 
 /// The rows in which one field changed since the last save.
 #[derive(Default)]

@@ -3,8 +3,8 @@
 use std::mem;
 use std::ops::Range;
 
-use super::changes::{FieldChanges, Ledger};
-use crate::raw::columns;
+use super::changes::{FieldChanges, GAP_ROWS, Ledger};
+use crate::raw::{Cells, columns};
 use crate::{Entity, Result, log};
 
 /// The field that stands for the ids in `columns::stale`.
@@ -34,7 +34,7 @@ impl<T: Entity> Table<T> {
         let stale = columns::stale(self.ledger.kind, self.ledger.version)?;
         self.rows.resize_with(stale.rows as usize, T::default);
         self.ids.resize(stale.rows as usize, 0);
-        for &[field, start, count] in stale.ranges.as_chunks().0 {
+        for [field, start, count] in Self::bridged(stale.ranges.as_chunks().0) {
             let rows = start as usize..(start + count) as usize;
             match unsaved.filter(|row| field != IDS && rows.contains(row)) {
                 Some(row) => {
@@ -47,6 +47,21 @@ impl<T: Entity> Table<T> {
         }
         self.ledger.version = stale.version;
         Ok(())
+    }
+
+    /// Joins ranges of numbers that lie near one another, as those of a tick's commands do.
+    fn bridged(ranges: &[[u32; 3]]) -> Vec<[u32; 3]> {
+        let mut ranges = ranges.to_vec();
+        ranges.sort_unstable();
+        let is_flat = |field| field == IDS || !matches!(T::gather(&[], field), Cells::Encoded(_));
+        ranges.dedup_by(|&mut [field, start, count], last| {
+            let joins = field == last[0] && start <= last[1] + last[2] + GAP_ROWS as u32 && is_flat(field);
+            if joins {
+                last[2] = last[2].max(start + count - last[1]);
+            }
+            joins
+        });
+        ranges
     }
 
     /// Saves the last rows, takes back what the host refused, and reports it.

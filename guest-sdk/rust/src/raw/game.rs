@@ -4,7 +4,7 @@ use super::Value;
 use super::bindings::exports::tickhost::game::{
     contact_hooks, entity_hooks, session_hooks, setup, tick_hooks, timer_hooks,
 };
-use super::collision::Contact;
+use super::collision::Contacts;
 use crate::Result;
 use crate::handler::undeclared;
 
@@ -26,9 +26,9 @@ pub trait Game {
 
     fn on_tick(_dt: f64) {}
 
-    fn on_contact(_kind: u32, _contacts: Vec<Contact>) {}
+    fn on_contact(_kind: u32, _contacts: Contacts) {}
 
-    fn on_contacts(_contacts: Vec<Contact>) {}
+    fn on_contacts(_contacts: Contacts) {}
 
     fn on_tick_end(_dt: f64) {}
 
@@ -97,6 +97,6 @@ forward! { timer_hooks:
 }
 
 forward! { contact_hooks:
-    on_contact(kind: u32, contacts: Vec<Contact>);
-    on_contacts(contacts: Vec<Contact>);
+    on_contact(kind: u32, contacts: Contacts);
+    on_contacts(contacts: Contacts);
 }

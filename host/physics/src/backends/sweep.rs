@@ -147,12 +147,17 @@ impl<const D: usize> Sweep<D> {
         self.ends.iter_mut().for_each(|end| total += std::mem::replace(end, total));
         self.dealt.resize(total as usize, boxes[0]);
         self.sort(boxes);
-        for &entry in &self.order {
-            let bounds = &boxes[entry as u32 as usize];
-            lanes.for_each(bounds, |lane| {
-                self.dealt[self.ends[lane] as usize] = *bounds;
-                self.ends[lane] += 1;
-            });
+        // Fetching a batch in a loop of its own lets the cache misses overlap.
+        let mut batch = Vec::new();
+        for entries in self.order.chunks(256) {
+            batch.clear();
+            batch.extend(entries.iter().map(|&entry| boxes[entry as u32 as usize]));
+            for bounds in &batch {
+                lanes.for_each(bounds, |lane| {
+                    self.dealt[self.ends[lane] as usize] = *bounds;
+                    self.ends[lane] += 1;
+                });
+            }
         }
         lanes
     }

@@ -1,5 +1,7 @@
 //! Putting one session's messages for one tick together.
 
+use std::ops::Range;
+
 use tickhost_schema::{EntityId, SyncMode, put_varint};
 use tickhost_wire::Welcome;
 use tickhost_wire::frame::{self, ChangedSlots, put_tagged, section};
@@ -36,7 +38,6 @@ pub struct FrameBuffers {
 
     head: Vec<u8>,
     body: Vec<u8>,
-    frame: Vec<u8>,
 }
 
 /// What a client has been sent so far.
@@ -84,6 +85,24 @@ impl SessionView {
         backlogged: bool,
         mut send: impl FnMut(&[u8]),
     ) {
+        let (mut bytes, mut places) = (Vec::new(), Vec::new());
+        self.advance_into(scene, buffers, backlogged, &mut bytes, |place| places.push(place));
+        places.into_iter().for_each(|place| send(&bytes[place]));
+    }
+
+    /// Like [`SessionView::advance`], but appends the messages to `bytes`, and gives `added` each one's place.
+    pub fn advance_into(
+        &mut self,
+        scene: &Scene<'_>,
+        buffers: &mut FrameBuffers,
+        backlogged: bool,
+        bytes: &mut Vec<u8>,
+        mut added: impl FnMut(Range<usize>),
+    ) {
+        let mut append = |write: &mut dyn FnMut(&mut Vec<u8>) -> bool| {
+            let start = bytes.len();
+            if write(bytes) { added(start..bytes.len()) } else { bytes.truncate(start) }
+        };
         let stage = scene.stage;
         if std::mem::replace(&mut self.delivery.tick, stage.tick) == stage.tick {
             return;
@@ -92,14 +111,16 @@ impl SessionView {
             if !self.delivery.welcomed {
                 let (session, schema) = (self.session(), stage.schema_json.as_str());
                 let (tick, seconds_per_tick) = (stage.tick, stage.seconds_per_tick);
-                send(&Welcome { session, generation: GENERATION, tick, seconds_per_tick, schema }.encode());
+                let welcome = Welcome { session, generation: GENERATION, tick, seconds_per_tick, schema };
+                append(&mut |bytes| {
+                    bytes.extend(welcome.encode());
+                    true
+                });
             }
             buffers.clear();
             self.look(scene, buffers);
-            if self.write_frame(scene, buffers, backlogged) {
-                send(&buffers.frame);
-            }
-            stage.status.iter().for_each(|status| send(status));
+            append(&mut |bytes| self.write_frame(scene, buffers, backlogged, bytes));
+            append(&mut |bytes| stage.status.as_ref().inspect(|status| bytes.extend(*status)).is_some());
             (self.delivery.welcomed, self.delivery.first_note) = (true, 0);
         } else {
             self.keep_notes(scene);
@@ -109,18 +130,24 @@ impl SessionView {
     }
 
     /// Returns whether there is anything in it.
-    fn write_frame(&mut self, scene: &Scene<'_>, out: &mut FrameBuffers, backlogged: bool) -> bool {
-        frame::put_header(&mut out.frame, scene.stage.tick);
-        let empty = out.frame.len();
+    fn write_frame(
+        &mut self,
+        scene: &Scene<'_>,
+        out: &mut FrameBuffers,
+        backlogged: bool,
+        frame: &mut Vec<u8>,
+    ) -> bool {
+        frame::put_header(frame, scene.stage.tick);
+        let empty = frame.len();
         let first_note = self.delivery.first_note;
         self.notes.extend(scene.stage.broadcasts.iter().filter(|&&note| note as usize >= first_note));
         self.notes.sort_unstable();
 
         if let Some(tag) = out.changed.put(&mut out.head) {
-            put_tagged(&mut out.frame, tag, &[&out.head, &out.records[..out.record_bytes]]);
+            put_tagged(frame, tag, &[&out.head, &out.records[..out.record_bytes]]);
         }
         put_slot_section(
-            &mut out.frame,
+            frame,
             &mut out.head,
             section::OWNER_CHANGES,
             &out.owner_changed,
@@ -129,24 +156,24 @@ impl SessionView {
         // Full states may add to the jumps, whose section comes first.
         let count = self.put_full_states(scene, out, backlogged);
         out.jumps.sort_unstable();
-        put_slot_section(&mut out.frame, &mut out.head, section::JUMPS, &out.jumps, &[]);
-        out.put_counted(section::FULL_STATES, count);
+        put_slot_section(frame, &mut out.head, section::JUMPS, &out.jumps, &[]);
+        out.put_counted(frame, section::FULL_STATES, count);
         let count = self.put_data(scene, &mut out.body);
-        out.put_counted(section::DATA, count);
+        out.put_counted(frame, section::DATA, count);
         let count = self.put_notes(scene, &mut out.body);
-        out.put_counted(section::MESSAGES, count);
-        put_slot_section(&mut out.frame, &mut out.head, section::REMOVALS, &out.removals, &[]);
-        put_slot_section(&mut out.frame, &mut out.head, section::EXITS, &out.exits, &[]);
+        out.put_counted(frame, section::MESSAGES, count);
+        put_slot_section(frame, &mut out.head, section::REMOVALS, &out.removals, &[]);
+        put_slot_section(frame, &mut out.head, section::EXITS, &out.exits, &[]);
         if !self.behind && !std::mem::replace(&mut self.delivery.synced, true) {
-            put_tagged(&mut out.frame, section::SYNCED, &[]);
+            put_tagged(frame, section::SYNCED, &[]);
         }
 
-        let needed = out.frame.len() > empty || !self.delivery.welcomed;
+        let needed = frame.len() > empty || !self.delivery.welcomed;
         let tick = scene.stage.tick;
         if needed && !self.behind && self.delivery.next_checksum.is_some_and(|due| due <= tick) {
             let (checksum, bytes) = self.checksum(scene, &mut out.body);
             self.delivery.next_checksum = Some(tick + bytes.div_ceil(CHECKSUM_BYTES_PER_TICK) as u64);
-            put_tagged(&mut out.frame, section::CHECKSUM, &[&checksum.to_le_bytes()]);
+            put_tagged(frame, section::CHECKSUM, &[&checksum.to_le_bytes()]);
         }
         needed
     }
@@ -274,7 +301,7 @@ impl FrameBuffers {
     fn clear(&mut self) {
         (self.record_bytes, self.long_bytes) = (0, 0);
         self.changed.clear();
-        for bytes in [&mut self.owner_records, &mut self.head, &mut self.body, &mut self.frame] {
+        for bytes in [&mut self.owner_records, &mut self.head, &mut self.body] {
             bytes.clear();
         }
         let Self { owner_changed, jumps, removals, exits, freed, due, .. } = self;
@@ -317,11 +344,11 @@ impl FrameBuffers {
     }
 
     /// Moves `body`, which holds `count` things, into a section.
-    fn put_counted(&mut self, tag: u8, count: usize) {
+    fn put_counted(&mut self, frame: &mut Vec<u8>, tag: u8, count: usize) {
         if count > 0 {
             self.head.clear();
             put_varint(&mut self.head, count as u64);
-            put_tagged(&mut self.frame, tag, &[&self.head, &self.body]);
+            put_tagged(frame, tag, &[&self.head, &self.body]);
             self.body.clear();
         }
     }

@@ -6,7 +6,7 @@ use tickhost_schema::collision::{Body, Collider, Rotation, Shape};
 use tickhost_schema::{EntityId, Error, ErrorCode};
 
 use super::Answer;
-use crate::bindings::host::collision::{self, Contact, Hit, Slid};
+use crate::bindings::host::collision::{self, Contacts, Hit, Slid};
 use crate::bindings::host::types::Vec3;
 use crate::instance::Host;
 
@@ -83,20 +83,23 @@ fn hits(found: Vec<Found>) -> Vec<Hit> {
     found.into_iter().map(hit).collect()
 }
 
-impl From<&ContactReport> for Contact {
-    fn from(report: &ContactReport) -> Self {
+impl From<&[ContactReport]> for Contacts {
+    fn from(reports: &[ContactReport]) -> Self {
+        fn column<T, const N: usize>(
+            reports: &[ContactReport],
+            cells: impl Fn(&ContactReport) -> [T; N],
+        ) -> Vec<T> {
+            reports.iter().map(cells).collect::<Vec<_>>().into_flattened()
+        }
         Self {
-            phase: report.phase as u8,
-            entity: report.entity.0,
-            kind: report.kind.0,
-            collider: report.collider,
-            other: report.other.0,
-            other_kind: report.other_kind.0,
-            other_collider: report.other_collider,
-            trigger: report.trigger,
-            normal: report.normal.into(),
-            point: report.point.into(),
-            depth: report.depth,
+            phases: column(reports, |report| [report.phase as u8]),
+            triggers: column(reports, |report| [report.trigger.into()]),
+            entities: column(reports, |report| [report.entity.0, report.other.0]),
+            kinds: column(reports, |report| [report.kind.0, report.other_kind.0]),
+            colliders: column(reports, |report| [report.collider, report.other_collider]),
+            normals: column(reports, |report| report.normal),
+            points: column(reports, |report| report.point),
+            depths: column(reports, |report| [report.depth]),
         }
     }
 }

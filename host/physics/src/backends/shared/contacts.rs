@@ -1,11 +1,12 @@
 //! The narrow phase: which pairs touch, where they end up or along a fast body's way.
 
 use std::collections::BTreeMap;
+use std::hint::black_box;
 
 use tickhost_schema::collision::Mode;
 
 use super::geometry::{self, Placed, Touch};
-use super::scene::{Piece, Scene};
+use super::scene::{Home, Piece, Scene};
 use super::{Allowance, Crowded, Vector, vector, vector_for_room};
 use crate::{Contact, Moved, Step};
 
@@ -63,14 +64,26 @@ impl Scene {
         contacts: &mut Vec<Contact>,
     ) -> Result<(), Crowded> {
         let mut known = std::mem::take(&mut self.known);
+        if self.trees[Home::Resting as usize].bvh.is_empty() {
+            known.clear();
+        }
         known.retain(|(pair, _)| pair.iter().all(|&index| self.lies_still(index)));
         let still = known.len();
         let found = allowance.spend(still).and_then(|()| {
-            self.pairs.iter().try_for_each(|&pair| {
-                if let Some([a, b]) = self.in_order(pair)
-                    && let Some(touch) = a.touch(b, allowance)?
-                {
-                    known.push((pair, a.contact(b, touch)));
+            self.pairs.chunks(64).try_for_each(|pairs| {
+                // Asks for all their pieces at once, rather than wait for each behind a branch.
+                black_box(
+                    pairs
+                        .as_flattened()
+                        .iter()
+                        .fold(0, |all, &index| all | self.pieces[index as usize].layer),
+                );
+                for &pair in pairs {
+                    if let Some([a, b]) = self.in_order(pair)
+                        && let Some(touch) = a.touch(b, allowance)?
+                    {
+                        known.push((pair, a.contact(b, touch)));
+                    }
                 }
                 Ok(())
             })

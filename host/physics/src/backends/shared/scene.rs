@@ -50,32 +50,33 @@ struct Member {
     first_piece: u32,
 }
 
-/// One collider in the world.
+/// One collider in the world. What the test of a pair reads comes first, so that in 2D it is one cache line.
+#[repr(C, align(64))]
 pub struct Piece {
     pub side: Side,
-    pub pose: Pose,
-    /// Around its shape and its skin.
-    pub bounds: Aabb,
-    pub shape: SharedShape,
+    pub layer: u32,
+    pub mask: u32,
     /// 0 unless it is a ball.
     pub radius: f32,
     pub skin: f32,
-    pub layer: u32,
-    pub mask: u32,
     pub trigger: bool,
     pub mode: Mode,
     pub fast: bool,
     /// None for a free slot.
     pub home: Option<Home>,
+    pub pose: Pose,
     /// Whether its pose is its body's.
     centred: bool,
     next: u32,
     /// Its place in `loose`.
     spot: u32,
-    moved_at: u32,
+    /// Around its shape and its skin.
+    pub bounds: Aabb,
+    pub shape: SharedShape,
     /// A box with nothing in it that rests or is static, as of `cleared_in`, a generation.
     pub clearing: Aabb,
     pub cleared_in: u32,
+    moved_at: u32,
     /// How far it went when it last moved.
     pub stride: Vector,
 }
