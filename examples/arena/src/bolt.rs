@@ -7,11 +7,14 @@ use crate::round::Pilot;
 use crate::ship::{self, Respawn, Ship};
 
 pub const SPEED: f32 = 950.0;
+const SIZE: f32 = 4.0;
 const LIFE_SECONDS: f32 = 0.8;
 const RESPAWN_SECONDS: f32 = 2.5;
 
+/// It is `fast`, so it stops at the first thing on its way, however far it goes in a tick.
 #[derive(Entity, Default)]
-#[entity(tick)]
+#[entity(tick, on_enter, body = Body::driven().fast())]
+#[entity(collider = Collider::solid(Shape::ball(SIZE)).layer("bolt"))]
 pub struct Bolt {
     #[field(position, step = 0.1)]
     at: Vec2,
@@ -31,6 +34,13 @@ pub struct Hit {
     fatal: bool,
 }
 
+/// Goes to those who see a bolt that a wall stops.
+#[derive(Event)]
+pub struct Stopped {
+    at: Vec2,
+    hue: u16,
+}
+
 /// Goes to everyone.
 #[derive(Event)]
 pub struct Downed {
@@ -40,7 +50,9 @@ pub struct Downed {
 
 impl Bolt {
     pub fn fired_by(shooter: Id, ship: &Ship) -> Self {
-        Self { at: ship.at, angle: ship.angle, hue: ship.hue, shooter, age: 0.0 }
+        // It starts clear of its own ship, which would stop it like any other.
+        let at = ship.at + Vec2::from_angle(ship.angle) * (ship::SIZE + 2.0 * SIZE);
+        Self { at, angle: ship.angle, hue: ship.hue, shooter, age: 0.0 }
     }
 }
 
@@ -54,29 +66,33 @@ impl Tick for Bolt {
     }
 }
 
-/// Spends each bolt that touches a ship other than its own.
-pub fn strike(world: &mut World) -> Result<()> {
-    let mut ships = ship::flying(world)?;
-    for (bolt_id, bolt) in world.all::<Bolt>()? {
-        let struck = ships.iter_mut().find(|(id, ship)| {
-            *id != bolt.shooter && ship.health > 0 && ship.at.distance(bolt.at) < ship::SIZE
-        });
-        let Some((id, ship)) = struck else { continue };
-        ship.health -= 1;
-        world.delete(bolt_id)?;
-        world.send_to_viewers(*id, Hit { fatal: ship.health == 0 })?;
-        if ship.health == 0 {
-            shoot_down(world, *id, ship, bolt.shooter)?;
+impl OnEnter for Bolt {
+    fn on_enter(&mut self, world: &mut World, contact: Contact) -> Result<()> {
+        match contact.other_as::<Ship>() {
+            Some(ship) => strike(world, ship, self.shooter)?,
+            None => world.send_to_viewers(world.current(), Stopped { at: contact.point, hue: self.hue })?,
         }
-        world.set(*id, ship)?;
+        world.delete(world.current())
     }
-    Ok(())
+}
+
+fn strike(world: &mut World, id: Id<Ship>, shooter: Id) -> Result<()> {
+    let mut ship = world.get(id)?;
+    // Another bolt may have downed it in this tick.
+    let Some(health) = ship.health.checked_sub(1) else { return Ok(()) };
+    ship.health = health;
+    world.send_to_viewers(id, Hit { fatal: health == 0 })?;
+    if health == 0 {
+        shoot_down(world, id, &mut ship, shooter)?;
+    }
+    world.set(id, &ship)
 }
 
 fn shoot_down(world: &mut World, id: Id<Ship>, ship: &mut Ship, shooter: Id) -> Result<()> {
     let dropped = ship.gems.div_ceil(2);
     ship.gems -= dropped;
-    gem::scatter(world, ship.at, dropped)?;
+    gem::scatter(world, ship.at, 150.0, dropped as usize)?;
+    world.remove_collider(id, 0)?;
     world.start_timer(When::after(RESPAWN_SECONDS).on(id), Respawn)?;
 
     // The shooter may have left while the bolt flew.

@@ -2,49 +2,61 @@
 
 use tickhost_guest::prelude::*;
 
-use crate::{RADIUS, ship, somewhere};
+use crate::ship::Ship;
+use crate::{RADIUS, wall};
 
 /// The field is topped up to this many.
 const PLENTY: usize = 70;
-/// A ship pulls in the gems that are this close.
-const MAGNET_REACH: f32 = 100.0;
-const MAGNET_SPEED: f32 = 450.0;
-/// No gem lies closer to the edge than a ship can fly.
-const GEM_FIELD: f32 = RADIUS - ship::SIZE;
+const SIZE: f32 = 8.0;
+/// A gem flies to a ship whose hull is this close.
+const MAGNET_REACH: f32 = 75.0;
+/// How far it flies in a tick.
+const MAGNET_PULL: f32 = 15.0;
+
+// The numbers of a gem's colliders.
+const PICKUP: u8 = 0;
+const MAGNET: u8 = 1;
 
 /// It has no `tick`, so a gem that lies still costs no bandwidth.
 #[derive(Entity, Default)]
+#[entity(on_enter, on_stay, colliders = [sensor(SIZE), sensor(MAGNET_REACH)])]
 pub struct Gem {
     #[field(position, step = 0.1)]
     pub at: Vec2,
 }
 
-pub fn refill(world: &mut World) -> Result<()> {
-    for _ in world.count::<Gem>()?..PLENTY {
-        world.create(Gem { at: somewhere(world, GEM_FIELD) })?;
-    }
-    Ok(())
+fn sensor(radius: f32) -> Collider {
+    Collider::trigger(Shape::ball(radius)).layer("gem")
 }
 
-pub fn scatter(world: &mut World, around: Vec2, count: u32) -> Result<()> {
-    for _ in 0..count {
-        world.create(Gem { at: (around + somewhere(world, 150.0)).clamp_length_max(GEM_FIELD) })?;
-    }
-    Ok(())
-}
-
-/// Pulls each gem towards a ship that is close, and hands it over when they touch.
-pub fn collect(world: &mut World, dt: f32) -> Result<()> {
-    let ships = ship::flying(world)?;
-    for (gem, at) in world.values(Gem::AT)? {
-        let near = ships.iter().filter(|(_, ship)| ship.at.distance(at) < MAGNET_REACH);
-        let Some((id, ship)) = near.min_by_key(|(_, ship)| ship.at.distance(at) as u32) else { continue };
-        if ship.at.distance(at) < ship::SIZE {
-            world.delete(gem)?;
-            world.update(*id, |ship| ship.gems += 1)?;
-        } else {
-            world.set_field(gem, Gem::AT, at.move_towards(ship.at, MAGNET_SPEED * dt))?;
+impl OnEnter for Gem {
+    fn on_enter(&mut self, world: &mut World, contact: Contact) -> Result<()> {
+        if let (PICKUP, Some(ship)) = (contact.collider, contact.other_as::<Ship>()) {
+            world.update(ship, |ship| ship.gems += 1)?;
+            world.delete(world.current())?;
         }
+        Ok(())
+    }
+}
+
+impl OnStay for Gem {
+    fn on_stay(&mut self, world: &mut World, contact: Contact) -> Result<()> {
+        if contact.collider == MAGNET {
+            // The normal points away from the ship. Sliding keeps the gem out of a wall between them.
+            let pull = -contact.normal * MAGNET_PULL;
+            self.at = world.slide(&Shape::ball(SIZE), self.at, pull, Walk::default(), wall::only())?.position;
+        }
+        Ok(())
+    }
+}
+
+pub fn refill(world: &mut World) -> Result<()> {
+    scatter(world, Vec2::ZERO, RADIUS, PLENTY.saturating_sub(world.count::<Gem>()?))
+}
+
+pub fn scatter(world: &mut World, around: Vec2, reach: f32, count: usize) -> Result<()> {
+    for _ in 0..count {
+        world.create(Gem { at: wall::clearing(world, around, reach)? })?;
     }
     Ok(())
 }

@@ -1,20 +1,22 @@
 //! Arena: hold the most gems when the clock runs out. A ship that is shot down drops half of its own.
 //!
-//! This file has the hooks, `ship` the players, `bolt` the shooting, `gem` the collecting, `round` the clock
-//! and the scores, and `bot` the computer players. The page is in `web/`.
+//! This file has the hooks, `ship` the players, `bolt` the shooting, `gem` the collecting, `wall` the cover,
+//! `round` the clock and the scores, and `bot` the computer players. The page is in `web/`.
 
 mod bolt;
 mod bot;
 mod gem;
 mod round;
 mod ship;
+mod wall;
 
 use tickhost_guest::prelude::*;
 
-use bolt::{Bolt, Downed, Hit};
+use bolt::{Bolt, Downed, Hit, Stopped};
 use gem::Gem;
 use round::{Round, Scoreboard};
 use ship::{Respawn, Ship, Steer};
+use wall::Wall;
 
 /// The field is a circle around the origin.
 const RADIUS: f32 = 1200.0;
@@ -52,8 +54,14 @@ struct Think;
 #[game(
     tick_rate = 30,
     interest,
-    entities(Ship, Bolt, Gem),
-    events(Hit, Downed),
+    collision = Collision::detect()
+        .unit(50.0)
+        .layers(["wall", "ship", "bolt", "gem"])
+        .pair("bolt", "wall")
+        .pair("bolt", "ship")
+        .pair("gem", "ship"),
+    entities(Ship, Bolt, Gem, Wall),
+    events(Hit, Downed, Stopped),
     data(Field, Round, Scoreboard),
     settings(Rules)
 )]
@@ -61,6 +69,7 @@ impl Arena {
     fn on_start(world: &mut World) -> Result<()> {
         world.set_data(Field { radius: RADIUS, sight: SIGHT })?;
         world.start_timer(When::every(1.0), Second)?;
+        wall::build(world)?;
         bot::launch(world)?;
         gem::refill(world)?;
         round::start(world)
@@ -68,14 +77,12 @@ impl Arena {
 
     fn on_connect(world: &mut World, session: Session) -> Result<()> {
         // Players start near the middle, where they find each other.
-        let ship = Ship::new(world, &session.name(), somewhere(world, 200.0));
+        let ship = Ship::new(world, &session.name(), wall::clearing(world, Vec2::ZERO, 200.0)?);
         let ship = world.create_owned(session, ship)?;
         session.watch(ship, SIGHT, 50.0)
     }
 
-    fn on_tick(world: &mut World, dt: f32) -> Result<()> {
-        bolt::strike(world)?;
-        gem::collect(world, dt)?;
+    fn on_tick_end(world: &mut World) -> Result<()> {
         round::rank(world)
     }
 
@@ -99,11 +106,7 @@ impl Arena {
     #[timer]
     fn respawn(world: &mut World, ship: Id<Ship>, _: Respawn) -> Result<()> {
         world.update(ship, Ship::repair)?;
-        world.teleport(ship, somewhere(world, RADIUS * 0.8))
+        world.set_collider(ship, 0, ship::hull())?;
+        world.teleport(ship, wall::clearing(world, Vec2::ZERO, RADIUS * 0.8)?)
     }
-}
-
-/// A random point within `radius` of the origin.
-fn somewhere(world: &World, radius: f32) -> Vec2 {
-    world.random().direction() * radius * world.random().f32().sqrt()
 }

@@ -2,8 +2,8 @@
 
 use tickhost_guest::prelude::*;
 
-use crate::RADIUS;
 use crate::bolt::Bolt;
+use crate::{RADIUS, wall};
 
 /// A ship's radius.
 pub const SIZE: f32 = 26.0;
@@ -18,7 +18,7 @@ const RELOAD_SECONDS: f32 = 0.18;
 const MAX_NAME_CHARS: usize = 16;
 
 #[derive(Entity, Default)]
-#[entity(tick, leaves_with_owner)]
+#[entity(tick, leaves_with_owner, collider = hull())]
 pub struct Ship {
     #[field(position, step = 0.1)]
     pub at: Vec2,
@@ -28,7 +28,7 @@ pub struct Ship {
     pub name: String,
     #[field(sync = once)]
     pub hue: u16,
-    /// At 0 the ship is down until it respawns.
+    /// At 0 the ship is down, and has no collider until it respawns.
     pub health: u8,
     /// Only its pilot knows whether a ship can still shoot.
     #[field(audience = owner, step = 1.0)]
@@ -55,6 +55,14 @@ pub struct Steer {
 #[derive(Timer)]
 pub struct Respawn;
 
+pub fn shape() -> Shape {
+    Shape::ball(SIZE)
+}
+
+pub fn hull() -> Collider {
+    Collider::solid(shape()).layer("ship")
+}
+
 impl Ship {
     pub fn new(world: &World, name: &str, at: Vec2) -> Self {
         let name: String = name.trim().chars().take(MAX_NAME_CHARS).collect();
@@ -69,36 +77,33 @@ impl Ship {
     pub fn repair(&mut self) {
         (self.health, self.energy, self.velocity) = (FULL_HEALTH, FULL_ENERGY, Vec2::ZERO);
     }
-}
 
-impl Tick for Ship {
-    fn tick(&mut self, world: &mut World, dt: f32) {
-        if self.health == 0 {
-            return;
-        }
+    fn fly(&mut self, world: &mut World, dt: f32) -> Result<()> {
         // A client can send any finite numbers, so both of these are brought into range.
         let thrust = self.steer.thrust.clamp_length_max(1.0);
-        let facing = Vec2::from_angle(self.steer.aim);
+        self.angle = Vec2::from_angle(self.steer.aim).to_angle();
 
         self.velocity = self.velocity.lerp(thrust * TOP_SPEED, (AGILITY * dt).min(1.0));
-        self.at = (self.at + self.velocity * dt).clamp_length_max(RADIUS - SIZE);
-        self.angle = facing.to_angle();
+        let slid = world.slide(&shape(), self.at, self.velocity * dt, Walk::default(), wall::only())?;
+        let to = slid.position.clamp_length_max(RADIUS - SIZE);
+        // A wall takes away the speed that went into it.
+        (self.at, self.velocity) = (to, (to - self.at) / dt);
         self.energy = (self.energy + ENERGY_PER_SECOND * dt).min(FULL_ENERGY);
         self.reload = (self.reload - dt).max(0.0);
 
         if self.steer.firing && self.reload == 0.0 && self.energy >= ENERGY_PER_SHOT {
             self.reload = RELOAD_SECONDS;
             self.energy -= ENERGY_PER_SHOT;
-            if let Err(error) = world.create(Bolt::fired_by(world.current(), self)) {
-                log::error(error);
-            }
+            world.create(Bolt::fired_by(world.current(), self))?;
         }
+        Ok(())
     }
 }
 
-/// The ships that aren't down.
-pub fn flying(world: &World) -> Result<Vec<(Id<Ship>, Ship)>> {
-    let mut ships = world.all::<Ship>()?;
-    ships.retain(|(_, ship)| ship.health > 0);
-    Ok(ships)
+impl Tick for Ship {
+    fn tick(&mut self, world: &mut World, dt: f32) {
+        if self.health > 0 {
+            self.fly(world, dt).unwrap_or_else(log::error);
+        }
+    }
 }

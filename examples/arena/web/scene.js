@@ -27,6 +27,7 @@ export class Scene {
     this.#client = client;
 
     client.on("event", (name, payload, ship) => {
+      if (name === "Stopped") this.#sparks.burst(payload.at, payload.hue, 8, 260);
       if (name !== "Hit" || !ship) return;
       this.#sparks.burst(ship.fields.at, ship.fields.hue, payload.fatal ? 90 : 14, payload.fatal ? 700 : 400);
       if (ship.mine) this.#shake = payload.fatal ? 24 : 10;
@@ -60,7 +61,7 @@ export class Scene {
     pen.translate(-camera.x, -camera.y);
     this.#floor(radius);
     this.#sparks.draw(pen, seconds);
-    for (const entity of ["Gem", "Bolt", "Ship"].flatMap((kind) => client.all(kind))) {
+    for (const entity of ["Wall", "Gem", "Bolt", "Ship"].flatMap((kind) => client.all(kind))) {
       this.#entity(entity, moment, seconds);
     }
     pen.restore();
@@ -123,6 +124,7 @@ export class Scene {
     const at = moment.position(entity);
     pen.save();
     pen.translate(at.x, at.y);
+    if (kind === "Wall") shapes.wall(pen, fields);
     if (kind === "Gem") shapes.gem(pen, id + (moment.tick + moment.alpha) / 8);
     if (kind === "Bolt") shapes.bolt(pen, fields.hue, moment.rotation(entity));
     if (kind === "Ship") {

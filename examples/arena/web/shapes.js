@@ -3,6 +3,7 @@
 /** @typedef {CanvasRenderingContext2D} Pen */
 
 export const GEM_HUE = 45;
+const WALL_HUE = 250;
 const FULL_HEALTH = 4;
 
 /** @param {number} hue */
@@ -64,6 +65,33 @@ export function badge(pen, { name, hue, health }, leads) {
   pen.translate(0, -63);
   pen.fillStyle = colour(GEM_HUE);
   pen.fill(CROWN);
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Record<string, any>} fields
+ */
+export function wall(pen, { angle, radius, length }) {
+  /** @param {number} half Half of its thickness. */
+  const outline = (half) => {
+    pen.beginPath();
+    pen.roundRect(-half, -half - length / 2, 2 * half, 2 * half + length, half);
+  };
+  pen.rotate(angle);
+  outline(radius);
+  for (const width of [36, 22, 10]) {
+    pen.lineWidth = width;
+    pen.strokeStyle = colour(WALL_HUE, 68, 0.07);
+    pen.stroke();
+  }
+  pen.fillStyle = colour(WALL_HUE, 15);
+  pen.fill();
+  pen.lineWidth = 3;
+  pen.strokeStyle = colour(WALL_HUE, 76);
+  pen.stroke();
+  outline(radius - 16);
+  pen.fillStyle = colour(WALL_HUE, 66, 0.3);
+  pen.fill();
 }
 
 /**
