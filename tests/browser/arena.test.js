@@ -3,14 +3,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { chromium } from "playwright-core";
+import { MARKUP, PATIENCE, startBrowser, startGame, WINDOW } from "./support.js";
 
-import { PATIENCE, startArena } from "./support.js";
-
-/** @import { BrowserContextOptions, Page } from "playwright-core" */
-
-const MARKUP = "<img src=x>";
-const WINDOW = { width: 640, height: 400 };
+/** @import { Page } from "playwright-core" */
 
 /** Runs in the page: notes where on the screen each name was last drawn. */
 function watchNames() {
@@ -41,28 +36,8 @@ async function seeMove(watcher, name, axis, steer) {
 }
 
 test("the arena in a browser", PATIENCE, async (t) => {
-  const server = await startArena(t, 0);
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
-  t.after(() => browser.close());
-  /** @type {string[]} */
-  const faults = [];
-
-  /**
-   * @param {string} name
-   * @param {BrowserContextOptions} [options]
-   */
-  async function join(name, options) {
-    const page = await browser.newPage({ viewport: WINDOW, ...options });
-    page.setDefaultTimeout(120_000);
-    page.on("pageerror", (error) => faults.push(String(error)));
-    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-    await page.addInitScript(watchNames);
-    await page.goto(server.url);
-    await page.getByLabel("Your name").fill(name);
-    await page.keyboard.press("Enter");
-    await page.locator("#scores .me").waitFor();
-    return page;
-  }
+  const server = await startGame(t, "arena", "--set=bots=0");
+  const { join, faults } = await startBrowser(t, server.url, watchNames);
 
   const watcher = await join("Watcher");
   const player = await join(MARKUP);

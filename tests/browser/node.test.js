@@ -3,27 +3,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { ClosedError, connect } from "../../clients/js/src/index.js";
-import { PATIENCE, startArena } from "./support.js";
-
-/** @import { Client } from "../../clients/js/src/index.js" */
-
-/**
- * Resolves at the first frame after which `condition` holds.
- * @param {Client} client
- * @param {() => unknown} condition
- * @returns {Promise<void>}
- */
-function until(client, condition) {
-  return new Promise((resolve, reject) => {
-    if (client.closed) reject(new ClosedError(client.closed));
-    client.on("frame", () => condition() && resolve());
-    client.on("close", (close) => reject(new ClosedError(close)));
-  });
-}
+import { connect } from "../../clients/js/src/index.js";
+import { PATIENCE, startGame, until } from "./support.js";
 
 test("the mirror matches the server's checksums through a fight", PATIENCE, async (t) => {
-  const server = await startArena(t, 16);
+  const server = await startGame(t, "arena", "--set=bots=16");
   const client = connect({ url: server.url, name: "Blue", checksums: true });
   const seen = new Set();
   client.on("remove", (_, why) => seen.add(why));
@@ -40,7 +24,7 @@ test("the mirror matches the server's checksums through a fight", PATIENCE, asyn
 });
 
 test("players share a world, but not what is their own", PATIENCE, async (t) => {
-  const server = await startArena(t, 0);
+  const server = await startGame(t, "arena", "--set=bots=0");
   const [blue, red] = [connect({ url: server.url, name: "Blue" }), connect({ url: server.url, name: "Red" })];
   await Promise.all([blue.ready, red.ready]);
   const { id, fields } = blue.mine("Ship") ?? assert.fail("no ship");

@@ -1,4 +1,4 @@
-// Runs the arena on a real server.
+// Runs an example on a real server, and joins it in a real Chromium.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -6,9 +6,17 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
-/** @import { TestContext } from "node:test" */
+import { chromium } from "playwright-core";
 
-const ARENA = fileURLToPath(new URL("../../examples/arena", import.meta.url));
+import { ClosedError } from "../../clients/js/src/index.js";
+
+/** @import { TestContext } from "node:test" */
+/** @import { BrowserContextOptions } from "playwright-core" */
+/** @import { Client } from "../../clients/js/src/index.js" */
+
+/** A player's name, which a page must not take for HTML. */
+export const MARKUP = "<img src=x>";
+export const WINDOW = { width: 640, height: 400 };
 
 /** It only ends a test that hangs, and leaves time to build the game on a busy machine. */
 export const PATIENCE = { timeout: 600_000 };
@@ -16,14 +24,16 @@ export const PATIENCE = { timeout: 600_000 };
 /**
  * Starts a server that ends with the test.
  * @param {TestContext} test
- * @param {number} bots
+ * @param {string} example
+ * @param {string[]} options
  */
-export async function startArena(test, bots) {
+export async function startGame(test, example, ...options) {
   const binary = process.env.TICKHOST;
   assert.ok(binary, "set TICKHOST to the server's binary, such as target/debug/tickhost");
   // A browser on a busy machine must not be timed out.
   const patience = ["--limit=hello_timeout=5min", "--limit=idle_timeout=5min"];
-  const server = spawn(binary, ["run", ARENA, "--addr=127.0.0.1:0", `--set=bots=${bots}`, ...patience]);
+  const game = fileURLToPath(new URL(`../../examples/${example}`, import.meta.url));
+  const server = spawn(binary, ["run", game, "--addr=127.0.0.1:0", ...options, ...patience]);
   let log = "";
   server.stderr.on("data", (text) => (log += text));
   await once(server, "spawn");
@@ -47,4 +57,52 @@ export async function startArena(test, bots) {
       assert.doesNotMatch(log, /ERROR|WARN/);
     },
   };
+}
+
+/**
+ * Starts a browser that ends with the test.
+ * @param {TestContext} test
+ * @param {string} url
+ * @param {() => void} [prepare] Runs in each page before the page's own scripts.
+ */
+export async function startBrowser(test, url, prepare) {
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
+  test.after(() => browser.close());
+  /** @type {string[]} */
+  const faults = [];
+  return {
+    /** The errors of all its pages. */
+    faults,
+    /**
+     * Opens a page and plays.
+     * @param {string} name
+     * @param {BrowserContextOptions} [options]
+     */
+    async join(name, options) {
+      const page = await browser.newPage({ viewport: WINDOW, ...options });
+      page.setDefaultTimeout(120_000);
+      page.on("pageerror", (error) => faults.push(String(error)));
+      page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+      if (prepare) await page.addInitScript(prepare);
+      await page.goto(url);
+      await page.getByLabel("Your name").fill(name);
+      await page.keyboard.press("Enter");
+      await page.locator("#scores .me").waitFor();
+      return page;
+    },
+  };
+}
+
+/**
+ * Resolves at the first frame after which `condition` holds.
+ * @param {Client} client
+ * @param {() => unknown} condition
+ * @returns {Promise<void>}
+ */
+export function until(client, condition) {
+  return new Promise((resolve, reject) => {
+    if (client.closed) reject(new ClosedError(client.closed));
+    client.on("frame", () => condition() && resolve());
+    client.on("close", (close) => reject(new ClosedError(close)));
+  });
 }
