@@ -94,7 +94,10 @@ pub fn backend(scene: &Scene) -> Result<Contender> {
             mask: 1,
         });
         let (entity, pose) = (EntityId(u64::from(key) + 1), Pose { position, rotation });
-        backend.put(BodyKey(key), Placement { entity, body: body.into(), pose, motion: Motion::default() });
+        backend.put(
+            BodyKey(key),
+            Placement { entity, body: body.into(), pose, motion: Motion::default(), appeared: true },
+        );
     }
     let (mut step, max_pairs) = (Step::default(), Limits::default().max_collision_pairs);
     Ok(Box::new(move |positions| {

@@ -61,4 +61,6 @@ pub struct Placement {
     pub body: Arc<Body>,
     pub pose: Pose,
     pub motion: Motion,
+    /// Whether it was created or teleported since it was last put, so that it pushed nothing on its way here.
+    pub appeared: bool,
 }

@@ -39,7 +39,8 @@ pub struct Step {
     pub moved: Vec<Moved>,
     /// In any order. If a pair is there twice, the first counts.
     pub contacts: Vec<Contact>,
-    /// There were more than `max_pairs`, so the contacts mean nothing.
+    /// There were more than `max_pairs`, so the rest means nothing. If `moved` isn't empty, the room refills
+    /// the backend.
     pub crowded: bool,
 }
 

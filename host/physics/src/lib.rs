@@ -32,7 +32,7 @@ pub trait Backend: Send {
     /// Forgets every body.
     fn clear(&mut self);
 
-    /// Adds a body, or replaces what the key stood for. If it moved, it jumped.
+    /// Adds a body, or replaces what the key stood for.
     fn put(&mut self, key: BodyKey, placement: Placement);
 
     /// Does nothing for a key with no body, as does [`Backend::move_to`].

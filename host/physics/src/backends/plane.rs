@@ -6,7 +6,7 @@ pub(super) mod shared;
 use rapier2d as rapier;
 use rapier2d::math::{AngVector, Pose, Rotation, Vector};
 use rapier2d::parry::mass_properties::MassProperties;
-use rapier2d::parry::shape::{SharedShape, TriMeshFlags};
+use rapier2d::parry::shape::{Shape, SharedShape, TriMeshFlags};
 use tickhost_schema::collision;
 
 const DIMENSIONS: usize = 2;
@@ -38,4 +38,13 @@ fn spin_from(mass: &MassProperties, pose: &Pose, impulse: Vector, point: Vector)
 
 fn cuboid(half: Vector) -> SharedShape {
     SharedShape::cuboid(half.x, half.y)
+}
+
+fn hull_points(shape: &dyn Shape) -> usize {
+    shape.as_convex_polygon().map_or(0, |hull| hull.points().len())
+}
+
+/// parry's own `convex_hull` drops each corner that is nearly flat, which for a fine circle is all of them.
+fn hull(points: &[Vector]) -> Option<SharedShape> {
+    SharedShape::convex_polyline_unmodified(rapier::parry::transformation::convex_hull(points))
 }

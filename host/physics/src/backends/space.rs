@@ -7,7 +7,7 @@ pub(super) mod shared;
 use rapier3d as rapier;
 use rapier3d::math::{AngVector, Pose, Rotation, Vector};
 use rapier3d::parry::mass_properties::MassProperties;
-use rapier3d::parry::shape::{SharedShape, TriMeshFlags};
+use rapier3d::parry::shape::{Shape, SharedShape, TriMeshFlags};
 use tickhost_schema::collision;
 
 const DIMENSIONS: usize = 3;
@@ -42,4 +42,12 @@ fn spin_from(mass: &MassProperties, pose: &Pose, impulse: Vector, point: Vector)
 
 fn cuboid(half: Vector) -> SharedShape {
     SharedShape::cuboid(half.x, half.y, half.z)
+}
+
+fn hull_points(shape: &dyn Shape) -> usize {
+    shape.as_convex_polyhedron().map_or(0, |hull| hull.points().len())
+}
+
+fn hull(points: &[Vector]) -> Option<SharedShape> {
+    SharedShape::convex_hull(points)
 }

@@ -157,6 +157,40 @@ fn ten_thousand_on_one_point_hit_the_limit_and_the_room_goes_on() {
 }
 
 #[test]
+fn the_limit_counts_what_the_solver_would_see_after_its_margins_and_turns() {
+    for (size, gap, body) in
+        [([0.001, 0.001], 0.003, fixed()), ([2000.0, 0.01], 0.5, json!({"mode": "dynamic"}))]
+    {
+        rigid_backends(|rig| {
+            let (collider, body) = (rig.setup.block(size[0], size[1]), body.clone());
+            let columns = if size[0] < 1.0 { 100 } else { 1 };
+            let place = move |n: u32| [(n % columns) as f32 * gap, (n / columns) as f32 * gap];
+            rig.run(move |world| {
+                (0..10_000)
+                    .try_for_each(|n| add(world, THING, place(n), collider.clone(), body.clone()).map(drop))
+            });
+            assert!(rig.log().contains("max_collision_pairs"));
+        });
+    }
+}
+
+#[test]
+fn a_step_that_turns_out_crowded_halfway_moves_nothing() {
+    let mut config = RoomConfig::default();
+    config.limits.max_collision_pairs = 100;
+    let mut rig = Rig::new(ALL[2], json!({}), config);
+    let round: Vec<_> = (0..250).flat_map(|n| <[f32; 2]>::from((n as f32 / 40.0).sin_cos())).collect();
+    let body = rig.add([100.0, 0.0], ball(1.0), json!({"mode": "dynamic"}));
+    let before = rig.at(body);
+    rig.run(move |world| {
+        (0..5).try_for_each(|_| {
+            add(world, PAWN, [0.0; 2], json!({"shape": {"hull": round}}), driven()).map(drop)
+        })
+    });
+    assert!(rig.log().contains("max_collision_pairs") && rig.at(body) == before);
+}
+
+#[test]
 fn a_meshs_parts_count_as_pairs_and_its_memory_as_state() {
     for setup in ALL {
         let mut config = RoomConfig::default();

@@ -231,3 +231,27 @@ fn two_fast_bodies_meet_where_their_ways_cross_in_time() {
         });
     }
 }
+
+#[test]
+fn a_shot_at_point_blank_range_hits_and_flies_on() {
+    all_backends(|rig| {
+        let (setup, target) = (rig.setup, rig.add([0.0, 0.0], ball(1.0), driven()));
+        let bullet = rig.run(move |world| {
+            let bullet = spawn(world, BULLET, [0.5, 0.0])?;
+            world.set(bullet, AT, &setup.position([100.0, 0.0])).map(|()| bullet)
+        });
+        assert_eq!((rig.phases(target), rig.at(bullet)), (vec![Enter], [100.0, 0.0]));
+    });
+}
+
+#[test]
+fn the_way_that_a_fast_body_went_without_a_collider_does_not_count_later() {
+    all_backends(|rig| {
+        let wall = rig.add([50.0, 0.0], ball(1.0), fixed());
+        let bullet = rig.run(|world| spawn(world, BULLET, [0.0, 0.0]));
+        rig.run(move |world| world.remove_collider(bullet, 0));
+        rig.put(bullet, [100.0, 0.0]);
+        rig.run(move |world| give(world, bullet, 0, ball(0.1)));
+        assert_eq!((rig.phases(wall), rig.at(bullet)), (vec![], [100.0, 0.0]));
+    });
+}

@@ -183,3 +183,31 @@ fn a_body_stops_at_the_edge_of_the_world() {
         assert!(rig.at(body)[0] <= 1e9 && velocity(rig, body) == [0.0; 2] && rig.log().is_empty());
     });
 }
+
+#[test]
+fn a_body_with_no_rotation_does_not_spin() {
+    rigid_backends(|rig| {
+        let setup = rig.setup;
+        let bystander = rig.add([0.0, 2.0], ball(0.5), floating());
+        let bar = rig.run(move |world| add(world, PAWN, [0.0, 0.0], setup.block(6.0, 0.5), floating()));
+        rig.run(move |world| world.set_spin(bar, [0.0, 0.0, 5.0]));
+        rig.ticks(20);
+        assert_eq!(rig.at(bystander), [0.0, 2.0]);
+    });
+}
+
+#[test]
+fn a_driven_body_pushes_also_while_its_collider_changes() {
+    rigid_backends(|rig| {
+        let setup = rig.setup;
+        let (pusher, body) =
+            (rig.add([-2.0, 0.0], ball(1.0), driven()), rig.add([0.0, 0.0], ball(0.5), floating()));
+        for n in 1..=4 {
+            rig.run(move |world| {
+                world.set(pusher, AT, &setup.position([-2.0 + 0.4 * n as f32, 0.0]))?;
+                give(world, pusher, 0, setup.block(2.0, 2.0 + n as f32))
+            });
+        }
+        assert!(velocity(rig, body)[0] > 7.0, "{:?}", velocity(rig, body));
+    });
+}

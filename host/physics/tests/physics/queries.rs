@@ -89,3 +89,24 @@ fn a_query_sees_what_the_game_did_earlier_in_the_tick() {
         });
     });
 }
+
+#[test]
+fn a_fine_round_hull_keeps_its_shape() {
+    all_backends(|rig| {
+        let setup = rig.setup;
+        let count = if setup.dimensions == 2 { 256 } else { 128 };
+        let corner = |n: u32| {
+            let (y, x) = (n as f32 * std::f32::consts::TAU / count as f32).sin_cos();
+            [setup.vector(x, y, -1.0), setup.vector(x, y, 1.0)][..usize::from(setup.dimensions) - 1].concat()
+        };
+        let points: Vec<_> = (0..count).flat_map(corner).collect();
+        rig.add(
+            [0.0, 0.0],
+            json!({"shape": {"hull": points}}),
+            json!({"mode": "dynamic", "gravity_scale": 0}),
+        );
+        let hits =
+            rig.run(|world| world.cast(&outline(None, [3.0, 4.0]), [0.0; 3], Filter::default(), false));
+        assert_near([hits[0].fraction], [0.8], 0.001);
+    });
+}

@@ -20,6 +20,23 @@ fn meddle(world: &mut World, id: EntityId, doomed: EntityId) -> Result<()> {
     world.overlaps(&outline(None, [0.0, 0.0]), Filter::default()).map(drop)
 }
 
+/// Runs `job` in a command that then fails.
+fn refuse(rig: &mut Rig, job: impl FnOnce(&mut World) -> Result<()> + Send + 'static) {
+    rig.room.tick(vec![Event::Connect(SessionId(1), Default::default())]);
+    rig.script.lock().unwrap().job = Some(Box::new(|world| {
+        job(world).unwrap();
+        Err(ErrorCode::GAME.because("no").into())
+    }));
+    let command = tickhost_wire::Command {
+        sequence: 1,
+        generation: 1,
+        command: CommandId(0),
+        target: EntityId::NONE,
+        payload: Vec::new(),
+    };
+    assert!(!rig.room.tick(vec![Event::Command(SessionId(1), command)]).failed);
+}
+
 #[test]
 fn a_rollback_keeps_colliders_velocities_and_open_contacts() {
     all_backends(|rig| {
@@ -41,25 +58,27 @@ fn a_rollback_keeps_colliders_velocities_and_open_contacts() {
 fn a_refused_command_leaves_nothing_in_the_backend() {
     all_backends(|rig| {
         let [id, doomed, _] = [0.0, 1.0, 20.0].map(|x| rig.add([x, 0.0], ball(1.0), driven()));
-        rig.room.tick(vec![Event::Connect(SessionId(1), Default::default())]);
-        let hash = rig.room.world().hash();
-        let job =
-            move |world: &mut World| Ok(meddle(world, id, doomed).and(Err(ErrorCode::GAME.because("no")))?);
-        rig.script.lock().unwrap().job = Some(Box::new(job));
-        let command = tickhost_wire::Command {
-            sequence: 1,
-            generation: 1,
-            command: CommandId(0),
-            target: EntityId::NONE,
-            payload: Vec::new(),
-        };
-        rig.room.tick(vec![Event::Command(SessionId(1), command)]);
-        assert!(!rig.room.output().failed && rig.room.world().hash() != hash, "the id counter has moved");
+        refuse(rig, move |world| meddle(world, id, doomed));
         rig.tick();
         assert_eq!(
             (rig.phases(id), rig.whole().len(), rig.room.world().velocity(id)),
             (vec![Stay], 1, Ok(Default::default()))
         );
+    });
+}
+
+#[test]
+fn bodies_that_a_refused_command_deleted_keep_their_own_contacts() {
+    rigid_backends(|rig| {
+        rig.add([0.0, -0.5], rig.setup.block(10.0, 1.0), fixed());
+        let flying = rig.add([0.0, 500.0], ball(0.5), json!({"mode": "dynamic"}));
+        let lying = rig.add([0.0, 0.5], ball(0.5), json!({"mode": "dynamic"}));
+        refuse(rig, move |world| {
+            [flying, lying].into_iter().try_for_each(|id| world.delete(id))?;
+            world.overlaps(&outline(None, [0.0, 0.0]), Filter::default()).map(drop)
+        });
+        rig.tick();
+        assert_eq!([rig.phases(flying), rig.phases(lying)], [vec![], vec![Stay]]);
     });
 }
 

@@ -107,12 +107,12 @@ impl Scene {
         let mut hits = self.hits_on_the_way(allowance)?;
         hits.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.sides.cmp(&b.1.sides)));
         let mut stops = BTreeMap::new();
-        for (fraction, contact) in hits {
+        for (fraction, contact, stops_it) in hits {
             let keys = contact.sides.map(|side| side.key);
             if keys.iter().all(|key| stops.get(key).is_none_or(|&stop| fraction <= stop)) {
                 out.contacts.push(contact);
                 let stopped = keys.into_iter().filter(|&key| {
-                    !contact.trigger && self.placement(key).is_some_and(|body| body.body.settings.fast)
+                    stops_it && self.placement(key).is_some_and(|body| body.body.settings.fast)
                 });
                 stops.extend(stopped.map(|key| (key, fraction)));
             }
@@ -134,8 +134,9 @@ impl Scene {
         Ok(())
     }
 
-    /// Two fast bodies move at once. Anything else is where it ends up.
-    fn hits_on_the_way(&self, allowance: &mut Allowance) -> Result<Vec<(f32, Contact)>, Crowded> {
+    /// Each hit's fraction and contact, and whether it stops the body. Two fast bodies move at once, and
+    /// anything else is where it ends up.
+    fn hits_on_the_way(&self, allowance: &mut Allowance) -> Result<Vec<(f32, Contact, bool)>, Crowded> {
         let mut hits = Vec::new();
         for [a, b] in
             self.pairs.iter().filter_map(|&pair| self.in_order(pair)).filter(|[a, b]| a.fast | b.fast)
@@ -151,7 +152,11 @@ impl Scene {
             let gap = if solid { self.tolerance } else { 0.0 };
             if let Some(touch) = geometry::cast(mover, (back_b - back_a, 1.0), gap, other, allowance)? {
                 let point = touch.point - back_b * touch.fraction;
-                hits.push((touch.fraction, a.contact(b, Touch { point, ..touch })));
+                hits.push((touch.fraction, a.contact(b, Touch { point, ..touch }), solid));
+            } else if [a, b].iter().any(|piece| self.appeared.contains(&piece.side.key)) {
+                // A cast skips what a shape moves out of, and a shot at point-blank range does that.
+                let touch = geometry::touch(mover, other, 0.0, allowance)?;
+                hits.extend(touch.map(|touch| (0.0, a.contact(b, touch), false)));
             }
         }
         Ok(hits)

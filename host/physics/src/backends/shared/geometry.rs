@@ -6,7 +6,10 @@ use super::parry::bounding_volume::{Aabb, BoundingVolume};
 use super::parry::partitioning::Bvh;
 use super::parry::query::{self, Ray, ShapeCastOptions};
 use super::parry::shape::Shape;
-use super::{Allowance, Crowded, DIMENSIONS, Pose, Vector};
+use super::{Allowance, Crowded, DIMENSIONS, Pose, Vector, dimension};
+
+/// Each step of a test looks at all of a hull's points.
+const HULL_POINTS_PER_PAIR: usize = 16;
 
 #[derive(Clone, Copy)]
 pub struct Placed<'a> {
@@ -63,6 +66,8 @@ fn parts(
     allowance: &mut Allowance,
     mut visit: impl FnMut(&dyn Shape),
 ) -> Result<(), Crowded> {
+    let cost = 1
+        + (dimension::hull_points(convex.shape) + dimension::hull_points(other.shape)) / HULL_POINTS_PER_PAIR;
     let path = || {
         let bounds = convex.shape.compute_aabb(&other.pose.inv_mul(convex.pose)).loosened(margin);
         Path { bounds, travel: other.pose.rotation.inverse() * travel, limit }
@@ -70,25 +75,26 @@ fn parts(
     if let Some(mesh) = other.shape.as_trimesh() {
         path()
             .leaves(mesh.bvh())
-            .try_for_each(|index| allowance.spend(1).map(|()| visit(&mesh.triangle(index))))
+            .try_for_each(|index| allowance.spend(cost).map(|()| visit(&mesh.triangle(index))))
     } else if let Some(line) = other.shape.as_polyline() {
         path()
             .leaves(line.bvh())
-            .try_for_each(|index| allowance.spend(1).map(|()| visit(&line.segment(index))))
+            .try_for_each(|index| allowance.spend(cost).map(|()| visit(&line.segment(index))))
     } else {
-        visit(other.shape);
-        Ok(())
+        // The pair itself is counted already.
+        allowance.spend(cost - 1).map(|()| visit(other.shape))
     }
 }
 
 /// Counts the parts of `other` that a moving shape may meet.
 pub fn count_parts(
     convex: Placed<'_>,
+    margin: f32,
     travel: Vector,
     other: Placed<'_>,
     allowance: &mut Allowance,
 ) -> Result<(), Crowded> {
-    parts(convex, 0.0, (travel, &Cell::new(1.0)), other, allowance, |_| {})
+    parts(convex, margin, (travel, &Cell::new(1.0)), other, allowance, |_| {})
 }
 
 /// The deepest contact, if the two are within `skin` of each other.

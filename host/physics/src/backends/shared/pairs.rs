@@ -2,19 +2,19 @@
 
 use super::parry::bounding_volume::{Aabb, BoundingVolume};
 use super::scene::{Home, Piece, Scene};
-use super::{Allowance, Crowded, Vector};
+use super::{Allowance, Crowded};
 use crate::backends::sweep::Bounds;
 
 /// A clearing reaches this many strides ahead.
 const CLEARING_STRIDES: f32 = 12.0;
 
 impl Scene {
-    /// Fills `pairs` with those that have a loose piece. A piece's box covers the way of a fast body, and
-    /// also the piece shifted by `reach`.
+    /// Fills `pairs` with those that have a loose piece. `reach` gives a piece's box, to which the way of a
+    /// fast body is added.
     pub fn find_pairs(
         &mut self,
         allowance: &mut Allowance,
-        reach: impl Fn(&Self, &Piece) -> Vector,
+        reach: impl Fn(&Self, &Piece) -> Aabb,
     ) -> Result<(), Crowded> {
         self.update_tree(Home::Resting);
         self.update_tree(Home::Static);
@@ -24,7 +24,7 @@ impl Scene {
         for spot in 0..self.loose.len() {
             let index = self.loose[spot];
             let piece = &self.pieces[index as usize];
-            let mut bounds = piece.bounds.merged(&piece.bounds.translated(reach(self, piece)));
+            let mut bounds = reach(self, piece);
             if piece.fast {
                 bounds.merge(&piece.bounds.translated(self.way_back(piece.side.key)));
             }
@@ -59,13 +59,12 @@ impl Scene {
     }
 
     /// Fails if all pieces together, still ones too, make more pairs than allowed.
-    pub fn count_all_pairs(&mut self, allowance: &mut Allowance) -> Result<(), Crowded> {
+    pub fn count_all_pairs(&mut self, margin: f32, allowance: &mut Allowance) -> Result<(), Crowded> {
         let pieces = self.pieces.iter().zip(0..).filter(|(piece, _)| piece.home.is_some() && !piece.trigger);
         self.boxes.clear();
-        self.boxes.extend(pieces.map(|(Piece { bounds, .. }, index)| Bounds {
-            min: bounds.mins.into(),
-            max: bounds.maxs.into(),
-            index,
+        self.boxes.extend(pieces.map(|(piece, index)| {
+            let bounds = piece.bounds.loosened(margin);
+            Bounds { min: bounds.mins.into(), max: bounds.maxs.into(), index }
         }));
         self.sweep.pairs(&self.boxes, allowance, |_, _| {})
     }

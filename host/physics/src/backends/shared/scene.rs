@@ -3,6 +3,8 @@
 //! A collider that has moved lately is loose, and each step sweeps all that are. One that has lain still,
 //! or is static, is in a tree, and costs a step nothing until something loose comes near.
 
+use std::collections::BTreeSet;
+
 use tickhost_schema::collision::{Collision, Engine, Mode};
 
 use super::parry::bounding_volume::{Aabb, BoundingVolume};
@@ -33,6 +35,8 @@ pub struct Scene {
     pub dynamic_bodies: usize,
     /// Fast bodies that are away from their origin. A key may be here twice.
     pub under_way: Vec<BodyKey>,
+    /// Fast bodies that were created or teleported since the last step.
+    pub appeared: BTreeSet<BodyKey>,
     /// How near counts as touching, for a body that the solver or a sweep has put there.
     pub tolerance: f32,
     pub rigid: bool,
@@ -48,6 +52,8 @@ pub struct Scene {
 struct Member {
     placement: Placement,
     first_piece: u32,
+    /// Here, to spare each move a look at the body.
+    fast: bool,
 }
 
 /// One collider in the world. What the test of a pair reads comes first, so that in 2D it is one cache line.
@@ -135,6 +141,7 @@ impl Scene {
         if placement.body.settings.fast && placement.motion.origin != placement.pose.position {
             self.under_way.push(key);
         }
+        self.appeared.extend((placement.body.settings.fast && placement.appeared).then_some(key));
         let same = |old: &&mut Placement| {
             old.entity == placement.entity && std::sync::Arc::ptr_eq(&old.body, &placement.body)
         };
@@ -183,7 +190,7 @@ impl Scene {
         if self.members.len() <= key.0 as usize {
             self.members.resize_with(key.0 as usize + 1, || None);
         }
-        self.members[key.0 as usize] = Some(Member { placement, first_piece });
+        self.members[key.0 as usize] = Some(Member { placement, first_piece, fast: settings.fast });
         self.place(key);
     }
 
@@ -202,15 +209,14 @@ impl Scene {
     /// Returns whether that is a change.
     #[inline]
     pub fn move_to(&mut self, key: BodyKey, pose: crate::Pose) -> bool {
-        let Some(Some(Member { placement, first_piece })) = self.members.get_mut(key.0 as usize) else {
+        let Some(Some(Member { placement, fast, .. })) = self.members.get_mut(key.0 as usize) else {
             return false;
         };
         let old = std::mem::replace(&mut placement.pose, pose);
         if old == pose {
             return false;
         }
-        let fast = self.pieces.get(*first_piece as usize).is_some_and(|piece| piece.fast);
-        if fast && old.position == placement.motion.origin {
+        if *fast && old.position == placement.motion.origin {
             self.under_way.push(key);
         }
         self.place(key);
@@ -294,6 +300,7 @@ impl Scene {
 
     /// Ends a step, and lets what has lain still rest.
     pub fn settle(&mut self) {
+        self.appeared.clear();
         self.steps = self.steps.wrapping_add(1);
         if self.steps.is_multiple_of(SETTLE_EVERY) {
             let is_still =

@@ -16,7 +16,7 @@ pub fn prepare(shape: &Shape) -> Result<PreparedShape> {
         Shape::Ball(radius) => Some(SharedShape::ball(*radius)),
         Shape::Box(sizes) => Some(dimension::cuboid(vector(sizes) / 2.0)),
         Shape::Capsule { radius, length } => Some(SharedShape::capsule_y(length / 2.0, *radius)),
-        Shape::Hull(numbers) => SharedShape::convex_hull(&points(numbers)),
+        Shape::Hull(numbers) => dimension::hull(&points(numbers)),
         Shape::Polyline(numbers) => polyline(points(numbers)),
         Shape::Mesh { points: numbers, triangles } => mesh(points(numbers), triangles.as_chunks().0.to_vec()),
         Shape::HeightField { heights, columns, spacing } => height_field(heights, *columns, *spacing),

@@ -7,9 +7,10 @@ use tickhost_schema::EntityId;
 use tickhost_schema::collision::{Collision, Mode};
 
 use super::geometry::{self, Placed, Touch};
+use super::parry::bounding_volume::{Aabb, BoundingVolume};
 use super::rapier::prelude::{
-    ColliderBuilder, Group, InteractionGroups, InteractionTestMode, LockedAxes, PhysicsWorld, RigidBody,
-    RigidBodyBuilder, RigidBodyHandle,
+    Collider, ColliderBuilder, Group, InteractionGroups, InteractionTestMode, LockedAxes, PhysicsWorld,
+    RigidBody, RigidBodyBuilder, RigidBodyHandle,
 };
 use super::scene::{Piece, Scene};
 use super::{Allowance, Crowded, Pose, Vector, dimension, pose, shapes, vector, vector_for_room};
@@ -20,6 +21,8 @@ const MAX_SUBSTEP_SECONDS: f32 = 1.0 / 59.0;
 const MAX_SUBSTEPS: f32 = 8.0;
 /// Metres a second. rapier's own limit is below a bullet's speed.
 const MAX_SPEED: f32 = 1e5;
+/// What rapier adds to each side of a box, in metres.
+const MARGIN: f32 = 0.05;
 /// rapier keeps a record for two boxes that overlap, even if neither moves. That is all that they cost.
 const STILL_PAIRS_PER_PAIR: usize = 16;
 /// In a mesh that is finer than this along one substep's way, a fast body has only rapier to stop it.
@@ -38,6 +41,12 @@ struct Twin {
     handle: RigidBodyHandle,
     entity: EntityId,
     body: Arc<Body>,
+}
+
+/// By its body and its place in that, since a body that is removed and put back may get other pieces.
+fn piece_of<'a>(collider: &Collider, scene: &'a Scene) -> &'a Piece {
+    let index = scene.pieces_of(BodyKey(collider.user_data as u32)).nth((collider.user_data >> 32) as usize);
+    &scene.pieces[index.expect("twins are brought up to date before each step") as usize]
 }
 
 impl Solver {
@@ -60,43 +69,60 @@ impl Solver {
 
     /// Counts the pairs that the step could make, before rapier sees any. It leaves them in the scene.
     pub fn check_crowding(&mut self, scene: &mut Scene, dt: f32, max_pairs: usize) -> Result<(), Crowded> {
+        let margin = MARGIN * self.world.integration_parameters.length_unit;
         if self.counted != Some(scene.generation) {
-            scene.count_all_pairs(&mut Allowance(max_pairs.saturating_mul(STILL_PAIRS_PER_PAIR)))?;
+            scene.count_all_pairs(margin, &mut Allowance(max_pairs.saturating_mul(STILL_PAIRS_PER_PAIR)))?;
             self.counted = Some(scene.generation);
         }
-        let reach = |scene: &Scene, piece: &Piece| match (piece.mode, scene.placement(piece.side.key)) {
-            (Mode::Dynamic, Some(Placement { body, motion, .. })) => {
-                (vector(&motion.velocity) + self.world.gravity * body.settings.gravity_scale * dt) * dt
-            }
-            (_, Some(placement)) if self.changes.get(&piece.side.key) == Some(&false) => {
-                let twin = self.twins.get(&piece.side.key).map(|twin| &self.world.bodies[twin.handle]);
-                twin.map_or(Vector::ZERO, |twin| twin.translation() - vector(&placement.pose.position))
-            }
-            _ => Vector::ZERO,
-        };
         let mut allowance = Allowance(max_pairs);
-        scene.find_pairs(&mut allowance, reach)?;
+        // Twice, since the boxes of what lies still have none.
+        scene.find_pairs(&mut allowance, |scene, piece| {
+            let (bounds, travel) = self.reach(scene, piece, dt);
+            bounds.merged(&bounds.translated(travel)).loosened(2.0 * margin)
+        })?;
         for pair in &scene.pairs {
-            let [a, b] = pair.map(|index| &scene.pieces[index as usize]);
-            if a.mode == Mode::Dynamic && b.mode == Mode::Static && a.meets(b) {
-                geometry::count_parts(a.placed(), reach(scene, a), b.placed(), &mut allowance)?;
+            let mut pair = pair.map(|index| &scene.pieces[index as usize]);
+            pair.sort_by_key(|piece| piece.mode != Mode::Dynamic);
+            let [body, other] = pair;
+            if body.mode == Mode::Dynamic && body.meets(other) {
+                let (bounds, travel) = self.reach(scene, body, dt);
+                let slack = (bounds.half_extents() - body.bounds.half_extents()).max_element() + 2.0 * margin;
+                geometry::count_parts(body.placed(), slack, travel, other.placed(), &mut allowance)?;
             }
         }
         Ok(())
+    }
+
+    /// A box around a piece however it turns in this step, and how far that may shift.
+    fn reach(&self, scene: &Scene, piece: &Piece, dt: f32) -> (Aabb, Vector) {
+        let key = piece.side.key;
+        let Some(Placement { body, motion, pose: at, .. }) = scene.placement(key) else {
+            return (piece.bounds, Vector::ZERO);
+        };
+        let (at, twin) = (pose(*at), self.twins.get(&key).filter(|_| self.changes.get(&key) == Some(&false)));
+        let (turns, travel) = match (piece.mode, twin.map(|twin| self.world.bodies[twin.handle].position())) {
+            (Mode::Dynamic, _) => (
+                body.turns,
+                (vector(&motion.velocity) + self.world.gravity * body.settings.gravity_scale * dt) * dt,
+            ),
+            (_, Some(from)) => (from.rotation != at.rotation, from.translation - at.translation),
+            (_, None) => (false, Vector::ZERO),
+        };
+        let sphere = piece.shape.compute_bounding_sphere(&piece.pose);
+        let radius = Vector::splat(sphere.center.distance(at.translation) + sphere.radius + piece.skin);
+        (if turns { Aabb::from_half_extents(at.translation, radius) } else { piece.bounds }, travel)
     }
 
     pub fn step(&mut self, scene: &mut Scene, dt: f32, out: &mut Step) {
         out.moved.iter().for_each(|moved| self.note(moved.key, false));
         let mut driven = Vec::new();
         for (key, jumped) in std::mem::take(&mut self.changes) {
-            let placement = scene.placement(key);
-            let Some(twin) = self.twin(key, scene) else { continue };
-            let (Some(Placement { pose: to, motion, .. }), twin) =
-                (placement, (twin, &mut self.world.bodies[twin]))
+            let (Some(handle), Some(Placement { pose: to, motion, body, .. })) =
+                (self.twin(key, scene), scene.placement(key))
             else {
                 continue;
             };
-            let ((handle, twin), to) = (twin, pose(*to));
+            let (twin, to) = (&mut self.world.bodies[handle], pose(*to));
             if twin.is_kinematic() && !jumped {
                 driven.push((handle, *twin.position(), to));
                 continue;
@@ -104,7 +130,7 @@ impl Solver {
             twin.set_position(to, true);
             if twin.is_dynamic() {
                 twin.set_linvel(vector(&motion.velocity), true);
-                twin.set_angvel(dimension::spin(motion.spin), true);
+                twin.set_angvel(dimension::spin(if body.turns { motion.spin } else { [0.0; 3] }), true);
             }
         }
 
@@ -140,12 +166,15 @@ impl Solver {
 
     /// The body's twin, which is made anew if the body isn't the one that it was.
     fn twin(&mut self, key: BodyKey, scene: &Scene) -> Option<RigidBodyHandle> {
-        let placement = scene.placement(key);
+        let (placement, mut last_pose) = (scene.placement(key), None);
         if let Some(twin) = self.twins.get(&key) {
             if placement.is_some_and(|now| now.entity == twin.entity && Arc::ptr_eq(&now.body, &twin.body)) {
                 return Some(twin.handle);
             }
-            self.world.remove_body(twin.handle);
+            let old = self.world.remove_body(twin.handle);
+            last_pose = old
+                .filter(|_| placement.is_some_and(|now| now.entity == twin.entity))
+                .map(|old| *old.position());
             self.twins.remove(&key);
         }
         let Placement { entity, body, pose: at, .. } = placement?;
@@ -164,10 +193,9 @@ impl Solver {
             Mode::Static => RigidBodyBuilder::fixed(),
             _ => RigidBodyBuilder::kinematic_position_based(),
         };
-        let handle = self.world.insert_body(builder.pose(pose(*at)).user_data(key.0.into()));
-        for (collider, piece) in
-            body.colliders.iter().zip(scene.pieces_of(key)).filter(|(c, _)| !c.declared.trigger)
-        {
+        let handle =
+            self.world.insert_body(builder.pose(last_pose.unwrap_or(pose(*at))).user_data(key.0.into()));
+        for (collider, nth) in body.colliders.iter().zip(0..).filter(|(c, _)| !c.declared.trigger) {
             let [layer, mask] = [collider.layer, collider.mask].map(Group::from_bits_retain);
             let builder = ColliderBuilder::new(shapes::unwrap(&collider.shape).clone())
                 .position(pose(collider.offset))
@@ -176,7 +204,7 @@ impl Solver {
                 .friction(collider.declared.friction)
                 .restitution(collider.declared.restitution)
                 .restitution_combine_rule(super::rapier::prelude::CoefficientCombineRule::Max)
-                .user_data(piece.into());
+                .user_data(nth << 32 | u128::from(key.0));
             self.world.insert_collider(builder, Some(handle));
         }
         self.twins.insert(key, Twin { handle, entity: *entity, body: body.clone() });
@@ -195,8 +223,7 @@ impl Solver {
             for pair in self.world.contact_pairs_with(own) {
                 let other = &self.world.colliders
                     [if pair.collider1 == own { pair.collider2 } else { pair.collider1 }];
-                let [piece, wall] =
-                    [collider, other].map(|collider| &scene.pieces[collider.user_data as usize]);
+                let [piece, wall] = [collider, other].map(|collider| piece_of(collider, scene));
                 let placed = Placed { shape: other.shape(), pose: other.position() };
                 if wall.mode != Mode::Dynamic
                     && piece.meets(wall)
@@ -227,7 +254,7 @@ impl Solver {
                 continue;
             };
             let colliders = [pair.collider1, pair.collider2].map(|handle| &self.world.colliders[handle]);
-            let [a, b] = colliders.map(|collider| &scene.pieces[collider.user_data as usize]);
+            let [a, b] = colliders.map(|collider| piece_of(collider, scene));
             // The one that isn't dynamic has kept still, so its point is the better one.
             let point = match a.mode == Mode::Dynamic {
                 true => colliders[1].position() * deepest.local_p2,

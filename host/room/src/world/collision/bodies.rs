@@ -127,8 +127,9 @@ impl World {
     pub(in crate::world) fn body_appeared(&mut self, place: Place) {
         let Some(physics) = &mut self.physics else { return };
         let id = self.registry.row(place).id;
-        physics.note(&self.registry, place);
-        if physics.body(id, place.kind).is_some_and(|body| body.settings.fast) {
+        let Some(fast) = physics.body(id, place.kind).map(|body| body.settings.fast) else { return };
+        physics.stale.push((self.registry.row(place).handle, true));
+        if fast {
             let origin = self.registry.table(place.kind).pose_of(place.row as usize).position;
             let motion = Motion { origin, ..physics.motions.get(&id).copied().unwrap_or_default() };
             self.journal.push(Undo::Motion(place, physics.motions.insert(id, motion)));

@@ -32,8 +32,8 @@ pub(crate) struct Physics {
     backend: Box<dyn Backend>,
     /// Whether the backend must start again from nothing.
     lost: bool,
-    /// Entities that changed in more than their pose.
-    stale: Vec<Handle>,
+    /// Entities that changed in more than their pose, and whether they were created or teleported.
+    stale: Vec<(Handle, bool)>,
     /// By kind: the version of its table that the backend has, or none if no entity of it ever had a body.
     versions: Vec<Option<u64>>,
     step: Step,
@@ -70,10 +70,10 @@ impl Physics {
         self.bodies.get(&id).or(self.defaults[kind.0 as usize].as_ref())
     }
 
-    /// The entity's body came, went or changed, or it jumped.
+    /// The entity's body came, went or changed.
     pub(super) fn note(&mut self, registry: &Registry, place: Place) {
         if self.versions[place.kind.0 as usize].is_some() {
-            self.stale.push(registry.row(place).handle);
+            self.stale.push((registry.row(place).handle, false));
         }
     }
 
@@ -128,7 +128,7 @@ impl Physics {
                 continue;
             };
             if lost {
-                self.stale.extend(table.rows.iter().map(|row| row.handle));
+                self.stale.extend(table.rows.iter().map(|row| (row.handle, false)));
             } else if since != table.history.version() {
                 let is_pose = |field: u32| [table.position, table.rotation].contains(&Some(field as usize));
                 let mut ranges = table.history.since(since, table.rows.len()).ranges;
@@ -142,20 +142,27 @@ impl Physics {
             }
         }
         let mut stale = std::mem::take(&mut self.stale);
-        stale.dedup();
-        for handle in stale {
-            match self.placement(registry, handle) {
+        stale.sort_unstable_by_key(|&(handle, appeared)| (handle, !appeared));
+        stale.dedup_by_key(|(handle, _)| *handle);
+        for (handle, appeared) in stale {
+            match self.placement(registry, handle, appeared) {
                 Some(placement) => self.backend.put(BodyKey(handle), placement),
                 None => self.backend.remove(BodyKey(handle)),
             }
         }
     }
 
-    fn placement(&self, registry: &Registry, handle: Handle) -> Option<Placement> {
+    fn placement(&self, registry: &Registry, handle: Handle, appeared: bool) -> Option<Placement> {
         let place = registry.living_handle(handle)?;
         let (entity, pose) = (registry.row(place).id, registry.table(place.kind).pose_of(place.row as usize));
         let body = self.body(entity, place.kind)?.clone();
-        Some(Placement { entity, body, pose, motion: self.motions.get(&entity).copied().unwrap_or_default() })
+        Some(Placement {
+            entity,
+            body,
+            pose,
+            appeared,
+            motion: self.motions.get(&entity).copied().unwrap_or_default(),
+        })
     }
 
     /// Gives `add` the bodies, motions and open contacts, in an order that repeats.

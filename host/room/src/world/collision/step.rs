@@ -87,6 +87,10 @@ impl World {
             Ok(())
         });
         let was_crowded = std::mem::replace(&mut physics.was_crowded, step.crowded);
+        if step.crowded && !step.moved.is_empty() {
+            step.moved.clear();
+            physics.lost = true;
+        }
         if let Err(error) = result {
             self.log(Level::Error, &format!("collision is skipped in this tick: {error}"));
             return Vec::new();
