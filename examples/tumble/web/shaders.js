@@ -40,7 +40,7 @@ vec3 paint(vec3 normal) {
   if (material == ${Material.STONE}) return colour * (0.85 + 0.15 * smoothstep(0.0, 0.1, abs(fract(world.y * 1.6) - 0.5)));
   if (material != ${Material.LAND}) return colour;
   vec3 grass = colour + vec3(0.14, 0.08, 0.0) * (world.y - 1.4) + 0.12 * normal.z;
-  return mix(vec3(0.96, 0.87, 0.64), grass, smoothstep(0.72, 0.8, world.y));
+  return mix(vec3(0.9, 0.8, 0.62), grass, smoothstep(0.72, 0.8, world.y));
 }
 
 float sunlight(vec3 normal) {
