@@ -48,6 +48,14 @@ fn a_component_for_another_world() {
 }
 
 #[test]
+fn a_component_for_another_version_of_the_hooks() {
+    let mut game = bare_component(r#"{"name": "bare"}"#, "");
+    let field = game.windows(7).position(|bytes| bytes == b"message").unwrap();
+    game[field] = b'p';
+    assert_refused(&game, &["this server's SDK"]);
+}
+
+#[test]
 fn a_wrong_schema() {
     let game = |schema| bare_component(schema, "");
     assert_refused(&game("{"), &["schema", "isn't JSON"]);

@@ -110,7 +110,7 @@ fn colliders_contacts_and_queries_cross_and_a_falling_body_reaches_the_mirror() 
         "looked down: Some(None)",
         "looked down: Some(Some((Some(Id(2)), Vec2(-2.5, 1.0))))",
         "enter: (2, Some(Id(1)), Vec2(-1.0, 0.0), 0.5)",
-        "exit: (3, None)",
+        "exit: (3, None, 0.05)",
     ];
     assert_eq!(notes(&play), expected);
     let stone = play.mirror().entities().find(|entity| entity.kind().name == "Stone").unwrap();

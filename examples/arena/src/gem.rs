@@ -10,8 +10,7 @@ const PLENTY: usize = 70;
 const SIZE: f32 = 8.0;
 /// A gem flies to a ship whose hull is this close.
 const MAGNET_REACH: f32 = 75.0;
-/// How far it flies in a tick.
-const MAGNET_PULL: f32 = 15.0;
+const MAGNET_SPEED: f32 = 450.0;
 
 // The numbers of a gem's colliders.
 const PICKUP: u8 = 0;
@@ -43,7 +42,7 @@ impl OnStay for Gem {
     fn on_stay(&mut self, world: &mut World, contact: Contact) -> Result<()> {
         if contact.collider == MAGNET {
             // The normal points away from the ship. Sliding keeps the gem out of a wall between them.
-            let pull = -contact.normal * MAGNET_PULL;
+            let pull = -contact.normal * MAGNET_SPEED * world.dt();
             self.at = world.slide(&Shape::ball(SIZE), self.at, pull, Walk::default(), wall::only())?.position;
         }
         Ok(())

@@ -35,8 +35,7 @@ pub fn build(world: &mut World) -> Result<()> {
             Wall { at: out(bar, 800.0), angle: bar, radius: 56.0, length: 0.0 },
             Wall { at: out(bar, 1030.0), angle: bar, radius: 20.0, length: 160.0 },
         ] {
-            let Wall { radius, length, .. } = wall;
-            let shape = if length > 0.0 { Shape::capsule(radius, length) } else { Shape::ball(radius) };
+            let shape = Shape::capsule(wall.radius, wall.length);
             let wall = world.create(wall)?;
             world.set_collider(wall, 0, Collider::solid(shape).layer("wall"))?;
         }

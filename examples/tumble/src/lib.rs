@@ -61,8 +61,8 @@ impl Tumble {
     }
 
     #[timer]
-    fn restock(world: &mut World, stand: &Stand, _: Restock) -> Result<()> {
-        stack::restock(world, stand)
+    fn restock(world: &mut World, id: Id<Stand>, stand: &Stand, _: Restock) -> Result<()> {
+        stack::restock(world, id, stand)
     }
 
     #[timer]

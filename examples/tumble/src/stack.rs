@@ -77,8 +77,7 @@ pub fn build(world: &mut World) -> Result<()> {
 }
 
 /// Builds a new pyramid once the last one is gone, unless a player is in the way.
-pub fn restock(world: &mut World, stand: &Stand) -> Result<()> {
-    let id = world.downcast::<Stand>(world.current()).ok_or("only a stand is restocked")?;
+pub fn restock(world: &mut World, id: Id<Stand>, stand: &Stand) -> Result<()> {
     let (top, height) = (stand.at + Vec3::Y * stand.size.y / 2.0, f32::from(stand.rows));
     let space = Shape::cuboid(stand.size.with_y(height)).rotated(stand.turn);
     if world.column(Crate::STAND)?.contains(&id)

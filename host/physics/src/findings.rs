@@ -21,6 +21,8 @@ pub struct Contact {
     pub normal: Vector,
     pub point: Vector,
     pub depth: f32,
+    /// How hard a solver pushed them apart.
+    pub impulse: f32,
     /// Whether either is a trigger.
     pub trigger: bool,
 }
@@ -37,7 +39,7 @@ pub struct Moved {
 pub struct Step {
     /// Bodies whose pose or motion the step changed.
     pub moved: Vec<Moved>,
-    /// In any order. If a pair is there twice, the first counts.
+    /// In any order. If a pair is there twice, the first counts, with the sum of the impulses.
     pub contacts: Vec<Contact>,
     /// There were more than `max_pairs`, so the rest means nothing. If `moved` isn't empty, the room refills
     /// the backend.

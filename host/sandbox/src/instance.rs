@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use tickhost_room::{Trap, World};
-use wasmtime::component::ResourceTableError;
-use wasmtime::{CallHook, Store, UpdateDeadline, WasmBacktrace};
+use wasmtime::component::{self, ResourceTableError};
+use wasmtime::{CallHook, Store, UpdateDeadline, WasmBacktrace, format_err};
 
 use crate::bindings::hooks::{contact_hooks, entity_hooks, session_hooks, setup, tick_hooks, timer_hooks};
 use crate::budget::{Budget, OverBudget};
@@ -33,6 +33,28 @@ pub(crate) struct Hooks {
     pub entities: Option<entity_hooks::Guest>,
     pub timers: Option<timer_hooks::Guest>,
     pub contacts: Option<contact_hooks::Guest>,
+}
+
+impl Hooks {
+    fn load(
+        linked: &Linked,
+        store: &mut Store<Host>,
+        instance: &component::Instance,
+    ) -> wasmtime::Result<Self> {
+        macro_rules! optional {
+            ($interface:ident) => {
+                linked.$interface.as_ref().map(|hooks| hooks.load(&mut *store, instance)).transpose()?
+            };
+        }
+        Ok(Self {
+            setup: linked.setup.load(&mut *store, instance)?,
+            ticks: optional!(ticks),
+            sessions: optional!(sessions),
+            entities: optional!(entities),
+            timers: optional!(timers),
+            contacts: optional!(contacts),
+        })
+    }
 }
 
 impl Instance {
@@ -67,25 +89,8 @@ impl Instance {
 
         let hooks = enter(&mut store, world, |store| {
             let instance = &linked.component.instantiate(&mut *store)?;
-            Ok(Hooks {
-                setup: linked.setup.load(&mut *store, instance)?,
-                ticks: linked.ticks.as_ref().map(|hooks| hooks.load(&mut *store, instance)).transpose()?,
-                sessions: linked
-                    .sessions
-                    .as_ref()
-                    .map(|hooks| hooks.load(&mut *store, instance))
-                    .transpose()?,
-                entities: linked
-                    .entities
-                    .as_ref()
-                    .map(|hooks| hooks.load(&mut *store, instance))
-                    .transpose()?,
-                contacts: linked
-                    .contacts
-                    .as_ref()
-                    .map(|hooks| hooks.load(&mut *store, instance))
-                    .transpose()?,
-                timers: linked.timers.as_ref().map(|hooks| hooks.load(&mut *store, instance)).transpose()?,
+            Hooks::load(linked, store, instance).map_err(|error| {
+                format_err!("a hook's type isn't that of this server's WIT; build the game with this server's SDK ({error:#})")
             })
         })?;
         Ok(Self { store, hooks })

@@ -65,7 +65,7 @@ pub enum LoadError {
     OtherWorld(String),
     #[error("its schema asks for hooks from `{0}`, and it doesn't export that interface")]
     MissingHooks(&'static str),
-    #[error("its `describe` failed: {0}")]
+    #[error("it failed to start or to describe itself: {0}")]
     Describe(Trap),
     #[error("its schema is wrong: {0}")]
     Schema(SchemaError),

@@ -74,7 +74,9 @@ impl Shape {
                 )?;
                 sizes.iter().try_for_each(|&x| size("a box's size", x))
             }
-            Self::Capsule { radius, length } => size("a radius", *radius).and(size("a length", *length)),
+            Self::Capsule { radius, length } => {
+                size("a radius", *radius).and(between("a length", *length, 0.0, MAX_SIZE))
+            }
             Self::Hull(numbers) => {
                 let points = points(numbers, dimensions)?;
                 require(

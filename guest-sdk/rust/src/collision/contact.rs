@@ -22,6 +22,8 @@ pub struct Contact<V = Vec2> {
     pub normal: V,
     pub point: V,
     pub depth: f32,
+    /// How hard the solver pushed them apart in this tick, for damage or sound. It is 0 while they sleep.
+    pub impulse: f32,
     kinds: [u32; 2],
 }
 
@@ -61,6 +63,7 @@ fn rows<V: Position>(columns: &Contacts) -> impl Iterator<Item = Contact<V>> {
         normal: vector(&columns.normals, row),
         point: vector(&columns.points, row),
         depth: columns.depths[row],
+        impulse: columns.impulses[row],
         kinds: [columns.kinds[2 * row], columns.kinds[2 * row + 1]],
     })
 }

@@ -63,6 +63,11 @@ impl World<'_> {
         clock::time()
     }
 
+    /// The length of this tick in seconds, for the hooks that aren't given it.
+    pub fn dt(&self) -> f32 {
+        clock::dt() as f32
+    }
+
     /// Milliseconds since 1970 at the start of this tick.
     pub fn utc_ms(&self) -> u64 {
         clock::utc_ms()

@@ -125,6 +125,7 @@ fn every_shape_bears_every_convex_one() {
             ball(1.0),
             setup.block(2.0, 2.0),
             json!({"shape": {"capsule": {"radius": 0.5, "length": 1}}}),
+            json!({"shape": {"capsule": {"radius": 1, "length": 0}}}),
             json!({"shape": {"hull": corners(2.0, 1.0)}}),
         ];
         let scenery = [

@@ -97,8 +97,9 @@ fn momentum_is_shared_by_mass() {
         let light = rig.add([0.0, 0.0], ball(0.5), floating());
         let heavy = rig.add([3.0, 0.0], ball(0.5), with(floating(), json!({"mass": 3})));
         rig.run(move |world| world.apply_impulse(light, [8.0, 0.0, 0.0], None));
-        rig.ticks(20);
-        assert_near([velocity(rig, light)[0], velocity(rig, heavy)[0]], [2.0, 2.0], 0.1);
+        let impulse =
+            (0..20).flat_map(|_| (rig.tick(), rig.told(heavy)).1).map(|contact| contact.impulse).sum();
+        assert_near([velocity(rig, light)[0], velocity(rig, heavy)[0], impulse], [2.0, 2.0, 6.0], 0.1);
     });
 }
 

@@ -44,6 +44,7 @@ pub struct World {
 
     tick: u64,
     time: Duration,
+    dt: Duration,
     utc_ms: u64,
 
     pub(crate) registry: Registry,
@@ -117,6 +118,7 @@ impl World {
             limits: config.limits,
             tick: 0,
             time: Duration::ZERO,
+            dt: Duration::ZERO,
             utc_ms: config.utc_ms,
             registry: Registry::default(),
             reserved: BTreeSet::new(),
@@ -135,7 +137,7 @@ impl World {
     pub(crate) fn begin_tick(&mut self, dt: Duration, utc_ms: u64) {
         self.tick += 1;
         self.time = self.time.saturating_add(dt);
-        self.utc_ms = utc_ms;
+        (self.dt, self.utc_ms) = (dt, utc_ms);
         self.log.refill(dt);
     }
 
@@ -155,6 +157,11 @@ impl World {
     /// The sum of every `dt` so far, this tick's included.
     pub fn time(&self) -> Duration {
         self.time
+    }
+
+    /// The length of this tick. It is zero before the first.
+    pub fn dt(&self) -> Duration {
+        self.dt
     }
 
     /// Milliseconds since 1970 at the start of this tick.

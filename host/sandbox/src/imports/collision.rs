@@ -100,6 +100,7 @@ impl From<&[ContactReport]> for Contacts {
             normals: column(reports, |report| report.normal),
             points: column(reports, |report| report.point),
             depths: column(reports, |report| [report.depth]),
+            impulses: column(reports, |report| [report.impulse]),
         }
     }
 }

@@ -72,6 +72,10 @@ impl clock::Host for Host {
         self.world.time().as_secs_f64()
     }
 
+    fn dt(&mut self) -> f64 {
+        self.world.dt().as_secs_f64()
+    }
+
     fn utc_ms(&mut self) -> u64 {
         self.world.utc_ms()
     }

@@ -60,7 +60,7 @@ impl OnStay for Puck {
 
 impl OnExit for Puck {
     fn on_exit(&mut self, world: &mut World, contact: Contact) -> Result<()> {
-        note(world, "exit", (self.stays, contact.other_as::<Stone>()))
+        note(world, "exit", (self.stays, contact.other_as::<Stone>(), world.dt()))
     }
 }
 

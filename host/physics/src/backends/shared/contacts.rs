@@ -27,6 +27,7 @@ impl Piece {
             normal: vector_for_room(normal),
             point: vector_for_room(touch.point),
             depth: touch.depth,
+            impulse: 0.0,
             trigger: self.trigger | other.trigger,
         }
     }

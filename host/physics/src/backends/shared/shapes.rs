@@ -13,7 +13,7 @@ use crate::{Body, PreparedShape};
 pub fn prepare(shape: &Shape) -> Result<PreparedShape> {
     let points = |numbers: &[f32]| numbers.chunks(DIMENSIONS).map(vector).collect::<Vec<_>>();
     let made = match shape {
-        Shape::Ball(radius) => Some(SharedShape::ball(*radius)),
+        Shape::Ball(radius) | Shape::Capsule { radius, length: 0.0 } => Some(SharedShape::ball(*radius)),
         Shape::Box(sizes) => Some(dimension::cuboid(vector(sizes) / 2.0)),
         Shape::Capsule { radius, length } => Some(SharedShape::capsule_y(length / 2.0, *radius)),
         Shape::Hull(numbers) => dimension::hull(&points(numbers)),

@@ -14,7 +14,7 @@ use super::rapier::prelude::{
 };
 use super::scene::{Piece, Scene};
 use super::{Allowance, Crowded, Pose, Vector, dimension, pose, shapes, vector, vector_for_room};
-use crate::{Body, BodyKey, Motion, Moved, Placement, Step};
+use crate::{Body, BodyKey, Contact, Motion, Moved, Placement, Step};
 
 /// A longer step is split, up to a point, since stacks wobble at the 20 Hz of a typical room.
 const MAX_SUBSTEP_SECONDS: f32 = 1.0 / 59.0;
@@ -255,6 +255,10 @@ impl Solver {
             };
             let colliders = [pair.collider1, pair.collider2].map(|handle| &self.world.colliders[handle]);
             let [a, b] = colliders.map(|collider| piece_of(collider, scene));
+            // Two dynamic bodies that touch are awake together, so the first reports for both.
+            if a.mode == Mode::Dynamic && u128::from(a.side.key.0) != twin.user_data {
+                continue;
+            }
             // The one that isn't dynamic has kept still, so its point is the better one.
             let point = match a.mode == Mode::Dynamic {
                 true => colliders[1].position() * deepest.local_p2,
@@ -266,7 +270,9 @@ impl Solver {
                 depth: (-deepest.dist).max(0.0),
                 fraction: 0.0,
             };
-            out.contacts.extend((touch.normal + point).is_finite().then(|| a.contact(b, touch)));
+            let impulse = pair.total_impulse_magnitude();
+            let is_finite = (touch.normal + point).is_finite() && impulse.is_finite();
+            out.contacts.extend(is_finite.then(|| Contact { impulse, ..a.contact(b, touch) }));
         }
     }
 

@@ -34,11 +34,14 @@ pub struct ContactReport {
     pub normal: Vector,
     pub point: Vector,
     pub depth: f32,
+    /// How hard the solver pushed them apart in this tick.
+    pub impulse: f32,
 }
 
 impl ContactReport {
     fn new(phase: Phase, Open { contact, kinds: [kind, other_kind] }: &Open) -> Self {
-        let Contact { sides: [side, other], normal, point, depth, trigger } = *contact;
+        let Contact { sides: [side, other], normal, point, depth, impulse, trigger } = *contact;
+        let [depth, impulse] = if phase == Phase::Exit { [0.0; 2] } else { [depth, impulse] };
         Self {
             phase,
             entity: side.entity,
@@ -50,7 +53,8 @@ impl ContactReport {
             trigger,
             normal,
             point,
-            depth: if phase == Phase::Exit { 0.0 } else { depth },
+            depth,
+            impulse,
         }
     }
 
@@ -110,7 +114,12 @@ impl World {
             let mut order: Vec<_> =
                 step.contacts.iter().zip(0u32..).map(|(contact, index)| (rank(contact), index)).collect();
             order.sort_unstable();
-            order.dedup_by_key(|(rank, _)| *rank);
+            order.dedup_by(|again, first| {
+                if again.0 == first.0 {
+                    step.contacts[first.1 as usize].impulse += step.contacts[again.1 as usize].impulse;
+                }
+                again.0 == first.0
+            });
             let open = order.iter().filter_map(|&(_, index)| {
                 let contact = step.contacts[index as usize];
                 let [a, b] = contact.sides.map(|side| registry.kind_of_handle(side.key.0));
