@@ -54,14 +54,14 @@ impl Builtin {
         let (scene, mut allowance) = (&mut self.scene, Allowance(max_pairs));
         if self.collision.backend != Engine::Rigid || scene.dynamic_bodies == 0 {
             self.solver = None;
-            scene.find_pairs(&mut allowance, |_, piece| piece.bounds)?;
+            scene.find_pairs(&mut allowance, |_, loose| loose.bounds)?;
             scene.sweep_fast_bodies(&mut allowance, out)?;
         } else {
             let solver = self.solver.get_or_insert_with(|| Solver::new(&self.collision, scene).into());
             solver.check_crowding(scene, dt, max_pairs)?;
             scene.sweep_fast_bodies(&mut Allowance(max_pairs), out)?;
             solver.step(scene, dt, out);
-            scene.find_pairs(&mut allowance, |_, piece| piece.bounds)?;
+            scene.find_pairs(&mut allowance, |_, loose| loose.bounds)?;
             scene.sweep_fast_bodies(&mut allowance, out)?;
         }
         scene.find_contacts(&mut allowance, &mut out.contacts)

@@ -1,7 +1,7 @@
 //! The broad phase: which pieces may touch.
 
 use super::parry::bounding_volume::{Aabb, BoundingVolume};
-use super::scene::{Home, Piece, Scene};
+use super::scene::{Home, Loose, Scene};
 use super::{Allowance, Crowded};
 use crate::backends::sweep::Bounds;
 
@@ -14,7 +14,7 @@ impl Scene {
     pub fn find_pairs(
         &mut self,
         allowance: &mut Allowance,
-        reach: impl Fn(&Self, &Piece) -> Aabb,
+        reach: impl Fn(&Self, &Loose) -> Aabb,
     ) -> Result<(), Crowded> {
         self.update_tree(Home::Resting);
         self.update_tree(Home::Static);
@@ -22,15 +22,14 @@ impl Scene {
         self.pairs.clear();
         self.boxes.clear();
         for spot in 0..self.loose.len() {
-            let index = self.loose[spot];
-            let piece = &self.pieces[index as usize];
-            let mut bounds = reach(self, piece);
-            if piece.fast {
-                bounds.merge(&piece.bounds.translated(self.way_back(piece.side.key)));
+            let (loose @ &Loose { index, .. }, mut bounds) =
+                (&self.loose[spot], reach(self, &self.loose[spot]));
+            if loose.fast {
+                bounds.merge(&loose.bounds.translated(self.way_back(self.pieces[index as usize].side.key)));
             }
             self.boxes.push(Bounds { min: bounds.mins.into(), max: bounds.maxs.into(), index });
-            if any_still && !(piece.cleared_in == self.generation && piece.clearing.contains(&bounds)) {
-                self.pair_with_still(index, &bounds, allowance)?;
+            if any_still && !(loose.cleared_in == self.generation && loose.clearing.contains(&bounds)) {
+                self.pair_with_still(spot, &bounds, allowance)?;
             }
         }
         self.sweep.pairs(&self.boxes, allowance, |a, b| self.pairs.push([a, b]))
@@ -39,16 +38,17 @@ impl Scene {
     /// Looks ahead as well. If nothing is there, the piece needn't look again until it leaves that clearing.
     fn pair_with_still(
         &mut self,
-        index: u32,
+        spot: usize,
         bounds: &Aabb,
         allowance: &mut Allowance,
     ) -> Result<(), Crowded> {
+        let index = self.loose[spot].index;
         let ahead = bounds.translated(self.pieces[index as usize].stride * CLEARING_STRIDES);
         let clearing = bounds.merged(&ahead).loosened(bounds.half_extents().min_element());
         let trees = &self.trees[1..];
         if trees.iter().all(|tree| tree.bvh.intersect_aabb(&clearing).next().is_none()) {
-            let piece = &mut self.pieces[index as usize];
-            (piece.clearing, piece.cleared_in) = (clearing, self.generation);
+            let loose = &mut self.loose[spot];
+            (loose.clearing, loose.cleared_in) = (clearing, self.generation);
             return Ok(());
         }
         for still in trees.iter().flat_map(|tree| tree.bvh.intersect_aabb(bounds)) {

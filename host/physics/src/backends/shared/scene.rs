@@ -26,7 +26,7 @@ pub struct Scene {
     members: Vec<Option<Member>>,
     pub pieces: Vec<Piece>,
     free: Vec<u32>,
-    pub loose: Vec<u32>,
+    pub loose: Vec<Loose>,
     /// By [`Home`]. Only queries use the loose one.
     pub trees: [Tree; 3],
     /// Rises when a collider enters the resting or the static tree.
@@ -79,12 +79,19 @@ pub struct Piece {
     /// Around its shape and its skin.
     pub bounds: Aabb,
     pub shape: SharedShape,
-    /// A box with nothing in it that rests or is static, as of `cleared_in`, a generation.
-    pub clearing: Aabb,
-    pub cleared_in: u32,
     moved_at: u32,
     /// How far it went when it last moved.
     pub stride: Vector,
+}
+
+/// What each step reads of a loose piece, kept apart so that it needn't read the piece.
+pub struct Loose {
+    pub index: u32,
+    pub fast: bool,
+    pub bounds: Aabb,
+    /// A box with nothing in it that rests or is static, as of `cleared_in`, a generation.
+    pub clearing: Aabb,
+    pub cleared_in: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -176,8 +183,6 @@ impl Scene {
                 next: first_piece,
                 spot: NONE,
                 moved_at: 0,
-                clearing: Aabb::new_invalid(),
-                cleared_in: 0,
                 stride: Vector::ZERO,
             };
             first_piece = self.free.pop().unwrap_or(self.pieces.len() as u32);
@@ -245,7 +250,10 @@ impl Scene {
             piece.moved_at = self.steps;
             let next = piece.next;
             match (piece.home, piece.mode) {
-                (Some(Home::Loose), _) => self.trees[Home::Loose as usize].touch(index),
+                (Some(Home::Loose), _) => {
+                    self.loose[piece.spot as usize].bounds = piece.bounds;
+                    self.trees[Home::Loose as usize].touch(index);
+                }
                 (_, Mode::Static) => self.add_static(index),
                 _ => self.rehome(index, Some(Home::Loose)),
             }
@@ -270,7 +278,8 @@ impl Scene {
         [old, home].into_iter().flatten().for_each(|home| self.trees[home as usize].touch(index));
         if home == Some(Home::Loose) {
             (piece.spot, piece.moved_at) = (self.loose.len() as u32, self.steps);
-            self.loose.push(index);
+            let (fast, bounds) = (piece.fast, piece.bounds);
+            self.loose.push(Loose { index, fast, bounds, clearing: Aabb::new_invalid(), cleared_in: 0 });
         } else if home.is_some() {
             self.generation = self.generation.wrapping_add(1);
         }
@@ -279,7 +288,7 @@ impl Scene {
             self.loose
                 .get(spot as usize)
                 .into_iter()
-                .for_each(|&filler| self.pieces[filler as usize].spot = spot);
+                .for_each(|filler| self.pieces[filler.index as usize].spot = spot);
         }
     }
 
@@ -305,7 +314,7 @@ impl Scene {
         if self.steps.is_multiple_of(SETTLE_EVERY) {
             let is_still =
                 |index: &u32| self.steps.wrapping_sub(self.pieces[*index as usize].moved_at) > STILL_STEPS;
-            for index in self.loose.iter().copied().filter(is_still).collect::<Vec<_>>() {
+            for index in self.loose.iter().map(|loose| loose.index).filter(is_still).collect::<Vec<_>>() {
                 self.rehome(index, Some(Home::Resting));
             }
         }

@@ -76,8 +76,8 @@ impl Solver {
         }
         let mut allowance = Allowance(max_pairs);
         // Twice, since the boxes of what lies still have none.
-        scene.find_pairs(&mut allowance, |scene, piece| {
-            let (bounds, travel) = self.reach(scene, piece, dt);
+        scene.find_pairs(&mut allowance, |scene, loose| {
+            let (bounds, travel) = self.reach(scene, &scene.pieces[loose.index as usize], dt);
             bounds.merged(&bounds.translated(travel)).loosened(2.0 * margin)
         })?;
         for pair in &scene.pairs {
