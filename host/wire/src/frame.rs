@@ -140,7 +140,7 @@ pub struct FrameSummary {
     pub full_states: u64,
     /// Entities that were deleted or left the view.
     pub departures: u64,
-    /// Whether this frame completes the client's first view.
+    /// Whether this frame completes the client's view, as one does after each welcome.
     pub synced: bool,
 }
 

@@ -24,7 +24,7 @@ pub enum ServerMessage<'a> {
     Unknown,
 }
 
-/// The first message to a client that is let in.
+/// The first message to a client that is let in. It comes again when a swap changes the schema.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Welcome<'a> {
     pub session: SessionId,

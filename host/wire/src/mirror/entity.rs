@@ -32,6 +32,7 @@ impl Entity {
         self.id
     }
 
+    /// From the schema under which the entity was last sent in full.
     pub fn kind(&self) -> &Kind {
         &self.schema.kinds[self.kind.0 as usize]
     }
@@ -50,6 +51,11 @@ impl Entity {
     pub fn fields(&self) -> impl Iterator<Item = (&Field, &Value)> {
         let cells = self.kind().fields.iter().zip(&self.cells);
         cells.filter_map(|(field, cell)| Some((field, &cell.as_ref()?.value)))
+    }
+
+    /// Whether it was read under this very schema, rather than an earlier one that may look the same.
+    pub(super) fn follows(&self, schema: &Arc<Schema>) -> bool {
+        Arc::ptr_eq(&self.schema, schema)
     }
 
     /// Reads a full state, from its id on.
@@ -108,8 +114,13 @@ impl Entity {
         Ok(changed.iter().map(|change| change.0).collect())
     }
 
-    /// The fields that differ from `old`'s, or that only one of the two has.
+    /// The fields that differ from `old`'s, or that only one of the two has. Fields of two schemas can't be
+    /// compared, so then it is all that this one has.
     pub(super) fn differences(&self, old: &Self) -> Vec<FieldId> {
+        if !old.follows(&self.schema) {
+            let seen = self.cells.iter().zip(0..).filter(|(cell, _)| cell.is_some());
+            return seen.map(|(_, index)| FieldId(index)).collect();
+        }
         let pairs = self.cells.iter().zip(&old.cells).zip(0..);
         let same =
             |a: &Option<Cell>, b: &Option<Cell>| a.as_ref().map(|a| &a.value) == b.as_ref().map(|b| &b.value);

@@ -1,18 +1,20 @@
 //! A client's copy of what it can see.
 
 mod entity;
+mod update;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
 
 pub use entity::Entity;
 use tickhost_schema::{
-    Audience, CommandId, DataId, DecodeError, EntityId, Error, ErrorCode, EventId, FieldId, Reader, Schema,
-    SchemaError, SessionId, SyncMode, Value, put_varint,
+    Audience, DataId, DecodeError, EntityId, Error, ErrorCode, EventId, FieldId, Reader, Schema, SessionId,
+    SyncMode, Type, Value, put_varint,
 };
+pub use update::{MirrorError, Update};
 
 use crate::frame::{self, message, section};
-use crate::{Close, Command, ServerMessage, Status};
+use crate::{Command, ServerMessage, Welcome};
 
 /// The world as one session sees it. It takes the server's messages and encodes commands.
 ///
@@ -30,56 +32,9 @@ pub struct Mirror {
     synced: bool,
     checksums: u64,
     sequence: u64,
-    /// Commands that declare a reply and have no answer yet, oldest first.
-    awaited: VecDeque<(u64, CommandId)>,
-}
-
-/// One thing that a message did to the mirror, or told it.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Update {
-    /// An entity was created in view, or came into view.
-    Spawned(EntityId),
-    /// With no fields, only the owner changed. `teleported` says not to interpolate.
-    Changed {
-        id: EntityId,
-        fields: Vec<FieldId>,
-        teleported: bool,
-    },
-    /// An entity was deleted or, if `deleted` is false, left the view. These were its last values.
-    Removed {
-        entity: Entity,
-        deleted: bool,
-    },
-    Data(DataId),
-    /// `entity` is the one whose viewers it went to, or none.
-    Event {
-        name: String,
-        entity: EntityId,
-        payload: Value,
-    },
-    /// The reply to a command that declares one, or the error of any command.
-    Answer {
-        sequence: u64,
-        result: Result<Value, Error>,
-    },
-    Raw(Vec<u8>),
-    /// The client now holds everything that it can see.
-    Synced,
-    Status(Status),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum MirrorError {
-    #[error("the server closed the session ({0})")]
-    Closed(Close),
-    #[error("a message from the server is wrong: {0}")]
-    Malformed(#[from] DecodeError),
-    #[error("the server's schema is wrong: {0}")]
-    Schema(#[from] SchemaError),
-    #[error("the mirror differs from the server's state at tick {tick}")]
-    Mismatch { tick: u64 },
+    /// Commands that declare a reply and have no answer yet, oldest first. Each has its reply's type,
+    /// because the schema may change before the reply comes.
+    awaited: VecDeque<(u64, Type)>,
 }
 
 impl Mirror {
@@ -107,8 +62,14 @@ impl Mirror {
         })
     }
 
+    /// The last welcome's. Until the mirror is synced, an entity's [`Entity::kind`] may be of an earlier one.
     pub fn schema(&self) -> &Schema {
         &self.schema
+    }
+
+    /// The number of the schema. It rises with each swap that changes it.
+    pub fn generation(&self) -> u32 {
+        self.generation
     }
 
     pub fn session(&self) -> SessionId {
@@ -124,7 +85,7 @@ impl Mirror {
         self.seconds_per_tick
     }
 
-    /// Whether the first full view has arrived.
+    /// Whether the full view has arrived since the last welcome.
     pub fn is_synced(&self) -> bool {
         self.synced
     }
@@ -148,6 +109,7 @@ impl Mirror {
         self.entities().filter(|entity| entity.owner() == self.session)
     }
 
+    /// Between a welcome and its frame, a datum that is new or has another type is its type's zero.
     pub fn data(&self, name: &str) -> Option<&Value> {
         self.data.get(self.schema.data_id(name).ok()?.0 as usize)
     }
@@ -165,8 +127,8 @@ impl Mirror {
         let declared = self.schema.command(command)?;
         let payload = declared.ty.encoded(payload).map_err(|error| error.at(name))?;
         self.sequence += 1;
-        if declared.reply.is_some() {
-            self.awaited.push_back((self.sequence, command));
+        if let Some(reply) = &declared.reply {
+            self.awaited.push_back((self.sequence, reply.clone()));
         }
         let message =
             Command { sequence: self.sequence, generation: self.generation, command, target, payload };
@@ -179,9 +141,32 @@ impl Mirror {
             ServerMessage::Frame { tick, sections } => self.frame(tick, sections),
             ServerMessage::Status(status) => Ok(vec![Update::Status(status)]),
             ServerMessage::Close(close) => Err(MirrorError::Closed(close)),
-            ServerMessage::Welcome(_) => Err(DecodeError::new("a second welcome came").into()),
+            ServerMessage::Welcome(welcome) => self.new_schema(&welcome),
             ServerMessage::Unknown => Ok(Vec::new()),
         }
+    }
+
+    fn new_schema(&mut self, welcome: &Welcome<'_>) -> Result<Vec<Update>, MirrorError> {
+        if welcome.session != self.session {
+            let cause = format!("a welcome for session {} came to session {}", welcome.session, self.session);
+            return Err(DecodeError::new(cause).into());
+        }
+        if welcome.generation <= self.generation {
+            let cause = format!("schema generation {} came after {}", welcome.generation, self.generation);
+            return Err(DecodeError::new(cause).into());
+        }
+        let schema = Schema::parse_leniently(welcome.schema)?;
+        let data = schema.data.iter().map(|new| {
+            let mut held = self.schema.data.iter().zip(&self.data);
+            let kept = held.find(|(old, _)| old.name == new.name && old.ty == new.ty);
+            kept.map_or_else(|| new.ty.zero(), |(_, value)| value.clone())
+        });
+        self.data = data.collect();
+        self.schema = Arc::new(schema);
+        self.generation = welcome.generation;
+        self.seconds_per_tick = welcome.seconds_per_tick;
+        self.synced = false;
+        Ok(vec![Update::Schema])
     }
 
     fn frame(&mut self, tick: u64, sections: &[u8]) -> Result<Vec<Update>, MirrorError> {
@@ -201,6 +186,7 @@ impl Mirror {
                         let (fields, teleported) = changes.entry(entity.id()).or_default();
                         match tag {
                             section::JUMPS => *teleported = true,
+                            _ if !entity.follows(&self.schema) => return Err(outdated("a change", entity)),
                             section::OWNER_CHANGES => fields.extend(entity.change(Audience::Owner, reader)?),
                             _ => fields.extend(entity.change(Audience::Everyone, reader)?),
                         }
@@ -235,6 +221,9 @@ impl Mirror {
                     }
                 }
                 section::SYNCED => {
+                    if let Some(entity) = self.entities().find(|entity| !entity.follows(&self.schema)) {
+                        return Err(outdated("`synced`", entity));
+                    }
                     self.synced = true;
                     updates.push(Update::Synced);
                 }
@@ -280,14 +269,12 @@ impl Mirror {
             message::REPLY | message::ERROR => {
                 let sequence = reader.varint()?;
                 let place = self.awaited.iter().position(|awaited| awaited.0 == sequence);
-                let command = place.and_then(|place| self.awaited.remove(place));
+                let awaited = place.and_then(|place| self.awaited.remove(place));
                 let result = if tag == message::ERROR {
                     Err(ErrorCode(reader.varint_u32()?).because(reader.str()?))
                 } else {
-                    let ty = command.and_then(|(_, id)| self.schema.commands[id.0 as usize].reply.as_ref());
-                    Ok(ty
-                        .ok_or_else(|| DecodeError::new("a reply answers no command"))?
-                        .decode(&mut reader)?)
+                    let (_, ty) = awaited.ok_or_else(|| DecodeError::new("a reply answers no command"))?;
+                    Ok(ty.decode(&mut reader)?)
                 };
                 Update::Answer { sequence, result }
             }
@@ -315,6 +302,10 @@ impl Mirror {
 
 fn vacant(slot: u64) -> DecodeError {
     DecodeError::new(format!("slot {slot} holds no entity"))
+}
+
+fn outdated(what: &str, entity: &Entity) -> MirrorError {
+    DecodeError::new(format!("{what} came while entity {} has an earlier schema", entity.id())).into()
 }
 
 fn undeclared(error: Error) -> DecodeError {
