@@ -19,7 +19,7 @@ impl Type {
         };
         Ok(match (self, json) {
             (Self::Bool, Json::Bool(b)) => Value::Bool(*b),
-            (Self::F32 | Self::F64, _) => Value::Float(json.as_f64().ok_or_else(wrong)?),
+            (Self::F32 | Self::F64, _) => Value::Float(float(json).ok_or_else(wrong)?),
             (Self::Vec2, _) => Value::Vec2(vector(json).ok_or_else(wrong)?),
             (Self::Vec3, _) => Value::Vec3(vector(json).ok_or_else(wrong)?),
             (Self::Quat, _) => Value::Quat(vector(json).ok_or_else(wrong)?),
@@ -57,7 +57,7 @@ impl Type {
         })
     }
 
-    /// The reverse of [`Type::parse_json`]. A float that isn't finite, or a value of another type, is null.
+    /// The reverse of [`Type::parse_json`]. A value of another type is null.
     pub fn to_json(&self, value: &Value) -> Json {
         match (self, value) {
             (_, Value::Encoded(bytes)) => {
@@ -76,7 +76,7 @@ impl Type {
             (_, Value::Bool(b)) => json!(b),
             (_, Value::Signed(n)) => json!(n),
             (_, Value::Unsigned(n) | Value::Entity(EntityId(n))) => json!(n),
-            (_, Value::Float(x)) => json!(x),
+            (_, Value::Float(x)) => spelled(*x),
             (_, Value::Text(text)) => json!(text),
             (_, Value::Bytes(bytes)) => json!(bytes),
             _ => value.as_vector().map_or(Json::Null, |v| v.iter().map(|&x| shortest(x)).collect()),
@@ -85,11 +85,23 @@ impl Type {
 }
 
 fn vector<const N: usize>(json: &Json) -> Option<[f32; N]> {
-    let floats = json.as_array()?.iter().map(|x| x.as_f64().map(|x| x as f32));
+    let floats = json.as_array()?.iter().map(|x| float(x).map(|x| x as f32));
     floats.collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
-/// Shows 0.1 as 0.1, not as the f64 that is nearest to its f32.
+fn float(json: &Json) -> Option<f64> {
+    match json.as_str() {
+        Some(name @ ("NaN" | "inf" | "-inf")) => name.parse().ok(),
+        _ => json.as_f64(),
+    }
+}
+
+/// JSON has no number for NaN and the infinities.
+fn spelled(x: f64) -> Json {
+    if x.is_finite() { json!(x) } else { json!(x.to_string()) }
+}
+
+/// Shows 0.1 as 0.1, not as the f64 that is nearest to its f32, unless that would read back as another f32.
 fn shortest(x: f32) -> Json {
-    json!(x.to_string().parse::<f64>().ok())
+    spelled(x.to_string().parse().ok().filter(|&short: &f64| short as f32 == x).unwrap_or(x.into()))
 }

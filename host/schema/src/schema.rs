@@ -30,6 +30,8 @@ pub struct Schema {
     pub data: Vec<Datum>,
     #[serde(default)]
     pub timers: Vec<Message>,
+    #[serde(default)]
+    pub migrations: Vec<Migration>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,6 +46,7 @@ pub enum Hook {
     OnDisconnect,
     OnMessage,
     OnContacts,
+    OnHandOver,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,6 +71,9 @@ pub enum Shape {
 #[non_exhaustive]
 pub struct Kind {
     pub name: String,
+    /// Its earlier names.
+    #[serde(default)]
+    pub was: Vec<String>,
     #[serde(default)]
     pub fields: Vec<Field>,
     pub position: Option<String>,
@@ -96,6 +102,9 @@ pub struct Kind {
 #[non_exhaustive]
 pub struct Field {
     pub name: String,
+    /// Its earlier names.
+    #[serde(default)]
+    pub was: Vec<String>,
     #[serde(rename = "type")]
     pub ty: Type,
     #[serde(default)]
@@ -130,6 +139,9 @@ pub enum Audience {
 #[non_exhaustive]
 pub struct Command {
     pub name: String,
+    /// Its earlier names.
+    #[serde(default)]
+    pub was: Vec<String>,
     #[serde(rename = "type", default)]
     pub ty: Type,
     /// The kind of entity that it is aimed at.
@@ -142,6 +154,9 @@ pub struct Command {
 #[non_exhaustive]
 pub struct Message {
     pub name: String,
+    /// Its earlier names.
+    #[serde(default)]
+    pub was: Vec<String>,
     #[serde(rename = "type", default)]
     pub ty: Type,
 }
@@ -151,11 +166,26 @@ pub struct Message {
 #[non_exhaustive]
 pub struct Datum {
     pub name: String,
+    /// Its earlier names.
+    #[serde(default)]
+    pub was: Vec<String>,
     #[serde(rename = "type", default)]
     pub ty: Type,
     #[serde(default)]
     pub sync: SyncMode,
     pub default: Option<Json>,
+}
+
+/// Old values that `on-migrate` asks for: of a field, a kind that is gone, a world datum or a timer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Migration {
+    pub kind: Option<String>,
+    pub field: Option<String>,
+    pub data: Option<String>,
+    pub timer: Option<String>,
+    #[serde(rename = "type", default)]
+    pub ty: Type,
 }
 
 fn two() -> u8 {
@@ -232,6 +262,8 @@ fn prune(json: &mut Json) {
     const PRIVATE: &[&str] = &[
         "hooks",
         "timers",
+        "migrations",
+        "was",
         "settings",
         "collision",
         "tick",

@@ -36,8 +36,12 @@ pub enum Type {
 
 /// A field of a struct.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Member {
     pub name: String,
+    /// Its earlier names.
+    #[serde(default)]
+    pub was: Vec<String>,
     #[serde(rename = "type")]
     pub ty: Type,
 }
@@ -95,6 +99,18 @@ impl Type {
             Self::List(_) => Value::List(Vec::new()),
             Self::Map(..) => Value::Map(Vec::new()),
             Self::Struct(members) => Value::Struct(members.iter().map(|member| member.ty.zero()).collect()),
+        }
+    }
+
+    /// Whether they differ in nothing but their members' earlier names.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Option(a), Self::Option(b)) | (Self::List(a), Self::List(b)) => a.is_like(b),
+            (Self::Map(a, x), Self::Map(b, y)) => a.is_like(b) && x.is_like(y),
+            (Self::Struct(a), Self::Struct(b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.name == b.name && a.ty.is_like(&b.ty))
+            }
+            _ => self == other,
         }
     }
 

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use serde_json::Value as Json;
 
 use crate::collision::{self, MAX_COLLIDERS};
-use crate::{Field, Hook, Kind, Schema, SchemaError, Shape, Type};
+use crate::migration::Named;
+use crate::{Field, Hook, Kind, Migration, Schema, SchemaError, Shape, Type};
 
 pub const MAX_TICK_RATE: f64 = 1000.0;
 /// How far from zero a position may be on each axis. Squared distances then stay finite in an f32.
@@ -43,11 +44,11 @@ impl Schema {
             require(!flat, "interest.shape", "\"ground\" is for games with 3 dimensions")?;
         }
         names("settings", self.settings.iter().flatten())?;
-        names("kinds", self.kinds.iter().map(|kind| &kind.name))?;
-        names("commands", self.commands.iter().map(|command| &command.name))?;
-        names("events", self.events.iter().map(|event| &event.name))?;
-        names("data", self.data.iter().map(|datum| &datum.name))?;
-        names("timers", self.timers.iter().map(|timer| &timer.name))?;
+        entries("kinds", &self.kinds)?;
+        entries("commands", &self.commands)?;
+        entries("events", &self.events)?;
+        entries("data", &self.data)?;
+        entries("timers", &self.timers)?;
 
         if let Some(collision) = &self.collision {
             names("collision.layers", &collision.layers)?;
@@ -69,14 +70,33 @@ impl Schema {
             check_type(&place, &datum.ty, 1)?;
             within(&format!("the default of {place}"), datum.initial())?;
         }
-        Ok(())
+        let few = self.migrations.len() <= MAX_ENTRIES;
+        require(few, "migrations", format_args!("there are more than {MAX_ENTRIES} entries"))?;
+        (self.migrations.iter().enumerate())
+            .try_for_each(|(index, migration)| check_migration(self, &format!("migrations[{index}]"), migration))
+    }
+}
+
+fn check_migration(schema: &Schema, place: &str, migration: &Migration) -> Checked {
+    let Migration { kind, field, data, timer, ty } = migration;
+    [kind, field, data, timer].into_iter().try_for_each(|name| names(place, name))?;
+    payload(place, ty)?;
+    match (kind, field, data, timer) {
+        (Some(kind), Some(_), None, None) => within(place, schema.kind_id(kind)).map(drop),
+        (Some(kind), None, None, None) => {
+            let rule = format_args!("the game still has the kind {kind}, so name one of its old fields");
+            require(schema.kind_id(kind).is_err(), place, rule)?;
+            require(matches!(ty, Type::Struct(_)), place, "its type must be a struct of the kind's old fields")
+        }
+        (None, None, Some(_), None) | (None, None, None, Some(_)) => Ok(()),
+        _ => require(false, place, "it needs `kind` and `field`, or one of `kind`, `data` and `timer`"),
     }
 }
 
 fn check_kind(schema: &Schema, kind: &Kind) -> Checked {
     let dimensions = schema.dimensions;
     let place = format!("kind {}", kind.name);
-    names(&place, kind.fields.iter().map(|field| &field.name))?;
+    entries(&place, &kind.fields)?;
     let (position, rotation) =
         if dimensions == 2 { (Type::Vec2, Type::F32) } else { (Type::Vec3, Type::Quat) };
     for (role, name, ty) in [("position", &kind.position, position), ("rotation", &kind.rotation, rotation)] {
@@ -165,11 +185,16 @@ fn check_type(place: &str, ty: &Type, depth: usize) -> Checked {
                 place,
                 "only a whole command, event or timer may be an empty struct",
             )?;
-            names(place, members.iter().map(|member| &member.name))?;
+            entries(place, members)?;
             members.iter().try_for_each(|member| check_type(place, &member.ty, depth + 1))
         }
         _ => Ok(()),
     }
+}
+
+fn entries(place: &str, entries: &[impl Named]) -> Checked {
+    names(place, entries.iter().map(Named::name))?;
+    names(&format!("`was` in {place}"), entries.iter().flat_map(Named::was))
 }
 
 fn names<'a>(place: &str, names: impl IntoIterator<Item = &'a String>) -> Checked {
