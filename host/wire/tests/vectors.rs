@@ -25,10 +25,47 @@ fn type_of(vector: &Json) -> Type {
     serde_json::from_value(vector["type"].clone()).unwrap()
 }
 
-fn after_first_frame() -> Mirror {
+fn welcomed() -> Mirror {
     let mut mirror = Mirror::new(&bytes(&vectors("welcome"))).unwrap();
-    mirror.apply(&bytes(&each("frames")[0])).unwrap();
+    each("commands").iter().for_each(|command| send(&mut mirror, command));
     mirror
+}
+
+fn after_first_frame() -> Mirror {
+    during_swap(0)
+}
+
+fn during_swap(steps: usize) -> Mirror {
+    let mut mirror = welcomed();
+    each("frames")[..1].iter().chain(&each("swap")[..steps]).for_each(|step| follow(&mut mirror, step));
+    mirror
+}
+
+fn send(mirror: &mut Mirror, vector: &Json) {
+    let name = vector["name"].as_str().unwrap();
+    let command = mirror.schema().command(mirror.schema().command_id(name).unwrap()).unwrap();
+    let payload = command.ty.parse_json(&vector["payload"]).unwrap();
+    let (_, message) = mirror.command(name, EntityId(vector["target"].as_u64().unwrap()), &payload).unwrap();
+    assert_eq!(message, bytes(vector));
+    assert_eq!(ClientMessage::decode(&message).unwrap().encode(), message);
+}
+
+/// Applies a frame or a welcome, and checks what the mirror then holds and tells.
+fn follow(mirror: &mut Mirror, step: &Json) {
+    step["commands"].as_array().into_iter().flatten().for_each(|command| send(mirror, command));
+    let updates = mirror.apply(&bytes(step)).unwrap();
+    let entities = mirror.entities().map(|entity| {
+        let fields: Json = entity.fields().map(|(f, value)| (f.name.clone(), f.ty.to_json(value))).collect();
+        json!({"id": entity.id().0, "kind": entity.kind().name, "owner": entity.owner().0, "fields": fields})
+    });
+    assert_eq!(entities.collect::<Json>(), step["entities"], "{}", step["name"]);
+    for (name, value) in step["data"].as_object().unwrap() {
+        let datum = mirror.schema().datum(mirror.schema().data_id(name).unwrap()).unwrap();
+        assert_eq!(&datum.ty.to_json(mirror.data(name).unwrap()), value, "{}", step["name"]);
+    }
+    assert_eq!(updates.into_iter().map(|update| told(mirror, update)).collect::<Json>(), step["told"]);
+    assert_eq!(mirror.tick(), step["tick"]);
+    assert!(step["seconds_per_tick"].as_f64().is_none_or(|seconds| seconds == mirror.seconds_per_tick()));
 }
 
 fn told(mirror: &Mirror, update: Update) -> Json {
@@ -44,11 +81,15 @@ fn told(mirror: &Mirror, update: Update) -> Json {
         Update::Event { name, entity, payload } => {
             json!({"event": name, "entity": entity.0, "payload": Type::U16.to_json(&payload)})
         }
-        Update::Answer { sequence, result: Ok(value) } => json!({"reply": sequence, "value": value.as_str()}),
+        Update::Answer { sequence, result: Ok(value) } => {
+            let ty = if value.as_str().is_some() { Type::String } else { Type::U16 };
+            json!({"reply": sequence, "value": ty.to_json(&value)})
+        }
         Update::Answer { sequence, result: Err(error) } => {
             json!({"error": sequence, "code": error.code.0, "message": error.message})
         }
         Update::Raw(bytes) => json!({"raw": bytes}),
+        Update::Schema => json!({"schema": mirror.generation()}),
         Update::Synced => json!({"synced": true}),
         other => panic!("unexpected {other:?}"),
     }
@@ -68,28 +109,33 @@ fn values_encode_and_decode() {
 
 #[test]
 fn a_mirror_follows_the_frames() {
-    let mut mirror = Mirror::new(&bytes(&vectors("welcome"))).unwrap();
-    for vector in each("commands") {
-        let name = vector["name"].as_str().unwrap();
-        let command = mirror.schema().command(mirror.schema().command_id(name).unwrap()).unwrap();
-        let payload = command.ty.parse_json(&vector["payload"]).unwrap();
-        let (_, message) =
-            mirror.command(name, EntityId(vector["target"].as_u64().unwrap()), &payload).unwrap();
-        assert_eq!(message, bytes(&vector));
-        assert_eq!(ClientMessage::decode(&message).unwrap().encode(), message);
-    }
-    for vector in each("frames") {
-        let updates = mirror.apply(&bytes(&vector)).unwrap();
-        let entities = mirror.entities().map(|entity| {
-            let fields: Json = entity.fields().map(|(f, value)| (f.name.clone(), f.ty.to_json(value))).collect();
-            json!({"id": entity.id().0, "kind": entity.kind().name, "owner": entity.owner().0, "fields": fields})
-        });
-        assert_eq!(entities.collect::<Json>(), vector["entities"], "{}", vector["name"]);
-        assert_eq!(Type::U32.to_json(mirror.data("round").unwrap()), vector["data"]["round"]);
-        assert_eq!(updates.into_iter().map(|update| told(&mirror, update)).collect::<Json>(), vector["told"]);
-        assert_eq!(mirror.tick(), vector["tick"]);
-    }
+    let mut mirror = welcomed();
+    each("frames").iter().for_each(|step| follow(&mut mirror, step));
     assert_eq!(mirror.checksums(), 4);
+}
+
+#[test]
+fn a_mirror_follows_new_schemas_and_is_synced_once_all_is_replaced() {
+    let mut mirror = after_first_frame();
+    let synced = each("swap").into_iter().map(|step| {
+        follow(&mut mirror, &step);
+        mirror.is_synced()
+    });
+    assert_eq!(synced.collect::<Vec<_>>(), [false, false, false, false, true, true]);
+    assert_eq!(mirror.checksums(), 3);
+}
+
+#[test]
+fn a_datum_with_another_type_is_zero_until_the_frame() {
+    assert_eq!(during_swap(1).data("round"), Some(&Type::String.zero()));
+}
+
+#[test]
+fn a_swap_that_breaks_the_rules_is_malformed() {
+    for vector in each("bad_swaps") {
+        let outcome = during_swap(vector["after"].as_u64().unwrap() as usize).apply(&bytes(&vector));
+        assert!(matches!(outcome, Err(MirrorError::Malformed(_))), "{}: {outcome:?}", vector["name"]);
+    }
 }
 
 #[test]
@@ -121,6 +167,8 @@ fn the_other_messages_match() {
     assert_eq!(decoded.encode(), welcome);
 
     assert_eq!(Status { paused: true, reason: "why".into() }.encode(), bytes(&vectors("status")));
+    let running = after_first_frame().apply(&bytes(&vectors("running"))).unwrap();
+    assert!(matches!(running[..], [Update::Status(Status { paused: false, .. })]));
     let close = Close::new(CloseCode::KICKED, "bye");
     assert_eq!(close.encode(), bytes(&vectors("close")));
     assert_eq!(after_first_frame().apply(&close.encode()).unwrap_err(), MirrorError::Closed(close));
@@ -150,6 +198,15 @@ proptest! {
         *at.get_mut(&mut frame) = byte;
         let mut mirror = after_first_frame();
         let _ = (FrameSummary::of(&frame), mirror.apply(&frame));
+        prop_assert!(mirror.entities().all(|entity| mirror.entity(entity.id()).is_some()));
+    }
+
+    #[test]
+    fn a_damaged_swap_leaves_the_mirror_consistent(which in 0..6usize, at: prop::sample::Index, byte: u8) {
+        let mut messages: Vec<_> = each("swap")[which..].iter().map(bytes).collect();
+        *at.get_mut(&mut messages[0]) = byte;
+        let mut mirror = during_swap(which);
+        let _ = messages.iter().try_for_each(|message| mirror.apply(message).map(drop));
         prop_assert!(mirror.entities().all(|entity| mirror.entity(entity.id()).is_some()));
     }
 
