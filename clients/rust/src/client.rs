@@ -44,6 +44,9 @@ impl Client {
     /// Waits until something happens, and returns all that happened since the last call. When the
     /// session is over, this and every later call says why.
     ///
+    /// The ids in the updates fit the mirror as it is now: changes from before an [`Update::Schema`] are
+    /// left out, because the server sends every entity and datum again.
+    ///
     /// It is cancel safe, so it can be a branch of `tokio::select!`.
     pub async fn next(&mut self) -> Result<Vec<Update>, ClientError> {
         while self.held.is_empty() {
@@ -92,8 +95,10 @@ impl Client {
         }
         let asked = self.send_to(target, command, payload).await?;
         while self.held.len() < MAX_HELD_UPDATES {
-            let start = self.held.len();
+            let before = self.held.len();
             self.read().await?;
+            // A new schema shortens the list.
+            let start = before.min(self.held.len());
             let is_answer =
                 |update: &mut Update| matches!(update, Update::Answer { sequence, .. } if *sequence == asked);
             if let Some(Update::Answer { result, .. }) = self.held.extract_if(start.., is_answer).next() {
@@ -124,8 +129,24 @@ impl Client {
     async fn read(&mut self) -> Result<(), ClientError> {
         let message = self.socket()?.receive().await;
         let updates = message.and_then(|message| Ok(self.mirror.apply(&message)?));
-        self.held.extend(updates.inspect_err(|error| self.socket = Err(error.clone()))?);
+        let updates = updates.inspect_err(|error| self.socket = Err(error.clone()))?;
+        if matches!(updates[..], [Update::Schema]) {
+            self.forget_old_ids();
+        }
+        self.held.extend(updates);
         Ok(())
+    }
+
+    /// Under a new schema, the ids of fields and data in held updates would name something else.
+    fn forget_old_ids(&mut self) {
+        self.held.retain_mut(|update| match update {
+            Update::Changed { fields, teleported, .. } => {
+                fields.clear();
+                *teleported
+            }
+            Update::Data(_) => false,
+            _ => true,
+        });
     }
 
     async fn write(&mut self, message: Vec<u8>) -> Result<(), ClientError> {

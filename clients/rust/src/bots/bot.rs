@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tickhost_schema::{CommandId, EntityId, MAX_TICK_RATE};
-use tickhost_wire::{Command, FrameSummary, Hello, Mirror, MirrorError, ServerMessage, Update};
+use tickhost_wire::{Command, FrameSummary, Hello, Mirror, MirrorError, Update};
 use tokio::sync::watch;
 use tokio::time::{Instant, Interval, MissedTickBehavior};
 
@@ -19,8 +19,8 @@ pub(super) struct Bot {
     socket: Socket,
     /// Gets the frames only if the bot verifies.
     mirror: Mirror,
+    /// In the current schema.
     command: Option<CommandId>,
-    generation: u32,
     sent: u64,
     last_tick: u64,
     synced: bool,
@@ -45,24 +45,10 @@ impl Bot {
         hello.checksums = crowd.options.verify;
         let (socket, welcome) = Socket::join(&crowd.options.url, &hello).await?;
         let mirror = Mirror::new(&welcome)?;
-        let generation = match ServerMessage::decode(&welcome) {
-            Ok(ServerMessage::Welcome(welcome)) => welcome.generation,
-            _ => 0,
-        };
         let command = crowd.options.send.as_ref().map(|name| mirror.schema().command_id(name)).transpose()?;
         let (last_tick, tally) = (mirror.tick(), Tally::default());
-        let mut bot = Self {
-            crowd,
-            index,
-            socket,
-            mirror,
-            command,
-            generation,
-            sent: 0,
-            last_tick,
-            synced: false,
-            tally,
-        };
+        let mut bot =
+            Self { crowd, index, socket, mirror, command, sent: 0, last_tick, synced: false, tally };
         while !bot.synced {
             let message = bot.socket.receive().await?;
             bot.take(&message)?;
@@ -83,12 +69,15 @@ impl Bot {
     }
 
     async fn exchange(&mut self) -> Result<(), ClientError> {
-        let mut moments = self.moments();
+        let (mut generation, mut moments) = (self.mirror.generation(), self.moments());
         loop {
             tokio::select! {
                 biased;
                 _ = moments.tick(), if self.command.is_some() => self.send().await?,
                 message = self.socket.receive() => self.take(&message?)?,
+            }
+            if self.mirror.generation() != generation {
+                (generation, moments) = (self.mirror.generation(), self.moments());
             }
         }
     }
@@ -117,7 +106,7 @@ impl Bot {
             self.mirror.command(name, EntityId::NONE, &value)?.1
         } else {
             // The mirror would remember each command until its reply, which it never gets to see.
-            let (sequence, generation, payload) = (self.sent, self.generation, ty.encoded(&value)?);
+            let (sequence, generation, payload) = (self.sent, self.mirror.generation(), ty.encoded(&value)?);
             Command { sequence, generation, command, target: EntityId::NONE, payload }.encode()
         };
         // If this fails, the next read says why.
@@ -128,10 +117,16 @@ impl Bot {
     fn take(&mut self, message: &[u8]) -> Result<(), ClientError> {
         let summary = FrameSummary::of(message).map_err(MirrorError::from)?;
         if self.crowd.options.verify || summary.is_none() {
-            let updates = self.mirror.apply(message)?;
-            let refused =
-                updates.iter().filter(|update| matches!(update, Update::Answer { result: Err(_), .. }));
-            self.tally.refused_commands += refused.count() as u64;
+            for update in self.mirror.apply(message)? {
+                match update {
+                    Update::Answer { result: Err(_), .. } => self.tally.refused_commands += 1,
+                    Update::Schema => {
+                        let name = self.crowd.options.send.as_ref();
+                        self.command = name.and_then(|name| self.mirror.schema().command_id(name).ok());
+                    }
+                    _ => {}
+                }
+            }
         }
         let Some(frame) = summary else { return Ok(()) };
         if self.crowd.counting.load(Ordering::Relaxed) {

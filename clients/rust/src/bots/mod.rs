@@ -30,6 +30,7 @@ pub struct BotOptions {
     /// and decode no entity.
     pub verify: bool,
     /// A command that each bot sends once a tick, at its own moment, with a payload made from the schema.
+    /// While a swap leaves the game without it, the bots only listen.
     pub send: Option<String>,
 }
 
@@ -42,7 +43,7 @@ pub struct BotReport {
     pub ticks: f64,
     /// Payload bytes, in total.
     pub bytes: u64,
-    /// Entities that changed, appeared or went, summed over all frames.
+    /// Entities that changed, appeared or went, summed over all frames. A new schema changes each once.
     pub updates: u64,
     /// Bots whose session ended early.
     pub disconnects: u64,

@@ -11,7 +11,7 @@ fn options(url: String, clients: usize) -> BotOptions {
 }
 
 /// Admits the bots, plays `script` with each once all have joined, and closes them.
-async fn run(
+pub async fn run(
     clients: usize,
     adjust: impl FnOnce(&mut BotOptions),
     mut script: impl AsyncFnMut(&mut Peer),

@@ -55,14 +55,12 @@ impl Peer {
     }
 
     pub async fn welcome(&mut self) {
-        let welcome = Welcome {
-            session: SessionId(7),
-            generation: GENERATION,
-            tick: 1,
-            seconds_per_tick: 0.01,
-            schema: SCHEMA,
-        };
-        self.send(welcome.encode()).await;
+        self.welcome_to(SCHEMA, GENERATION, 1, 0.01).await;
+    }
+
+    pub async fn welcome_to(&mut self, schema: &str, generation: u32, tick: u64, seconds_per_tick: f64) {
+        self.send(Welcome { session: SessionId(7), generation, tick, seconds_per_tick, schema }.encode())
+            .await;
     }
 
     /// Returns the frame's size.

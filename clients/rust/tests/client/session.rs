@@ -9,9 +9,9 @@ use tokio_tungstenite::tungstenite::Message;
 
 use crate::script::{CHANGE, GENERATION, Peer, SPAWN, SYNCED, checksum, listen};
 
-const PLAYER: EntityId = EntityId(5);
+pub const PLAYER: EntityId = EntityId(5);
 
-async fn pair() -> (Client, Peer) {
+pub async fn pair() -> (Client, Peer) {
     let ((listener, url), hello) = (listen().await, Hello::new("player"));
     let (client, peer) = tokio::join!(Client::connect(&url, &hello), Peer::admit(&listener));
     let mut client = client.unwrap();
