@@ -23,6 +23,7 @@ import { record } from "./values.js";
 /**
  * @typedef {{
  *   welcome: [],
+ *   schema: [],
  *   spawn: [entity: Entity],
  *   owner: [entity: Entity, previous: number],
  *   change: [entity: Entity, fields: string[]],
@@ -84,6 +85,9 @@ export class Client extends Emitter {
   /** @type {Schema | undefined} */
   schema;
 
+  /** The number of the schema. It rises with each swap that changes it. */
+  generation = 0;
+
   /** @type {Status} */
   status = { paused: false, reason: "" };
 
@@ -97,11 +101,16 @@ export class Client extends Emitter {
   checksums = { matched: 0, mismatched: 0 };
 
   #socket;
-  #generation = 0;
   #sequence = 0;
 
   /** @type {Mirror | undefined} */
   #mirror;
+
+  /**
+   * Of every schema so far, so that a page that asks for a kind which a swap took away keeps running.
+   * @type {Set<string>}
+   */
+  #kindNames = new Set();
 
   /** @type {Map<number, Request>} */
   #requests = new Map();
@@ -116,7 +125,7 @@ export class Client extends Emitter {
   constructor(options = {}) {
     super([
       "welcome", "spawn", "owner", "change", "data", "event", "raw", "refusal", "remove", "desync", "frame",
-      "status", "close",
+      "schema", "status", "close",
     ]);
     const hello = encodeHello(options);
     const url = socketUrl(options.url);
@@ -148,7 +157,7 @@ export class Client extends Emitter {
    * @param {string} kind
    */
   all(kind) {
-    if (this.schema && !this.schema.kinds.some(({ name }) => name === kind)) {
+    if (this.schema && !this.#kindNames.has(kind)) {
       throw undeclared("kind", kind, this.schema.kinds.map(({ name }) => name));
     }
     return [...this.entities.values()].filter((entity) => entity.kind === kind);
@@ -173,7 +182,7 @@ export class Client extends Emitter {
   send(name, payload = {}, target = 0) {
     if (this.closed) return;
     const sequence = ++this.#sequence;
-    const header = { sequence, generation: this.#generation, name, command: this.#command(name), target };
+    const header = { sequence, generation: this.generation, name, command: this.#command(name), target };
     this.#recentCommands.delete(sequence - REMEMBERED_COMMANDS);
     this.#recentCommands.set(sequence, name);
     this.#transmit(encodeCommand(header, payload));
@@ -262,16 +271,22 @@ export class Client extends Emitter {
 
   /** @param {Reader} reader */
   #welcome(reader) {
-    if (this.schema) throw new ProtocolError("a second welcome came");
-    const version = reader.varint();
-    if (version !== VERSION) throw new ProtocolError(`it speaks version ${version}, and this client ${VERSION}`);
-    this.session = reader.varint();
-    this.#generation = reader.varint();
-    this.tick = reader.varint();
-    this.tickSeconds = reader.f64();
-    if (!(this.tickSeconds > 0)) throw new ProtocolError(`a tick can't last ${this.tickSeconds} seconds`);
-    this.schema = parseSchema(reader.string());
-    this.#mirror = new Mirror(this.schema, this.session, this.entities, this.data);
+    const { session, generation, tick, tickSeconds, schema } = readWelcome(reader);
+    if (this.#mirror && session !== this.session) {
+      throw new ProtocolError(`a welcome for session ${session} came to session ${this.session}`);
+    }
+    if (this.#mirror && generation <= this.generation) {
+      throw new ProtocolError(`schema generation ${generation} came after ${this.generation}`);
+    }
+    Object.assign(this, { session, generation, tickSeconds, schema });
+    for (const { name } of schema.kinds) this.#kindNames.add(name);
+    if (this.#mirror) {
+      this.#mirror.adopt(schema);
+      this.emit("schema");
+      return;
+    }
+    this.tick = tick;
+    this.#mirror = new Mirror(schema, session, this.entities, this.data);
     this.emit("welcome");
   }
 
@@ -327,6 +342,16 @@ export class Client extends Emitter {
     this.#requests.clear();
     this.emit("close", this.closed);
   }
+}
+
+/** @param {Reader} reader */
+function readWelcome(reader) {
+  const version = reader.varint();
+  if (version !== VERSION) throw new ProtocolError(`it speaks version ${version}, and this client ${VERSION}`);
+  const [session, generation, tick] = [reader.varint(), reader.varint(), reader.varint()];
+  const tickSeconds = reader.f64();
+  if (!(tickSeconds > 0)) throw new ProtocolError(`a tick can't last ${tickSeconds} seconds`);
+  return { session, generation, tick, tickSeconds, schema: parseSchema(reader.string()) };
 }
 
 /**

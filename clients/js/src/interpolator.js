@@ -1,6 +1,7 @@
 // Smooth motion from ticks: keeps each entity's last few poses, and shows the world slightly in the past.
 
 import { blendPosition, blendRotation } from "./blend.js";
+import { kindOf } from "./mirror.js";
 import { Playhead } from "./playhead.js";
 
 /** @import { Client } from "./client.js" */
@@ -87,10 +88,14 @@ export class Interpolator {
    * @param {boolean} jumped
    */
   #remember(entity, jumped) {
-    const kind = this.#client.schema?.kinds.find(({ name }) => name === entity.kind);
+    const kind = kindOf(entity);
     const position = kind?.position && entity.fields[kind.position];
     const rotation = kind?.rotation && entity.fields[kind.rotation];
     const poses = this.#poses.get(entity) ?? [];
+    // A new schema may give a part another type, which can't be blended with the old one.
+    const last = poses.at(-1);
+    if (!alike(last?.position, position)) for (const pose of poses) pose.position = position;
+    if (!alike(last?.rotation, rotation)) for (const pose of poses) pose.rotation = rotation;
     poses.push({ tick: this.#client.tick, position, rotation, jumped });
     if (poses.length > this.#delayTicks + SPARE_POSES) poses.shift();
     this.#poses.set(entity, poses);
@@ -112,4 +117,13 @@ export class Interpolator {
     if (next?.tick !== tick + 1 || next.jumped || from === undefined || next[part] === undefined) return from;
     return blend(from, next[part], alpha);
   }
+}
+
+/**
+ * Whether two positions, or two rotations, have the same type.
+ * @param {Value} a
+ * @param {Value} b
+ */
+function alike(a, b) {
+  return typeof a === typeof b && typeof a?.z === typeof b?.z;
 }

@@ -12,7 +12,7 @@ import { declared } from "./schema.js";
  * The same object stands for an entity for as long as it stays in view. Read it and don't write to it.
  * @typedef {object} Entity
  * @property {number} id
- * @property {string} kind
+ * @property {string} kind It may change after a new schema.
  * @property {number} owner A session, or 0.
  * @property {boolean} mine Whether this client's session is the owner.
  * @property {Record<string, Value>} fields
@@ -41,13 +41,28 @@ import { declared } from "./schema.js";
  * @property {number | undefined} checksum The server's.
  */
 
-/** @typedef {{slot: number, entity: Entity, kind: Kind, row: Row}} Held */
+/**
+ * `kind` and `row` are of the schema under which the entity was last sent in full.
+ * @typedef {{slot: number, entity: Entity, kind: Kind, row: Row}} Held
+ */
 
 const Section = Object.freeze({
   DENSE: 1, SPARSE: 2, OWNER: 3, JUMPS: 4, FULL: 5, DATA: 6, MESSAGES: 7, REMOVALS: 8, EXITS: 9, SYNCED: 10,
   CHECKSUM: 11,
 });
 const MessageType = Object.freeze({ EVENT: 1, REPLY: 2, ERROR: 3, RAW: 4 });
+
+/** @type {WeakMap<Entity, Kind>} */
+const kinds = new WeakMap();
+
+/**
+ * The kind that describes an entity's `fields`. After a new schema, that isn't the client's until the entity
+ * is replaced.
+ * @param {Entity} entity
+ */
+export function kindOf(entity) {
+  return kinds.get(entity);
+}
 
 export class Mirror {
   #schema;
@@ -57,6 +72,9 @@ export class Mirror {
 
   /** @type {Map<number, Held>} */
   #slots = new Map();
+
+  /** Whether `#data` is still an earlier schema's. A page may draw between a welcome and its frame. */
+  #dataIsOutdated = false;
 
   /**
    * @param {Schema} schema
@@ -72,6 +90,15 @@ export class Mirror {
   }
 
   /**
+   * Reads later frames under a new schema. What is held stays as it is until they replace it.
+   * @param {Schema} schema
+   */
+  adopt(schema) {
+    this.#schema = schema;
+    this.#dataIsOutdated = true;
+  }
+
+  /**
    * Applies a frame, given from its tick on. After a `ProtocolError` the mirror is of no more use.
    * @param {Reader} reader
    */
@@ -81,6 +108,8 @@ export class Mirror {
       tick: reader.varint(), spawned: [], changed: new Map(), reowned: new Map(), jumped: new Set(), data: [],
       messages: [], removed: new Map(), synced: false, checksum: undefined,
     };
+    if (this.#dataIsOutdated) for (const name of Object.keys(this.#data)) delete this.#data[name];
+    this.#dataIsOutdated = false;
     let last = 0;
     while (reader.remaining > 0) {
       const type = reader.u8();
@@ -123,12 +152,14 @@ export class Mirror {
     switch (type) {
       case Section.DENSE:
       case Section.SPARSE:
-        for (const { entity, kind, row } of type === Section.DENSE ? this.#bitmap(reader) : this.#list(reader)) {
+        for (const held of type === Section.DENSE ? this.#bitmap(reader) : this.#list(reader)) {
+          const { entity, kind, row } = this.#replaced(held, "a change");
           noteChange(update, entity, row.change(kind.publicChanges, reader));
         }
         break;
       case Section.OWNER:
-        for (const { entity, kind, row } of this.#list(reader)) {
+        for (const held of this.#list(reader)) {
+          const { entity, kind, row } = this.#replaced(held, "a change");
           if (!entity.mine) throw new ProtocolError(`an owner's change came for entity ${entity.id}, not ours`);
           noteChange(update, entity, row.change(kind.ownerChanges, reader));
         }
@@ -161,6 +192,7 @@ export class Mirror {
         }
         break;
       case Section.SYNCED:
+        for (const held of this.#slots.values()) this.#replaced(held, '"synced"');
         update.synced = true;
         break;
       case Section.CHECKSUM:
@@ -186,15 +218,37 @@ export class Mirror {
       const entity = { id, kind: kind.name, owner, mine, fields: row.fields };
       this.#slots.set(slot, { slot, entity, kind, row });
       this.#entities.set(id, entity);
+      kinds.set(entity, kind);
       update.spawned.push(entity);
       return;
     }
     const { entity } = held;
-    if (entity.id !== id || held.kind !== kind) throw new ProtocolError(`slot ${slot} holds another entity`);
+    const outdated = this.#isOutdated(held);
+    if (entity.id !== id || (held.kind !== kind && !outdated)) {
+      throw new ProtocolError(`slot ${slot} holds another entity`);
+    }
     if (entity.owner !== owner) update.reowned.set(entity, entity.owner);
-    noteChange(update, entity, row.differences(held.row));
-    Object.assign(entity, { owner, mine, fields: row.fields });
-    held.row = row;
+    // Fields of two schemas can't be compared, and even an entity with none may have another kind.
+    if (outdated) update.changed.set(entity, row.names());
+    else noteChange(update, entity, row.differences(held.row));
+    Object.assign(entity, { kind: kind.name, owner, mine, fields: row.fields });
+    Object.assign(held, { kind, row });
+    kinds.set(entity, kind);
+  }
+
+  /** @param {Held} held */
+  #isOutdated({ kind }) {
+    return this.#schema.kinds[kind.index] !== kind;
+  }
+
+  /**
+   * Gives `held` back, unless it still awaits its full state under the current schema.
+   * @param {Held} held
+   * @param {string} what
+   */
+  #replaced(held, what) {
+    if (!this.#isOutdated(held)) return held;
+    throw new ProtocolError(`${what} came while entity ${held.entity.id} has an earlier schema`);
   }
 
   /**

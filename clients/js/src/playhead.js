@@ -19,6 +19,10 @@ export class Playhead {
    * @param {number} nowMs
    */
   arrived(tick, tickMs, nowMs) {
+    // When a swap changes a tick's length, the playhead stays where it is and only its speed changes.
+    if (this.#tickMs !== 0 && this.#tickMs !== tickMs) {
+      this.#originMs = nowMs - ((nowMs - this.#originMs) / this.#tickMs) * tickMs;
+    }
     const lateMs = nowMs - (this.#originMs + tick * tickMs);
     const weight = (nowMs - this.#lastArrivalMs) / SMOOTHING_MS;
     if (weight >= 1 || Math.abs(lateMs) > RESYNC_TICKS * tickMs) {

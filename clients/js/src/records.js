@@ -70,6 +70,11 @@ export class Row {
     else field.codec.write(writer, this.fields[field.name], field.name);
   }
 
+  /** The names of its fields, in the schema's order. */
+  names() {
+    return this.layout.toSorted((a, b) => a.index - b.index).map((field) => field.name);
+  }
+
   /**
    * The names of the fields that differ in another row of the same kind, or that only one of the two has.
    * @param {Row} other

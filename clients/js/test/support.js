@@ -49,7 +49,9 @@ export const string = encoder("string");
 export const section = (type, ...content) => [type, ...varint(content.length), ...content];
 
 /** @param {unknown} schema */
-export const welcome = (schema) => [1, 1, SESSION, 3, 10, ...f64(0.05), ...string(JSON.stringify(schema))];
+export function welcome(schema, { generation = 3, tick = 10, tickSeconds = 0.05 } = {}) {
+  return [1, 1, SESSION, generation, tick, ...f64(tickSeconds), ...string(JSON.stringify(schema))];
+}
 
 /** A section with one full state: a ship whose id is its slot plus 100, at (`x`, 0). */
 export function ship({ slot = 0, owner = 0, x = 0, angle = 0 } = {}) {

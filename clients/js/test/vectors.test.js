@@ -55,7 +55,11 @@ test("bad values don't decode", () => {
   }
 });
 
-test("a session sends, holds and tells what it should", async () => {
+/**
+ * Plays frames and welcomes to a new client, and checks what it sends, holds and tells.
+ * @param {any[]} steps
+ */
+async function follow(steps) {
   const { client, server } = welcomed();
   const { session, tick, seconds_per_tick } = vectors.welcome;
   assert.deepEqual([client.session, client.tick, client.tickSeconds], [session, tick, seconds_per_tick]);
@@ -69,8 +73,8 @@ test("a session sends, holds and tells what it should", async () => {
   /** @type {Map<number, string[]>} */
   const changes = new Map();
   /** @type {string[]} */
-  const commands = vectors.commands.map((/** @type {any} */ { name }) => name);
-  client.ready.then(() => told.push({ synced: true }));
+  const commands = [];
+  client.on("schema", () => told.push({ schema: client.generation }));
   client.on("spawn", ({ id }) => told.push({ spawned: id }));
   client.on("change", ({ id }, fields) => changes.set(id, fields));
   client.on("data", (data) => told.push({ data }));
@@ -80,28 +84,37 @@ test("a session sends, holds and tells what it should", async () => {
   client.on("refusal", ({ command = "", code, message }) => {
     messages.push({ error: commands.indexOf(command) + 1, code, message });
   });
-  client.on("frame", ({ jumped }) => {
+  client.on("frame", ({ jumped, synced }) => {
+    if (synced) told.push({ synced });
     for (const [changed, fields] of changes) {
       told.push({ changed, fields, teleported: [...jumped].some(({ id }) => id === changed) });
     }
     changes.clear();
   });
 
-  for (const [index, { name, target, payload }] of vectors.commands.entries()) {
+  /** @param {any} command */
+  function send({ name, target, payload, hex }) {
+    const sequence = commands.push(name);
     const axes = Array.isArray(payload) && AXES.get(`vec${payload.length}`);
     const value = axes ? Object.fromEntries(axes.map((axis, at) => [axis, payload[at]])) : payload;
     if (!client.schema?.commands.get(name)?.reply) client.send(name, value, target);
-    else client.request(name, value, target).then((reply) => replies.push({ reply: index + 1, value: reply }));
+    else client.request(name, value, target).then((reply) => replies.push({ reply: sequence, value: reply }));
+    assert.deepEqual(server.sent.splice(0).map(hexOf), [hex]);
   }
-  assert.deepEqual(server.sent.map(hexOf), [vectors.hello, ...vectors.commands].map(({ hex }) => hex));
+  assert.deepEqual(server.sent.splice(0).map(hexOf), [vectors.hello.hex]);
+  vectors.commands.forEach(send);
 
-  for (const frame of vectors.frames) {
+  for (const frame of steps) {
+    frame.commands?.forEach(send);
     server.deliver(bytesOf(frame.hex));
     await new Promise(setImmediate);
     const entities = [...client.entities.values()].map(({ id, kind, owner, fields }) => {
       return { id, kind, owner, fields: json(fields) };
     });
-    assert.deepEqual([client.tick, entities, json(client.data)], [frame.tick, frame.entities, frame.data]);
+    assert.deepEqual([client.tick, entities], [frame.tick, frame.entities], frame.name);
+    const isWelcome = "seconds_per_tick" in frame;
+    if (isWelcome) assert.equal(client.tickSeconds, frame.seconds_per_tick);
+    assert.deepEqual(json(client.data), isWelcome ? { ...json(client.data), ...frame.data } : frame.data);
 
     // Replies settle promises, so they aren't in order with the messages that go to listeners.
     const inOrder = frame.told.filter((/** @type {object} */ it) => "event" in it || "error" in it || "raw" in it);
@@ -111,7 +124,21 @@ test("a session sends, holds and tells what it should", async () => {
   }
   assert.ok(client.checksums.matched > 0);
   assert.equal(client.checksums.mismatched, 0);
-});
+}
+
+test("a session sends, holds and tells what it should", () => follow(vectors.frames));
+
+test("a session carries on through new schemas", () => follow([vectors.frames[0], ...vectors.swap]));
+
+for (const { name, after, hex } of vectors.bad_swaps) {
+  test(`a swap is malformed with ${name}`, () => {
+    const { client, server } = welcomed();
+    for (const step of [vectors.frames[0], ...vectors.swap.slice(0, after)]) server.deliver(bytesOf(step.hex));
+    assert.ok(!client.closed?.reason);
+    server.deliver(bytesOf(hex));
+    assert.equal(client.closed?.name, "malformed");
+  });
+}
 
 for (const { name, hex } of vectors.bad_frames) {
   test(`a frame fails with ${name}`, () => {
@@ -126,9 +153,12 @@ for (const { name, hex } of vectors.bad_frames) {
 
 test("status and close decode", () => {
   const { client, server } = welcomed();
-  const { status, close } = vectors;
-  server.deliver(bytesOf(status.hex));
-  server.deliver(bytesOf(close.hex));
-  assert.deepEqual(client.status, { paused: status.paused, reason: status.reason });
+  const { status, running, close } = vectors;
+  /** @type {unknown[]} */
+  const heard = [];
+  client.on("status", (each) => heard.push(each));
+  for (const { hex } of [status, running, close]) server.deliver(bytesOf(hex));
+  assert.deepEqual(heard, [status, running].map(({ paused, reason }) => ({ paused, reason })));
+  assert.equal(client.status, heard[1]);
   assert.deepEqual([client.closed?.code, client.closed?.reason], [close.code, close.reason]);
 });

@@ -26,13 +26,19 @@ function play(name) {
   // The game reads input once a tick, so sending it more often gains nothing.
   let steering = 0;
   let sent = "";
-  client.on("welcome", () => {
+  function startSteering() {
+    clearInterval(steering);
+    sent = "";
     steering = window.setInterval(() => {
       const steer = controls.read();
       if (JSON.stringify(steer) !== sent) client.send("Steer", steer);
       sent = JSON.stringify(steer);
     }, client.tickSeconds * 1000);
-  });
+  }
+  client.on("welcome", startSteering);
+  // A swap may change a tick's length, and a paused game misses what it is sent.
+  client.on("schema", startSteering);
+  client.on("status", startSteering);
 
   client.on("close", (close) => {
     clearInterval(steering);

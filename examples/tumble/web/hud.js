@@ -33,6 +33,8 @@ export class Hud {
     this.#client = client;
     this.#camera = camera;
     this.#labels.replaceChildren();
+    // The last session may have ended while the game was paused.
+    element("banner", HTMLElement).textContent = "";
 
     client.on("spawn", (entity) => {
       if (entity.kind !== "Player") return;

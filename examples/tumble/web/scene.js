@@ -36,6 +36,9 @@ export class Scene {
   constructor(client) {
     this.#client = client;
     client.on("event", (name, { at }) => name === "Splash" && this.#chips.burst(at, WHITE, 12));
+    client.on("change", ({ kind }) => {
+      if (kind === "Island") this.#land = undefined;
+    });
     client.on("remove", ({ kind, fields }) => {
       if (kind === "Crate") this.#chips.burst(fields.at, fields.points > 1 ? PRIZE : WOOD, 10);
       if (kind === "Ball") this.#chips.burst(fields.at, tint(fields.hue), 4);
