@@ -42,6 +42,9 @@ pub enum AsData {}
 pub enum AsTimer {}
 
 pub trait Declared<Role>: Value<Role> {
+    /// Its earlier names.
+    const WAS: &'static [&'static str];
+
     fn name() -> &'static Name;
 }
 

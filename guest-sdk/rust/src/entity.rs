@@ -160,6 +160,15 @@ pub trait DeclaresOnSpawn {}
 )]
 pub trait DeclaresOnRemove {}
 
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an entity, so its fields take only `was`",
+    note = "move this option to the entity's field that holds the `{Self}`, or remove it"
+)]
+pub trait TakesFieldOptions {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Entity> TakesFieldOptions for T {}
+
 /// `Vec2` or `Vec3`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be a position",

@@ -14,6 +14,10 @@ pub enum Load {
     Fresh,
     /// The last instance failed, and the world is as it was before the tick that failed.
     Recovered,
+    /// This module takes over from another. The players are still there, and so is [`World::handover`].
+    Swapped,
+    /// The world comes from a save. Its sessions get `on_disconnect` in the first tick.
+    Restored,
     /// A reason that this SDK doesn't know. The world exists.
     Other(u32),
 }
@@ -22,6 +26,8 @@ pub fn load_reason(reason: u32) -> Load {
     match reason {
         0 => Load::Fresh,
         1 => Load::Recovered,
+        2 => Load::Swapped,
+        3 => Load::Restored,
         other => Load::Other(other),
     }
 }
@@ -69,6 +75,17 @@ impl Verdict for Admission {
 impl<V: Verdict> Verdict for Result<V> {
     fn admits(self) -> Result<bool> {
         self?.admits()
+    }
+}
+
+#[diagnostic::on_unimplemented(message = "`on_hand_over` can't return `{Self}`", note = "return `Vec<u8>`")]
+pub trait Handover {
+    fn into_bytes(self) -> Vec<u8>;
+}
+
+impl Handover for Vec<u8> {
+    fn into_bytes(self) -> Vec<u8> {
+        self
     }
 }
 

@@ -15,6 +15,7 @@ mod handler;
 mod id;
 mod json;
 pub mod log;
+mod migration;
 mod pass;
 mod random;
 pub mod raw;
@@ -69,6 +70,7 @@ pub mod __private {
     pub use crate::entity::{DeclaresOnRemove, DeclaresOnSpawn, DeclaresTick, Position};
     pub use crate::handler::*;
     pub use crate::json::Json;
+    pub use crate::migration::*;
     pub use crate::pass::{FieldChanges, run_pass};
     pub use crate::schema::*;
     pub use crate::settings::{load_settings, read_setting};

@@ -1,8 +1,10 @@
 //! Writes the JSON of `docs/schema.md` from what the macros found.
 
-use crate::entity::{Float, Rotation};
+use crate::declare::Declared;
+use crate::entity::{Float, Rotation, TakesFieldOptions};
 use crate::handler::Reply;
 use crate::json::Json;
+use crate::migration::Old;
 use crate::{Body, Collider, Collision, Command, Data, Event, Timer, Value};
 
 pub struct GameSchema {
@@ -19,6 +21,7 @@ pub struct GameSchema {
     pub events: Vec<Json>,
     pub data: Vec<Json>,
     pub timers: Vec<Json>,
+    pub migrations: Vec<Json>,
 }
 
 pub struct InterestSchema {
@@ -28,6 +31,7 @@ pub struct InterestSchema {
 
 pub struct KindSchema {
     pub name: &'static str,
+    pub was: &'static [&'static str],
     pub flags: &'static [(&'static str, bool)],
     /// The field's name, and its number of dimensions.
     pub position: Option<(&'static str, u8)>,
@@ -40,6 +44,7 @@ pub struct KindSchema {
 
 pub struct FieldSchema {
     pub name: &'static str,
+    pub was: &'static [&'static str],
     pub sync: Option<&'static str>,
     pub audience: Option<&'static str>,
     pub step: Option<f64>,
@@ -67,6 +72,7 @@ impl GameSchema {
             ("events", Some(Json::array(self.events))),
             ("data", Some(Json::array(self.data))),
             ("timers", Some(Json::array(self.timers))),
+            ("migrations", (!self.migrations.is_empty()).then(|| Json::array(self.migrations))),
         ]);
         json.to_string()
     }
@@ -84,7 +90,7 @@ impl KindSchema {
         keys.push(("colliders", (!colliders.is_empty()).then(|| Json::array(colliders))));
         keys.push(("contacts", (!self.contacts.is_empty()).then(|| Json::strings(self.contacts))));
         keys.push(("fields", Some(Json::array(self.fields))));
-        named(self.name, keys)
+        named(self.name, self.was, keys)
     }
 }
 
@@ -97,7 +103,7 @@ impl FieldSchema {
             ("step", self.step.and_then(Json::float)),
             ("default", unless_zero(default)),
         ];
-        named(self.name, keys)
+        named(self.name, self.was, keys)
     }
 }
 
@@ -107,36 +113,53 @@ pub fn require_float<V: Float>() {}
 /// Compiles only for a type that may be a rotation.
 pub fn require_rotation<V: Rotation>() {}
 
-pub fn struct_schema(fields: Vec<(&str, Json)>) -> Json {
-    let fields = fields.into_iter().map(|(name, schema)| named(name, vec![("type", Some(schema))]));
-    Json::tagged("struct", Json::array(fields.collect()))
+/// Compiles only for a type whose fields may have options other than `was`.
+pub fn require_entity<T: TakesFieldOptions>() {}
+
+pub fn struct_schema(members: Vec<Json>) -> Json {
+    Json::tagged("struct", Json::array(members))
+}
+
+pub fn member_schema(name: &str, was: &[&str], schema: Json) -> Json {
+    named(name, was, vec![("type", Some(schema))])
 }
 
 pub fn command_schema<C: Command, R: Reply>(target: Option<&str>) -> Json {
     let keys =
         vec![("target", target.map(Json::string)), ("type", Some(C::schema())), ("reply", R::reply_schema())];
-    named(C::name().text, keys)
+    declared::<C, _>(keys)
 }
 
 pub fn event_schema<E: Event>() -> Json {
-    named(E::name().text, vec![("type", Some(E::schema()))])
+    declared::<E, _>(vec![("type", Some(E::schema()))])
 }
 
 pub fn data_schema<D: Data>() -> Json {
     let default = unless_zero(&D::default());
-    named(
-        D::name().text,
-        vec![("type", Some(D::schema())), ("sync", D::SYNC.map(Json::string)), ("default", default)],
-    )
+    declared::<D, _>(vec![
+        ("type", Some(D::schema())),
+        ("sync", D::SYNC.map(Json::string)),
+        ("default", default),
+    ])
 }
 
 pub fn timer_schema<T: Timer>() -> Json {
-    named(T::name().text, vec![("type", Some(T::schema()))])
+    declared::<T, _>(vec![("type", Some(T::schema()))])
 }
 
-fn named(name: &str, mut keys: Vec<(&str, Option<Json>)>) -> Json {
-    keys.insert(0, ("name", Some(Json::string(name))));
-    Json::object(keys)
+/// `sort` is the key that takes `name`. Only a field also has a `kind`.
+pub fn migration_schema<V: Old>(kind: Option<&str>, sort: &str, name: &str) -> Json {
+    let kind = kind.map(Json::string);
+    Json::object(vec![("kind", kind), (sort, Some(Json::string(name))), ("type", Some(V::schema()))])
+}
+
+fn declared<D: Declared<Role>, Role>(keys: Vec<(&str, Option<Json>)>) -> Json {
+    named(D::name().text, D::WAS, keys)
+}
+
+fn named(name: &str, was: &[&str], keys: Vec<(&str, Option<Json>)>) -> Json {
+    let names = [("name", Some(Json::string(name))), ("was", (!was.is_empty()).then(|| Json::strings(was)))];
+    Json::object(names.into_iter().chain(keys).collect())
 }
 
 /// Zero, empty, none and the first case need no mention, and are all encoded as zeros.

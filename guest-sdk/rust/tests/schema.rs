@@ -82,6 +82,10 @@ impl Fleet {
     fn docked(_: &Vessel, _: Dock, _: TimerHandle) {}
 }
 
+fn compact(json: &str) -> String {
+    json.lines().map(str::trim).collect()
+}
+
 #[test]
 fn every_option_reaches_the_schema() {
     let expected = r#"{
@@ -104,5 +108,107 @@ fn every_option_reaches_the_schema() {
             "sync":"never","default":{"team":"Blue"}}],
         "timers":[{"name":"Dock","type":{"struct":[]}}]
     }"#;
-    assert_eq!(Fleet::describe(), expected.lines().map(str::trim).collect::<String>());
+    assert_eq!(Fleet::describe(), compact(expected));
+}
+
+/// As an entity it has options that a mere value can't.
+#[derive(Entity, Value, Default)]
+#[entity(was = "Boat", was = "Raft")]
+struct Ferry {
+    #[field(was = "seats", sync = once)]
+    #[field(was = "places")]
+    berths: u8,
+}
+
+#[derive(Command, Event, Data, Timer, Default)]
+#[command(was = "Load")]
+#[event(was = "Loaded")]
+#[data(was = "Cargo")]
+#[timer(was = "Loading")]
+struct Freight {
+    #[field(was = "weight")]
+    tons: u8,
+}
+
+#[game(name = "port", entities(Ferry), events(Freight), data(Freight))]
+impl Renamed {
+    #[command]
+    fn order(_: Freight) -> Ferry {
+        default()
+    }
+
+    #[timer]
+    fn arrive(_: Freight) {}
+}
+
+#[test]
+fn earlier_names_reach_the_schema() {
+    let expected = r#"{
+        "name":"port","hooks":[],
+        "kinds":[{"name":"Ferry","was":["Boat","Raft"],"fields":[
+            {"name":"berths","was":["seats","places"],"type":"u8","sync":"once"}
+        ]}],
+        "commands":[{"name":"Freight","was":["Load"],"type":FREIGHT,
+            "reply":{"struct":[{"name":"berths","was":["seats","places"],"type":"u8"}]}}],
+        "events":[{"name":"Freight","was":["Loaded"],"type":FREIGHT}],
+        "data":[{"name":"Freight","was":["Cargo"],"type":FREIGHT}],
+        "timers":[{"name":"Freight","was":["Loading"],"type":FREIGHT}]
+    }"#;
+    let freight = r#"{"struct":[{"name":"tons","was":["weight"],"type":"u8"}]}"#;
+    assert_eq!(Renamed::describe(), compact(expected).replace("FREIGHT", freight));
+}
+
+#[derive(Value)]
+struct Wreck {
+    depth: f32,
+}
+
+#[game(name = "yard", entities(Vessel), settings(Rules))]
+impl Migrating {
+    fn on_hand_over(_: &mut World) -> Vec<u8> {
+        Vec::new()
+    }
+
+    #[migrate(field = "pilot")]
+    fn pilot_by_name(_: &mut Vessel, _: String) {}
+
+    #[migrate(field = "pilot")]
+    fn pilot_by_id(_: Id, _: &Vessel, _: &mut World) -> Result<()> {
+        Ok(())
+    }
+
+    #[migrate(kind = "Wreck")]
+    fn wreck(_: &mut World, _: Id, _: Option<Session>, _: Wreck) {}
+
+    #[migrate(kind = "Buoy")]
+    fn buoy(_: Id) {}
+
+    #[migrate(data = "Winner")]
+    fn winner(_: &mut World, _: Option<Session>) {}
+
+    #[migrate(timer = "Sink")]
+    fn sink(_: &mut World, _: &mut Vessel, _: When, _: Wreck) {}
+
+    #[migrate(timer = "Tide")]
+    fn tide(_: When) {}
+}
+
+#[test]
+fn migrations_reach_the_schema_in_their_order() {
+    let expected = r#""migrations":[
+        {"kind":"Ship","field":"pilot","type":"string"},
+        {"kind":"Ship","field":"pilot","type":"entity"},
+        {"kind":"Wreck","type":{"struct":[{"name":"depth","type":"f32"}]}},
+        {"kind":"Buoy","type":{"struct":[]}},
+        {"data":"Winner","type":{"option":"u64"}},
+        {"timer":"Sink","type":{"struct":[{"name":"depth","type":"f32"}]}},
+        {"timer":"Tide","type":{"struct":[]}}
+    ]}"#;
+    let schema = Migrating::describe();
+    assert_eq!(schema[schema.find(r#""migrations""#).unwrap()..], compact(expected));
+}
+
+#[test]
+fn the_hand_over_is_a_hook_of_the_schema() {
+    assert!(Migrating::describe().contains(r#""hooks":["on-hand-over"]"#));
 }

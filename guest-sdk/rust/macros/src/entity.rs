@@ -3,12 +3,10 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{DeriveInput, Error, Expr, ExprArray, Ident, LitBool, Result, Token, Type};
+use syn::{DeriveInput, Error, Expr, ExprArray, Ident, LitBool, Result, Token};
 
-use crate::options::{
-    SYNC_MODES, choice, given_name, name_function, named_fields, optional, parse_attributes, positive,
-    schema_name,
-};
+use crate::field::{Field, refuse_misplaced};
+use crate::options::{Was, given_name, name_function, named_fields, optional, parse_attributes, schema_name};
 use crate::value::as_value;
 
 const KIND_KEYS: &[&str] = &[
@@ -19,6 +17,7 @@ const KIND_KEYS: &[&str] = &[
     "leaves_with_owner",
     "persistent",
     "name",
+    "was",
     "collider",
     "colliders",
     "body",
@@ -29,28 +28,17 @@ const KIND_KEYS: &[&str] = &[
 /// Each contact hook, its trait, and its phase.
 const CONTACT_HOOKS: [[&str; 3]; 3] =
     [["on_enter", "OnEnter", "enter"], ["on_stay", "OnStay", "stay"], ["on_exit", "OnExit", "exit"]];
-const FIELD_KEYS: &[&str] = &["position", "rotation", "step", "sync", "audience"];
 
 struct Kind<'a> {
     ident: &'a Ident,
     name: String,
+    was: Was,
     flags: Vec<(String, bool)>,
     fields: Vec<Field<'a>>,
     body: Option<Expr>,
     colliders: Vec<Expr>,
     /// For each of [`CONTACT_HOOKS`], whether the kind asks for it.
     contacts: [bool; 3],
-}
-
-struct Field<'a> {
-    ident: &'a Ident,
-    ty: &'a Type,
-    name: String,
-    position: bool,
-    rotation: bool,
-    step: Option<f64>,
-    sync: Option<String>,
-    audience: Option<String>,
 }
 
 pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
@@ -94,11 +82,14 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
 
 impl<'a> Kind<'a> {
     fn parse(input: &'a DeriveInput) -> Result<Self> {
-        let (mut name, mut flags) = (None, Vec::new());
+        refuse_misplaced(input)?;
+        let (mut name, mut was, mut flags) = (None, Was::default(), Vec::new());
         let (mut body, mut colliders, mut contacts) = (None, Vec::new(), [false; 3]);
         parse_attributes(&input.attrs, "entity", KIND_KEYS, |key, meta| {
             if key == "name" {
                 name = Some(given_name(meta)?);
+            } else if key == "was" {
+                was.add(meta)?;
             } else if key == "body" {
                 body = Some(meta.value()?.parse()?);
             } else if key == "collider" {
@@ -120,6 +111,7 @@ impl<'a> Kind<'a> {
         Ok(Self {
             ident: &input.ident,
             name: name.map_or_else(|| schema_name(&input.ident), Ok)?,
+            was,
             flags,
             fields,
             body,
@@ -129,7 +121,7 @@ impl<'a> Kind<'a> {
     }
 
     fn schema(&self) -> TokenStream {
-        let Self { ident, name, .. } = self;
+        let Self { ident, name, was, .. } = self;
         let flags = self.flags.iter().map(|(key, on)| quote!((#key, #on)));
         let position = optional(self.fields.iter().find(|field| field.position).map(|Field { name, ty, .. }| {
             quote_spanned!(ty.span()=> (#name, <#ty as __private::Position>::DIMENSIONS))
@@ -148,6 +140,7 @@ impl<'a> Kind<'a> {
                 let __defaults = <#ident as ::core::default::Default>::default();
                 __private::KindSchema {
                     name: #name,
+                    was: #was,
                     flags: &[#(#flags),*],
                     position: #position,
                     rotation: #rotation,
@@ -273,36 +266,5 @@ fn at_most_one<'a>(mut fields: impl Iterator<Item = &'a Field<'a>>, key: &str) -
             Err(Error::new_spanned(second.ident, format!("an entity has one `{key}`; remove the other")))
         }
         None => Ok(()),
-    }
-}
-
-impl<'a> Field<'a> {
-    fn parse((ident, field): (&'a Ident, &'a syn::Field)) -> Result<Self> {
-        let (mut position, mut rotation, mut step, mut sync, mut audience) = (false, false, None, None, None);
-        parse_attributes(&field.attrs, "field", FIELD_KEYS, |key, meta| {
-            match key {
-                "position" => position = true,
-                "rotation" => rotation = true,
-                "step" => step = Some(positive(meta)?),
-                "sync" => sync = Some(choice(meta, SYNC_MODES)?),
-                _ => audience = Some(choice(meta, &["everyone", "owner"])?),
-            }
-            Ok(())
-        })?;
-        Ok(Self { ident, ty: &field.ty, name: schema_name(ident)?, position, rotation, step, sync, audience })
-    }
-
-    fn schema(&self) -> TokenStream {
-        let Self { ident, ty, name, .. } = self;
-        let (sync, audience, step) =
-            (optional(self.sync.as_ref()), optional(self.audience.as_ref()), optional(self.step));
-        let float = self.step.map(|_| quote!(__private::require_float::<#ty>();));
-        let rotation = self.rotation.then(|| quote!(__private::require_rotation::<#ty>();));
-        quote!({
-            #float
-            #rotation
-            __private::FieldSchema { name: #name, sync: #sync, audience: #audience, step: #step }
-                .with_default::<#ty>(&__defaults.#ident)
-        })
     }
 }

@@ -5,10 +5,13 @@ use quote::{ToTokens, quote};
 use syn::meta::ParseNestedMeta;
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
-use syn::{Error, Ident, ImplItem, ImplItemFn, Item, ItemImpl, Meta, Result, Token, Type};
+use syn::{
+    Attribute, Error, Ident, ImplItem, ImplItemFn, Item, ItemImpl, Meta, Result, Signature, Token, Type,
+};
 
 use crate::handler::{Handler, Sort};
 use crate::hooks::{Hook, load_export};
+use crate::migration::{Migration, migrate_export};
 use crate::options::{choice, given_name, key, optional, positive};
 
 const KEYS: &[&str] =
@@ -27,6 +30,7 @@ struct Game {
     data: Vec<Type>,
     hooks: Vec<Hook>,
     handlers: Vec<Handler>,
+    migrations: Vec<Migration>,
 }
 
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
@@ -92,13 +96,21 @@ impl Game {
         parser.parse2(options)
     }
 
-    /// Also takes the function's `#[command]` or `#[timer]` away.
+    /// Also takes the function's `#[command]`, `#[timer]` or `#[migrate]` away.
     fn parse_function(&mut self, function: &mut ImplItemFn) -> Result<()> {
+        let mut take = |name: &str| -> Vec<Attribute> {
+            function.attrs.extract_if(.., |attribute| attribute.path().is_ident(name)).collect()
+        };
         let mut marks = Vec::new();
         for sort in [Sort::Command, Sort::Timer] {
-            let found =
-                function.attrs.extract_if(.., |attribute| attribute.path().is_ident(sort.attribute()));
-            marks.extend(found.map(|attribute| (sort, attribute)));
+            marks.extend(take(sort.attribute()).into_iter().map(|attribute| (sort, attribute)));
+        }
+        match &take("migrate")[..] {
+            [] => {}
+            [attribute] if marks.is_empty() => return self.add_migration(attribute, &function.sig),
+            [.., attribute] => {
+                return Err(Error::new_spanned(attribute, "give this `#[migrate]` a function of its own"));
+            }
         }
         let handler = match &marks[..] {
             [] => return Hook::parse(&function.sig).map(|hook| self.hooks.extend(hook)),
@@ -119,6 +131,18 @@ impl Game {
         Ok(())
     }
 
+    fn add_migration(&mut self, attribute: &Attribute, signature: &Signature) -> Result<()> {
+        let migration = Migration::parse(attribute, signature)?;
+        if self.migrations.iter().any(|other| other.repeats(&migration)) {
+            return Err(Error::new_spanned(
+                attribute,
+                "another function migrates this already; merge the two",
+            ));
+        }
+        self.migrations.push(migration);
+        Ok(())
+    }
+
     fn handlers(&self, sort: Sort) -> impl Iterator<Item = &Handler> {
         self.handlers.iter().filter(move |handler| handler.sort == sort)
     }
@@ -126,7 +150,10 @@ impl Game {
     /// The host numbers kinds, commands and timers in the order of the schema, and so do these matches.
     fn exports(&self, game: &Ident) -> TokenStream {
         let describe = self.describe();
-        let load = load_export(game, self.settings.as_ref(), &self.hooks);
+        let settings =
+            self.settings.as_ref().map(|settings| quote!(__private::load_settings::<#settings>()?;));
+        let load = load_export(game, settings.as_ref(), &self.hooks);
+        let migrate = migrate_export(game, settings.as_ref(), &self.migrations);
         let hooks = self.hooks.iter().filter_map(|hook| hook.export(game));
         let by_kind = |call: TokenStream| {
             let arms = self
@@ -147,6 +174,7 @@ impl Game {
             impl __sdk::raw::Game for #game {
                 #describe
                 #load
+                #migrate
                 #(#hooks)*
 
                 fn tick(kind: u32, __dt: f64) { #tick }
@@ -187,6 +215,7 @@ impl Game {
             optional(self.settings.as_ref().map(|settings| quote!(<#settings as __sdk::Settings>::KEYS)));
         let [commands, timers] =
             [Sort::Command, Sort::Timer].map(|sort| self.handlers(sort).map(Handler::schema));
+        let migrations = self.migrations.iter().map(Migration::schema);
         quote! {
             fn describe() -> ::std::string::String {
                 let schema = __private::GameSchema {
@@ -202,6 +231,7 @@ impl Game {
                     events: ::std::vec![#(__private::event_schema::<#events>()),*],
                     data: ::std::vec![#(__private::data_schema::<#data>()),*],
                     timers: ::std::vec![#(#timers),*],
+                    migrations: ::std::vec![#(#migrations),*],
                 };
                 schema.describe()
             }

@@ -2,9 +2,10 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Error, FnArg, GenericArgument, Ident, PathArguments, PathSegment, Result, Signature, Type};
+use syn::{Error, Ident, Result, Signature, Type};
 
 use crate::hooks::output_type;
+use crate::parameter::Parameter;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sort {
@@ -42,27 +43,17 @@ impl Handler {
         let mut arguments = Vec::new();
         for parameter in &signature.inputs {
             let refuse = |message: &str| Err(Error::new_spanned(parameter, message));
-            let FnArg::Typed(typed) = parameter else {
-                return refuse("remove `self`: the game's state is in entities and world data");
-            };
-            let (ty, borrowed) = match &*typed.ty {
-                Type::Reference(reference) => (&*reference.elem, true),
-                ty => (ty, false),
-            };
-            let name = last_segment(ty).map(|segment| segment.ident.to_string()).unwrap_or_default();
-            arguments.push(match (name.as_str(), borrowed, sort) {
-                ("World", true, _) => quote!(__world),
-                ("World", false, _) => return refuse("take the world as `&mut World`"),
-                ("Session" | "Id" | "TimerHandle", true, _) => {
-                    return refuse("take it by value: remove the `&`");
-                }
+            let parsed = Parameter::parse(parameter)?;
+            let ty = parsed.ty;
+            arguments.push(match (parsed.name.as_str(), parsed.borrowed, sort) {
+                ("World", ..) => quote!(__world),
                 ("Session", _, Sort::Command) => quote!(__sdk::Session::from_raw(__session)),
                 ("Session", _, Sort::Timer) => {
                     return refuse("a timer has no session; put one in its payload");
                 }
                 ("TimerHandle", _, Sort::Timer) => quote!(__sdk::TimerHandle::from_raw(__handle)),
                 ("Id", ..) => {
-                    let kind = first_type_argument(ty);
+                    let kind = parsed.type_argument();
                     if kind.is_none() && sort == Sort::Command {
                         return refuse("name the target's kind, as in `Id<Player>`");
                     }
@@ -131,22 +122,5 @@ impl Handler {
             Sort::Command => result,
             Sort::Timer => quote!(__private::report(#name, #result)),
         }
-    }
-}
-
-fn last_segment(ty: &Type) -> Option<&PathSegment> {
-    match ty {
-        Type::Path(path) => path.path.segments.last(),
-        // What a `macro_rules` passes as `$type:ty`.
-        Type::Group(group) => last_segment(&group.elem),
-        _ => None,
-    }
-}
-
-fn first_type_argument(ty: &Type) -> Option<&Type> {
-    let PathArguments::AngleBracketed(arguments) = &last_segment(ty)?.arguments else { return None };
-    match arguments.args.first()? {
-        GenericArgument::Type(argument) => Some(argument),
-        _ => None,
     }
 }

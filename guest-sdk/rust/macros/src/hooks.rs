@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Error, FnArg, Ident, Result, ReturnType, Signature, Type};
+use syn::{Error, FnArg, Ident, Result, ReturnType, Signature};
 
 use crate::options::one_of;
 
@@ -19,6 +19,7 @@ const HOOKS: &[(&str, &[&str])] = &[
     ("on_tick", &["dt: f32"]),
     ("on_contacts", &["contacts: &[Contact]"]),
     ("on_tick_end", &["dt: f32"]),
+    ("on_hand_over", &[]),
 ];
 
 pub struct Hook {
@@ -39,9 +40,16 @@ impl Hook {
                 format!("there is no hook `{name}`; use {}, or a name without `on_`", one_of(&names));
             return Err(Error::new_spanned(&signature.ident, message));
         };
-        if signature.receiver().is_some() || !(1..=parameters.len() + 1).contains(&signature.inputs.len()) {
+        let output = if name == "on_hand_over" { " -> Vec<u8>" } else { "" };
+        if signature.receiver().is_some()
+            || !(1..=parameters.len() + 1).contains(&signature.inputs.len())
+            || (!output.is_empty() && matches!(signature.output, ReturnType::Default))
+        {
             let all = [&["world: &mut World"], *parameters].concat().join(", ");
-            return Err(Error::new_spanned(&signature.ident, format!("write it as `fn {name}({all})`")));
+            return Err(Error::new_spanned(
+                &signature.ident,
+                format!("write it as `fn {name}({all}){output}`"),
+            ));
         }
         Ok(Some(Self { name, signature: signature.clone() }))
     }
@@ -60,6 +68,10 @@ impl Hook {
             "on_connect" => {
                 let call = self.call(game, &[session], quote!(Verdict), quote!(admits));
                 return Some(quote!(fn on_connect(__session: u64) -> __sdk::Result<bool> { #call }));
+            }
+            "on_hand_over" => {
+                let call = self.call(game, &[], quote!(Handover), quote!(into_bytes));
+                return Some(quote!(fn on_hand_over() -> ::std::vec::Vec<u8> { #call }));
             }
             "on_message" => {
                 (quote!(__session: u64, __bytes: ::std::vec::Vec<u8>), vec![session, quote!(&__bytes[..])])
@@ -82,7 +94,7 @@ impl Hook {
         self.call(game, arguments, quote!(Outcome), quote!(into_result))
     }
 
-    /// Passes as many of `arguments` as the function takes, each placed at its parameter for the sake of errors.
+    /// Passes as many of `arguments` as the function takes.
     fn call(
         &self,
         game: &Ident,
@@ -99,12 +111,11 @@ impl Hook {
 }
 
 /// `on-load` reads the settings, then calls `on_load`, then in a fresh room `on_start`.
-pub fn load_export(game: &Ident, settings: Option<&Type>, hooks: &[Hook]) -> TokenStream {
+pub fn load_export(game: &Ident, settings: Option<&TokenStream>, hooks: &[Hook]) -> TokenStream {
     let call = |name: &str| {
         let hook = hooks.iter().find(|hook| hook.name == name)?;
         Some(hook.outcome(game, &[quote!(__private::load_reason(__reason))]))
     };
-    let settings = settings.map(|settings| quote!(__private::load_settings::<#settings>()?;));
     let load = call("on_load").map(|call| quote!(#call?;));
     let start = call("on_start")
         .map(|call| quote!(if __private::load_reason(__reason) == __sdk::Load::Fresh { #call?; }));
@@ -125,7 +136,8 @@ pub fn output_type(signature: &Signature) -> TokenStream {
     }
 }
 
-fn at_parameter(argument: &TokenStream, parameter: &FnArg) -> TokenStream {
+/// Makes an error in `argument` point at the parameter.
+pub fn at_parameter(argument: &TokenStream, parameter: &FnArg) -> TokenStream {
     let span = proc_macro2::Span::call_site().located_at(parameter.span());
     let tokens = argument.clone().into_iter().map(|mut token| {
         token.set_span(span);

@@ -1,11 +1,14 @@
 //! The macros of `tickhost-guest`. Use them through that crate.
 
 mod entity;
+mod field;
 mod game;
 mod handler;
 mod hooks;
 mod message;
+mod migration;
 mod options;
+mod parameter;
 mod settings;
 mod value;
 
@@ -37,9 +40,11 @@ fn scoped(items: proc_macro2::TokenStream) -> proc_macro2::TokenStream {
 /// Makes a struct a kind of entity, with a constant per field: `Player::HEALTH` for `health`.
 ///
 /// - `#[entity(..)]`: `tick`, `on_spawn`, `on_remove`, `global`, `leaves_with_owner`, `persistent = false`,
-///   `name = "Other"`.
+///   `name = "Other"`, `was = "Old"`.
 /// - `#[field(..)]`: `position`, `rotation`, `step = 0.01`, `sync = tick | once | never`,
-///   `audience = everyone | owner`.
+///   `audience = everyone | owner`, `was = "old"`.
+///
+/// `was` gives an earlier name, for a swap or a save, and may be repeated.
 #[proc_macro_derive(Entity, attributes(entity, field))]
 pub fn derive_entity(input: TokenStream) -> TokenStream {
     derive(input, entity::expand)
@@ -47,36 +52,37 @@ pub fn derive_entity(input: TokenStream) -> TokenStream {
 
 /// Lets a struct, or an enum whose cases hold nothing, be a field or a part of a message.
 ///
-/// A struct with one unnamed field has the schema type of that field.
-#[proc_macro_derive(Value)]
+/// A struct with one unnamed field has the schema type of that field. `#[field(was = "old")]` gives a member's
+/// earlier name, here and in a command, an event, world data or a timer.
+#[proc_macro_derive(Value, attributes(field))]
 pub fn derive_value(input: TokenStream) -> TokenStream {
     derive(input, value::expand)
 }
 
 /// Makes a type a command. Its `#[command]` function decides the target and the reply.
 ///
-/// `#[command(name = "Other")]` renames it.
-#[proc_macro_derive(Command, attributes(command))]
+/// `#[command(..)]` takes `name = "Other"` and `was = "Old"`.
+#[proc_macro_derive(Command, attributes(command, field))]
 pub fn derive_command(input: TokenStream) -> TokenStream {
     derive(input, |input| message::expand(input, Role::Command))
 }
 
-/// Makes a type an event. `#[event(name = "Other")]` renames it.
-#[proc_macro_derive(Event, attributes(event))]
+/// Makes a type an event. `#[event(..)]` takes `name = "Other"` and `was = "Old"`.
+#[proc_macro_derive(Event, attributes(event, field))]
 pub fn derive_event(input: TokenStream) -> TokenStream {
     derive(input, |input| message::expand(input, Role::Event))
 }
 
 /// Makes a type world data, which starts as its `Default`.
 ///
-/// `#[data(..)]` takes `sync = tick | once | never` and `name = "other"`.
-#[proc_macro_derive(Data, attributes(data))]
+/// `#[data(..)]` takes `sync = tick | once | never`, `name = "other"` and `was = "old"`.
+#[proc_macro_derive(Data, attributes(data, field))]
 pub fn derive_data(input: TokenStream) -> TokenStream {
     derive(input, |input| message::expand(input, Role::Data))
 }
 
-/// Makes a type the payload of a timer. `#[timer(name = "Other")]` renames it.
-#[proc_macro_derive(Timer, attributes(timer))]
+/// Makes a type the payload of a timer. `#[timer(..)]` takes `name = "Other"` and `was = "Old"`.
+#[proc_macro_derive(Timer, attributes(timer, field))]
 pub fn derive_timer(input: TokenStream) -> TokenStream {
     derive(input, |input| message::expand(input, Role::Timer))
 }
@@ -92,7 +98,8 @@ pub fn derive_settings(input: TokenStream) -> TokenStream {
 /// It takes `entities(..)`, `events(..)`, `data(..)`, `settings(Type)`, `name = "other"`, `tick_rate = 30`,
 /// `dimensions = 3`, and `interest` or `interest(cell_size = 100, shape = sphere | ground)`.
 ///
-/// The block holds hooks such as `on_connect`, functions marked `#[command]` or `#[timer]`, and any helpers.
+/// The block holds hooks such as `on_connect`, functions marked `#[command]`, `#[timer]` or
+/// `#[migrate(field | kind | data | timer = "old")]`, and any helpers.
 #[proc_macro_attribute]
 pub fn game(options: TokenStream, item: TokenStream) -> TokenStream {
     game::expand(options.into(), item.into()).into()

@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 use syn::{DeriveInput, Result};
 
 use crate::options::{
-    SYNC_MODES, choice, given_name, name_function, optional, parse_attributes, schema_name,
+    SYNC_MODES, Was, choice, given_name, name_function, optional, parse_attributes, schema_name,
 };
 use crate::value;
 
@@ -20,11 +20,12 @@ pub enum Role {
 
 pub fn expand(input: &DeriveInput, role: Role) -> Result<TokenStream> {
     let derive = format!("{role:?}");
-    let keys: &[_] = if role == Role::Data { &["name", "sync"] } else { &["name"] };
-    let (mut name, mut sync) = (None, None);
+    let keys: &[_] = if role == Role::Data { &["name", "was", "sync"] } else { &["name", "was"] };
+    let (mut name, mut was, mut sync) = (None, Was::default(), None);
     parse_attributes(&input.attrs, &derive.to_lowercase(), keys, |key, meta| {
         match key {
             "name" => name = Some(given_name(meta)?),
+            "was" => was.add(meta)?,
             _ => sync = Some(choice(meta, SYNC_MODES)?),
         }
         Ok(())
@@ -42,7 +43,10 @@ pub fn expand(input: &DeriveInput, role: Role) -> Result<TokenStream> {
     let value = value::implement(input, &quote!(__private::#marker))?;
     Ok(quote! {
         #value
-        impl __private::Declared<__private::#marker> for #ident { #name }
+        impl __private::Declared<__private::#marker> for #ident {
+            const WAS: &'static [&'static str] = #was;
+            #name
+        }
         impl __sdk::#public_trait for #ident { #body }
     })
 }

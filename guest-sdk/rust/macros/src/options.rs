@@ -22,13 +22,13 @@ pub fn parse_attributes(
     Ok(())
 }
 
-/// The key of an option, which must be one of `keys` and not among those `seen`.
+/// The key of an option, which must be one of `keys` and, but for `was`, not among those `seen`.
 pub fn key(meta: &ParseNestedMeta, keys: &[&str], seen: &mut Vec<String>) -> Result<String> {
     let key = meta.path.to_token_stream().to_string();
     if !keys.contains(&key.as_str()) {
         return Err(meta.error(format!("unknown option `{key}`; use {}", one_of(keys))));
     }
-    if seen.contains(&key) {
+    if key != "was" && seen.contains(&key) {
         return Err(meta.error(format!("`{key}` is given twice; remove one")));
     }
     seen.push(key.clone());
@@ -65,8 +65,33 @@ pub fn positive(meta: &ParseNestedMeta) -> Result<f64> {
 
 /// The text in `name = "text"`.
 pub fn given_name(meta: &ParseNestedMeta) -> Result<String> {
-    let name: LitStr = meta.value()?.parse()?;
+    let name = meta.value().and_then(|value| value.parse::<LitStr>());
+    let name =
+        name.map_err(|_| meta.error(format!("set `{}` to a name in quotes", meta.path.to_token_stream())))?;
     checked_name(name.value(), name.span())
+}
+
+/// The earlier names of something. As tokens, it is a `&[&str]`.
+#[derive(Default)]
+pub struct Was(Vec<String>);
+
+impl Was {
+    /// Takes one `was = "old"`.
+    pub fn add(&mut self, meta: &ParseNestedMeta) -> Result<()> {
+        let name = given_name(meta)?;
+        if self.0.contains(&name) {
+            return Err(meta.error(format!("`was = \"{name}\"` is given twice; remove one")));
+        }
+        self.0.push(name);
+        Ok(())
+    }
+}
+
+impl ToTokens for Was {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let names = &self.0;
+        tokens.extend(quote!(&[#(#names),*]));
+    }
 }
 
 /// An identifier as the schema spells it.

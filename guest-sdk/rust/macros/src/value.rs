@@ -5,6 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Data, DataEnum, DeriveInput, Error, Fields, Ident, Result, Type};
 
+use crate::field::{Field, refuse_misplaced};
 use crate::options::{named_fields, schema_name};
 
 pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
@@ -26,6 +27,7 @@ pub fn refuse_empty(input: &DeriveInput) -> Result<()> {
 }
 
 pub fn implement(input: &DeriveInput, role: &TokenStream) -> Result<TokenStream> {
+    refuse_misplaced(input)?;
     let ident = &input.ident;
     let body = match &input.data {
         Data::Enum(data) => enumeration(ident, data)?,
@@ -64,12 +66,13 @@ fn holds(ty: TokenStream, outer: &Ident) -> bool {
 
 fn structure(input: &DeriveInput) -> Result<TokenStream> {
     let fields = named_fields(input, "a value with several parts")?;
-    let names = fields.iter().map(|(ident, _)| schema_name(ident)).collect::<Result<Vec<_>>>()?;
+    let fields = fields.into_iter().map(Field::parse).collect::<Result<Vec<_>>>()?;
+    let (names, members) = (fields.iter().map(|field| &field.name), fields.iter().map(Field::member_schema));
     let (idents, values): (Vec<&Ident>, Vec<_>) =
-        fields.iter().map(|(ident, field)| (*ident, as_value(&field.ty))).unzip();
+        fields.iter().map(|field| (field.ident, as_value(field.ty))).unzip();
     Ok(quote! {
         fn schema() -> __private::Json {
-            __private::struct_schema(::std::vec![#((#names, #values::schema())),*])
+            __private::struct_schema(::std::vec![#(#members),*])
         }
 
         fn to_json(&self) -> ::core::option::Option<__private::Json> {

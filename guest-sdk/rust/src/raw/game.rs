@@ -1,10 +1,10 @@
 //! The hooks of `wit/hooks.wit` as one trait.
 
-use super::Value;
 use super::bindings::exports::tickhost::game::{
-    contact_hooks, entity_hooks, session_hooks, setup, tick_hooks, timer_hooks,
+    contact_hooks, entity_hooks, session_hooks, setup, swap_hooks, tick_hooks, timer_hooks,
 };
 use super::collision::Contacts;
+use super::{Leftover, Value};
 use crate::Result;
 use crate::handler::undeclared;
 
@@ -49,6 +49,14 @@ pub trait Game {
     fn on_remove(_kind: u32, _ids: Vec<u64>) {}
 
     fn on_timer(_timer: u32, _handle: u64, _entity: u64, _payload: Value) {}
+
+    fn on_migrate(migration: u32, _leftovers: Vec<Leftover>) -> Result<()> {
+        Err(undeclared("handler for migration", migration))
+    }
+
+    fn on_hand_over() -> Vec<u8> {
+        Vec::new()
+    }
 }
 
 /// Implements an exported interface with the functions of the same name in [`Game`].
@@ -69,6 +77,16 @@ impl<G: Game> setup::Guest for G {
 
     fn on_load(reason: u32) -> Result<(), super::Error> {
         Ok(<G as Game>::on_load(reason)?)
+    }
+}
+
+impl<G: Game> swap_hooks::Guest for G {
+    fn on_migrate(migration: u32, leftovers: Vec<Leftover>) -> Result<(), super::Error> {
+        Ok(<G as Game>::on_migrate(migration, leftovers)?)
+    }
+
+    fn on_hand_over() -> Vec<u8> {
+        <G as Game>::on_hand_over()
     }
 }
 

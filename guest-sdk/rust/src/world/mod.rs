@@ -48,7 +48,7 @@ impl World<'_> {
         Self { random, current: Id::NONE, held: false, unsaved: None, effects: Cell::default() }
     }
 
-    /// The entity that this `tick`, `on_spawn`, `on_remove`, command or timer is for, or [`Id::NONE`].
+    /// The entity that this `tick`, `on_spawn`, `on_remove`, command, timer or migration is for, or [`Id::NONE`].
     #[inline]
     pub fn current(&self) -> Id {
         self.current

@@ -1,11 +1,11 @@
-//! What belongs to the room as a whole: sessions, events, world data, timers, the clock and settings.
+//! What belongs to the room as a whole: sessions, events, world data, timers, the clock, settings and saves.
 
 use std::fmt::Display;
 use std::str::FromStr;
 
 use super::World;
 use crate::declare::{data_id, event_id, timer_id};
-use crate::raw::{clock, events, sessions, timers, world_data};
+use crate::raw::{clock, events, lifecycle, sessions, timers, world_data};
 use crate::settings::{load_settings, read_setting};
 use crate::{Data, Event, Id, Kind, Result, Session, Settings, Timer, TimerHandle, When};
 
@@ -91,5 +91,16 @@ impl World<'_> {
     /// One setting, parsed, or none if it isn't given. The error names the key.
     pub fn setting<V: FromStr<Err: Display>>(&self, key: &str) -> Result<Option<V>> {
         read_setting(key)
+    }
+
+    /// In the tick of a swap, what the last module's `on_hand_over` returned. None at other times, and if that
+    /// module has no such hook or had failed.
+    pub fn handover(&self) -> Option<Vec<u8>> {
+        lifecycle::handover()
+    }
+
+    /// Asks for the world to be saved when this tick commits. It does nothing on a server that keeps no saves.
+    pub fn save(&mut self) {
+        lifecycle::save();
     }
 }

@@ -51,3 +51,26 @@ enum Order {
 struct Tree {
     children: Vec<Tree>, //~ use a flat list with indices
 }
+
+#[derive(Entity, Default)]
+#[entity(was = Old)] //~ set `was` to a name in quotes
+struct Unquoted {}
+
+#[derive(Command)]
+#[command(was = "Old", was = "Old")] //~ `was = "Old"` is given twice; remove one
+struct SameOld;
+
+#[derive(Value)]
+#[field(was = "Old")] //~ move `#[field]` to a field
+struct OnTheType {
+    x: u8,
+}
+
+#[derive(Value)]
+struct Unnamed(#[field(was = "old")] u8); //~ a field with no name takes no options
+
+#[derive(Value)]
+enum Colour {
+    #[field(was = "Gray")] //~ keep its name, or write a `#[migrate]` function
+    Grey,
+}

@@ -71,3 +71,26 @@ struct NoEnter {} //~ write `impl OnEnter for NoEnter
 #[derive(Entity, Default)]
 #[entity(collider = 4.0)] //~ Shape
 struct NoShape {}
+
+#[derive(Value)]
+struct Member {
+    #[field(step = 0.1)] //~ move this option to the entity's field that holds the `Member`
+    x: f32,
+}
+
+#[game(entities(NoFlag))]
+impl Migrations {
+    fn on_hand_over(_: &mut World) -> String { default() } //~ return `Vec<u8>`
+
+    #[migrate(data = "Old")]
+    fn no_value(_: Plain) {} //~ a copy of it with `#[derive(Value)]`
+
+    #[migrate(field = "old")]
+    fn no_entity(_: &mut Cell, _: u8) {} //~ add `#[derive(Entity, Default)]` to `Cell`
+
+    #[migrate(kind = "Old")]
+    fn gone_kind(_: Id<NoFlag>) {} //~ expected `Id<NoFlag>`, found `Id`
+
+    #[migrate(timer = "Old")]
+    fn replies(_: u8) -> u8 { 0 } //~ return nothing, or `Result<()>`
+}
