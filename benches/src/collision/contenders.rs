@@ -88,6 +88,7 @@ pub fn backend(scene: &Scene) -> Result<Contender> {
         body.colliders.push(tickhost_physics::Collider {
             number: 0,
             declared: declared.into(),
+            fingerprint: 0,
             shape,
             offset,
             layer: 1,

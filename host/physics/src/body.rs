@@ -46,6 +46,8 @@ pub struct Body {
 pub struct Collider {
     pub number: u8,
     pub declared: Arc<collision::Collider>,
+    /// A hash of `declared`, which may be a large mesh.
+    pub fingerprint: u64,
     pub shape: PreparedShape,
     /// In its body's frame.
     pub offset: Pose,

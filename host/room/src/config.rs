@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use tickhost_physics::BackendFactory;
 use tickhost_schema::{Error, ErrorCode};
 
@@ -20,10 +21,13 @@ pub struct RoomConfig {
     pub limits: Limits,
     /// For a game with collision. The default makes the backend that its schema names.
     pub backend: BackendFactory,
+    /// Makes the room describe all that happens to it, for [`Room::take_recording`](crate::Room::take_recording).
+    pub record: bool,
 }
 
 /// How far a room may grow. An error for a limit that is reached names the field.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Limits {
     /// Entities, and separately reserved ids. A deleted entity counts until its tick commits.
@@ -55,6 +59,9 @@ pub struct Limits {
     pub log_bytes_per_second: usize,
     /// How long `on-connect` may hold a session, in game time.
     pub hold_timeout: Duration,
+    /// For how much game time after a swap a failing module gives way to the one before it even if that drops
+    /// what the new one added to the schema.
+    pub trial_period: Duration,
 }
 
 impl Default for Limits {
@@ -74,6 +81,7 @@ impl Default for Limits {
             max_collision_pairs: 200_000,
             log_bytes_per_second: 16 << 10,
             hold_timeout: Duration::from_secs(30),
+            trial_period: Duration::from_secs(60),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The rules of a room, as the room sees them.
 
+use std::time::Duration;
+
 use tickhost_schema::{CommandId, EntityId, Error, KindId, Schema, SessionId, TimerId, Value};
 use tickhost_wire::CloseCode;
 
@@ -17,7 +19,27 @@ pub trait Game: Send {
     /// A tick starts. Its hooks, and those of its reruns, share one budget.
     fn renew_budget(&mut self) {}
 
-    /// Forget everything: this is a new instance.
+    /// What a recording keeps of the game, and gives to the [`Loader`](crate::Loader) of a replay.
+    fn code(&self) -> &[u8] {
+        &[]
+    }
+
+    /// Forget everything: this is a new instance. `on_migrate` and `on_load` follow.
+    fn restart(&mut self, world: &mut World) -> HookResult {
+        Ok(())
+    }
+
+    /// No hook comes before the next `restart`, so what the instance holds can go.
+    fn unload(&mut self) {}
+
+    fn on_migrate(&mut self, world: &mut World, migration: u32, leftovers: &[Leftover]) -> HookResult {
+        Ok(())
+    }
+
+    fn on_hand_over(&mut self, world: &mut World) -> HookResult<Vec<u8>> {
+        Ok(Vec::new())
+    }
+
     fn on_load(&mut self, world: &mut World, reason: LoadReason) -> HookResult {
         Ok(())
     }
@@ -101,8 +123,25 @@ pub trait Game: Send {
 pub enum LoadReason {
     /// The room is new and empty.
     Fresh = 0,
-    /// The last instance failed, and the world is as it was before the tick that failed.
+    /// The world is as it was before a tick that failed, in this game or in the one that had replaced it.
     Recovered = 1,
+    /// The world is as another game left it.
+    Swapped = 2,
+    /// The world comes from a [`Snapshot`](crate::Snapshot).
+    Restored = 3,
+}
+
+/// An old value that one of the schema's migrations asks for.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Leftover {
+    /// None for world data, and for a timer that had no entity.
+    pub entity: EntityId,
+    pub owner: SessionId,
+    /// Both are zero but for a timer.
+    pub remaining: Duration,
+    pub interval: Duration,
+    pub value: Value,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,12 +10,14 @@
 //! - A client gets an entity's full state before any change to it, and no change is left out.
 //! - Nothing that a session may not see is in its frames.
 //! - The work of a tick follows what was written and what is in view, not the size of the world.
+//! - A swap, a recovery and a restore are one operation: a new instance over the same world.
 //! - Nothing that a game or a client does makes a room panic or grow past its [`Limits`].
 
 mod config;
 mod game;
 mod phases;
 mod queue;
+mod recording;
 mod registry;
 mod replication;
 mod room;
@@ -23,10 +25,13 @@ mod tick;
 mod world;
 
 pub use config::{Limits, RoomConfig};
-pub use game::{Admission, Failure, Game, HookResult, LoadReason, Trap};
+pub use game::{Admission, Failure, Game, HookResult, Leftover, LoadReason, Trap};
+pub use recording::{Difference, Loader, Progress, Replay, ReplayError, is_recording};
 pub use registry::{Cells, Staleness};
 pub use replication::{FrameBuffers, Scene, SessionView};
-pub use room::{Room, StartError};
+pub use room::{Rehearsal, Room, StartError, SwapError, SwapOutcome};
 pub use tick::{Event, TickInput, TickOutput};
 pub use tickhost_physics as physics;
-pub use world::{ContactReport, Found, Level, LogLine, Outline, Sight, Slide, World};
+pub use world::{
+    ContactReport, Found, Level, LogLine, NextIds, Outline, Sight, Slide, Snapshot, SnapshotError, World,
+};

@@ -9,9 +9,10 @@ use tickhost_schema::{
 use tickhost_wire::{Close, CloseCode, Command, Hello};
 
 use crate::registry::{Life, Place};
-use crate::room::GENERATION;
 use crate::world::{Standing, brief};
-use crate::{Admission, ContactReport, Event, Failure, Game, HookResult, Level, LoadReason, Trap, World};
+use crate::{
+    Admission, ContactReport, Event, Failure, Game, HookResult, Leftover, Level, LoadReason, Trap, World,
+};
 
 /// What an attempt runs without, because it made an earlier attempt trap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +32,26 @@ pub(crate) struct Fault {
     pub event: Option<usize>,
 }
 
+/// Counts a tick's calls into the game, so that a replay can fail the same one.
+#[derive(Default)]
+pub(crate) struct Calls {
+    count: u32,
+    imposed: Vec<CallTrap>,
+    pub trapped: Vec<CallTrap>,
+}
+
+/// Which of a tick's calls trapped, from 1, and how.
+pub(crate) type CallTrap = (u32, Trap);
+
+impl Calls {
+    pub fn imposing(imposed: Vec<CallTrap>) -> Self {
+        Self { imposed, ..Self::default() }
+    }
+}
+
+/// How much one call of `on-migrate` gets, so that no size of world overruns the game's memory.
+const LEFTOVER_BYTES_PER_CALL: usize = 1 << 20;
+
 type Step = Result<(), Fault>;
 
 fn fault(hook: &'static str) -> impl FnOnce(Failure) -> Fault {
@@ -46,11 +67,27 @@ pub(crate) struct Attempt<'a> {
     pub world: &'a mut World,
     pub schema: &'a Schema,
     pub culprits: &'a BTreeSet<Culprit>,
+    pub calls: &'a mut Calls,
 }
 
 impl Attempt<'_> {
-    pub fn load(&mut self, reason: LoadReason) -> Step {
+    /// Gives the world a new instance of the game, whatever the reason.
+    pub fn load(&mut self, reason: LoadReason, leftovers: &[(u32, Vec<Leftover>)]) -> Step {
+        self.hook("on-load", |game, world| game.restart(world))?;
+        for (migration, all) in leftovers {
+            let largest = all.iter().map(Leftover::weight).max().unwrap_or(1);
+            for some in all.chunks(LEFTOVER_BYTES_PER_CALL.div_ceil(largest)) {
+                self.hook("on-migrate", |game, world| game.on_migrate(world, *migration, some))?;
+            }
+        }
         self.hook("on-load", |game, world| game.on_load(world, reason))
+    }
+
+    pub fn hand_over(&mut self) -> Result<Vec<u8>, Trap> {
+        let savepoint = self.world.savepoint();
+        let bytes = self.call(|game, world| game.on_hand_over(world));
+        self.world.roll_back_to(savepoint);
+        bytes.map_err(|failure| failure.into_trap("on-hand-over"))
     }
 
     pub fn run(&mut self, dt: Duration, frame: Option<Duration>, events: &[Event], timers: &[u64]) -> Step {
@@ -124,8 +161,21 @@ impl Attempt<'_> {
         name: &'static str,
         call: impl FnOnce(&mut dyn Game, &mut World) -> HookResult,
     ) -> Step {
-        call(self.game, self.world).map_err(fault(name))?;
+        self.call(call).map_err(fault(name))?;
         self.settle()
+    }
+
+    fn call<T>(&mut self, call: impl FnOnce(&mut dyn Game, &mut World) -> HookResult<T>) -> HookResult<T> {
+        let Calls { count, imposed, trapped } = self.calls;
+        *count = count.saturating_add(1);
+        let result = match imposed.iter().find(|imposed| imposed.0 == *count) {
+            Some((_, trap)) => Err(trap.clone().into()),
+            None => call(self.game, self.world),
+        };
+        if let Err(Failure::Trap(trap)) = &result {
+            trapped.push((*count, trap.clone()));
+        }
+        result
     }
 
     fn event(&mut self, event: &Event) -> Step {
@@ -135,7 +185,8 @@ impl Attempt<'_> {
             (Event::Command(session, command), Some(Standing::Joined)) => self.command(*session, command)?,
             (Event::Message(session, bytes), Some(Standing::Joined)) => {
                 if self.schema.wants(Hook::OnMessage) {
-                    self.game.on_message(self.world, *session, bytes).map_err(fault("on-message"))?;
+                    self.call(|game, world| game.on_message(world, *session, bytes))
+                        .map_err(fault("on-message"))?;
                 }
             }
             (Event::Command(session, _) | Event::Message(session, _), Some(_)) => {
@@ -159,7 +210,11 @@ impl Attempt<'_> {
             let savepoint = self.world.savepoint();
             self.world.open_session(id, hello);
             let asks = self.schema.wants(Hook::OnConnect);
-            match if asks { self.game.on_connect(self.world, id) } else { Ok(Admission::Admit) } {
+            match if asks {
+                self.call(|game, world| game.on_connect(world, id))
+            } else {
+                Ok(Admission::Admit)
+            } {
                 Ok(admission) => {
                     self.world.release(savepoint);
                     let held = Standing::Held(self.world.time());
@@ -196,16 +251,13 @@ impl Attempt<'_> {
     }
 
     fn try_command(&mut self, session: SessionId, command: &Command) -> HookResult {
-        if command.generation != GENERATION {
-            let message = format!("the schema's generation is {GENERATION}, not {}", command.generation);
-            return Err(ErrorCode::INVALID.because(message).into());
-        }
-        let declared = self.schema.command(command.command)?;
-        let payload =
-            checked_payload(declared, &command.payload).map_err(|error| error.at(&declared.name))?;
+        let (id, payload, awaits_reply) =
+            self.world.generations.current_form(command, self.world.limits.max_value_bytes)?;
+        let declared = self.schema.command(id)?;
+        let payload = checked_payload(declared, &payload).map_err(|error| error.at(&declared.name))?;
         let target = self.target(session, declared, command.target)?;
-        let reply = self.game.on_command(self.world, session, command.command, target, payload)?;
-        let Some(ty) = &declared.reply else { return Ok(()) };
+        let reply = self.call(|game, world| game.on_command(world, session, id, target, payload))?;
+        let Some(ty) = declared.reply.as_ref().filter(|_| awaits_reply) else { return Ok(()) };
         let reply = reply.ok_or_else(|| ErrorCode::WRONG_TYPE.because("there is none"));
         reply.and_then(|reply| self.world.reply(session, command.sequence, ty, &reply)).map_err(|error| {
             let error = error.at(format_args!("the game's reply to {} is wrong", declared.name));
@@ -268,10 +320,12 @@ impl Attempt<'_> {
                 }
             }
             if life == Life::Dead {
-                self.game.on_remove(self.world, batch[0].kind, &ids).map_err(fault("on-remove"))?;
+                self.call(|game, world| game.on_remove(world, batch[0].kind, &ids))
+                    .map_err(fault("on-remove"))?;
                 batch.iter().for_each(|&place| self.world.registry.row_mut(place).life = Life::Dead);
             } else if !ids.is_empty() {
-                self.game.on_spawn(self.world, batch[0].kind, &ids).map_err(fault("on-spawn"))?;
+                self.call(|game, world| game.on_spawn(world, batch[0].kind, &ids))
+                    .map_err(fault("on-spawn"))?;
             }
         }
         Ok(())
@@ -284,8 +338,7 @@ impl Attempt<'_> {
             && !self.culprits.contains(&culprit)
         {
             let code = close.code;
-            self.game
-                .on_disconnect(self.world, id, code)
+            self.call(|game, world| game.on_disconnect(world, id, code))
                 .map_err(fault("on-disconnect"))
                 .map_err(blame(culprit))?;
         }

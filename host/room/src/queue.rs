@@ -97,6 +97,11 @@ impl Queue {
         }
     }
 
+    /// What trapped one game says nothing about the next.
+    pub fn pardon(&mut self) {
+        self.traps_by_session.clear();
+    }
+
     pub fn forget(&mut self, session: SessionId) {
         self.traps_by_session.remove(&session);
     }

@@ -5,7 +5,8 @@ use std::time::Duration;
 use tickhost_schema::{EntityId, SessionId};
 use tickhost_wire::{Close, Command, Hello};
 
-use crate::{LogLine, Trap};
+use crate::phases::CallTrap;
+use crate::{LogLine, SwapOutcome, Trap};
 
 /// Everything that a tick depends on besides the room's state.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,12 +19,16 @@ pub struct TickInput {
     pub utc_ms: u64,
     /// In order of arrival.
     pub events: Vec<Event>,
+    /// Asks for a copy of the room, for [`Room::take_rehearsal`](crate::Room::take_rehearsal).
+    pub rehearse: bool,
+    /// In a replay, the traps that the tick had. They happen again without a call into the game.
+    pub(crate) traps: Vec<CallTrap>,
 }
 
 impl TickInput {
     /// A tick that is a wake-up of its own.
     pub fn new(dt: Duration, events: Vec<Event>) -> Self {
-        Self { dt, frame: Some(dt), utc_ms: 0, events }
+        Self { dt, frame: Some(dt), events, ..Self::default() }
     }
 }
 
@@ -84,6 +89,10 @@ pub struct TickOutput {
     pub failed: bool,
     /// Whether this tick's failure paused the game.
     pub paused: bool,
+    /// Set if another game took over at the start of this tick, or tried to.
+    pub swap: Option<SwapOutcome>,
+    /// Whether the game asked for the world to be saved.
+    pub save_requested: bool,
 }
 
 impl TickOutput {
@@ -97,5 +106,6 @@ impl TickOutput {
         self.logs.clear();
         self.traps.clear();
         (self.tick, self.failed, self.paused) = (tick, false, false);
+        (self.swap, self.save_requested) = (None, false);
     }
 }

@@ -48,6 +48,13 @@ impl Budget {
     }
 }
 
+/// Makes the calling thread yield to those that run ticks. Only Linux has a priority per thread.
+pub fn lower_thread_priority() {
+    if cfg!(target_os = "linux") {
+        _ = rustix::process::nice(10);
+    }
+}
+
 fn thread_time() -> Duration {
     clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }

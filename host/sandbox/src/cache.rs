@@ -17,7 +17,7 @@ const EXTENSION: &str = "cwasm";
 /// A cache that can't be used only costs time, so its errors are dropped.
 pub(crate) fn compile(engine: &Engine, dir: Option<&Path>, wasm: &[u8]) -> wasmtime::Result<Component> {
     let Some(dir) = dir.filter(|dir| is_private(dir).unwrap_or(false)) else {
-        return Component::from_binary(engine, wasm);
+        return in_background(engine, wasm);
     };
     let mut compiler = DefaultHasher::new();
     engine.precompile_compatibility_hash().hash(&mut compiler);
@@ -25,9 +25,18 @@ pub(crate) fn compile(engine: &Engine, dir: Option<&Path>, wasm: &[u8]) -> wasmt
     if let Some(component) = read(engine, &path) {
         return Ok(component);
     }
-    let component = Component::from_binary(engine, wasm)?;
+    let component = in_background(engine, wasm)?;
     let _ = write(dir, &path, &component.serialize()?);
     Ok(component)
+}
+
+/// wasmtime spreads its work over the pool that it is called from. The threads end with the pool, which gives
+/// their memory back.
+fn in_background(engine: &Engine, wasm: &[u8]) -> wasmtime::Result<Component> {
+    let pool = rayon::ThreadPoolBuilder::new().thread_name(|n| format!("compile-{n}"));
+    pool.start_handler(|_| crate::lower_thread_priority())
+        .build()?
+        .install(|| Component::from_binary(engine, wasm))
 }
 
 fn is_private(dir: &Path) -> io::Result<bool> {

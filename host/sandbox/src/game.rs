@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use tickhost_room::{Admission, ContactReport, Failure, Game, HookResult, LoadReason, Trap, World};
+use tickhost_room::{Admission, ContactReport, Failure, Game, HookResult, Leftover, LoadReason, Trap, World};
 use tickhost_schema::{CommandId, EntityId, KindId, Schema, SessionId, TimerId, Value};
 use tickhost_wire::CloseCode;
 use wasmtime::{Store, format_err};
 
 use crate::Module;
+use crate::bindings::hooks::swap_hooks;
 use crate::bindings::host::types;
 use crate::bindings::to_guest;
 use crate::budget::Budget;
@@ -18,11 +19,13 @@ pub(crate) struct WasmGame {
     instance: Option<Instance>,
     /// The tick's budget while there is no instance to hold it.
     budget: Budget,
+    /// The instance is on the load budget, and the tick's is paused.
+    loading: bool,
 }
 
 impl WasmGame {
     pub fn new(module: Module) -> Self {
-        Self { module, instance: None, budget: Budget::start("tick_budget", Duration::ZERO) }
+        Self { module, instance: None, budget: Budget::start("tick_budget", Duration::ZERO), loading: false }
     }
 
     fn call<T: Send>(
@@ -56,25 +59,59 @@ impl Game for WasmGame {
     fn renew_budget(&mut self) {
         let budget = self.instance.as_mut().map_or(&mut self.budget, Instance::budget);
         *budget = Budget::start("tick_budget", self.module.linked.config.tick_budget);
+        self.loading = false;
+    }
+
+    fn code(&self) -> &[u8] {
+        &self.module.wasm
+    }
+
+    fn restart(&mut self, world: &mut World) -> HookResult {
+        let failed = self.instance.take();
+        if !std::mem::replace(&mut self.loading, true) {
+            self.budget = failed.map_or(self.budget, |mut failed| *failed.budget());
+            self.budget.pause();
+        }
+        self.instance = Some(Instance::new(&self.module.linked, world)?);
+        Ok(())
+    }
+
+    fn unload(&mut self) {
+        self.instance = None;
+    }
+
+    fn on_migrate(&mut self, world: &mut World, migration: u32, leftovers: &[Leftover]) -> HookResult {
+        let convert = |old: &Leftover| {
+            let (remaining, interval) = (old.remaining.as_secs_f64(), old.interval.as_secs_f64());
+            let (entity, owner) = (old.entity.0, old.owner.0);
+            to_guest(old.value.clone()).map(|value| swap_hooks::Leftover {
+                entity,
+                owner,
+                remaining,
+                interval,
+                value,
+            })
+        };
+        let leftovers = leftovers.iter().map(convert).collect::<Result<Vec<_>, _>>()?;
+        self.call(world, |hooks, store| {
+            exported(&hooks.swaps)?.call_on_migrate(store, migration, &leftovers)
+        })?
+        .map_err(refusal)
+    }
+
+    fn on_hand_over(&mut self, world: &mut World) -> HookResult<Vec<u8>> {
+        self.call(world, |hooks, store| exported(&hooks.swaps)?.call_on_hand_over(store))
     }
 
     fn on_load(&mut self, world: &mut World, reason: LoadReason) -> HookResult {
-        if let Some(mut failed) = self.instance.take() {
-            self.budget = *failed.budget();
-        }
-        self.budget.pause();
-        let mut instance = Instance::new(&self.module.linked, world)?;
-        instance
-            .call(world, |hooks, store| hooks.setup.call_on_load(store, reason as u32))?
-            .map_err(refusal)?;
-        // The hooks that a fresh `on-load` sets off are part of loading.
-        if reason != LoadReason::Fresh {
+        self.call(world, |hooks, store| hooks.setup.call_on_load(store, reason as u32))?.map_err(refusal)?;
+        // Before a room's first tick, the hooks that `on-load` sets off are part of loading.
+        if let (LoadReason::Recovered | LoadReason::Swapped, Some(instance)) = (reason, &mut self.instance) {
             self.budget.resume();
-            *instance.budget() = self.budget;
+            (*instance.budget(), self.loading) = (self.budget, false);
             // Earlier attempts have used some of it, so it may end before the watchdog's next round.
             self.module.linked.watchdog.wake_within(self.budget.remaining().unwrap_or_default());
         }
-        self.instance = Some(instance);
         Ok(())
     }
 

@@ -6,7 +6,9 @@ use tickhost_room::{Trap, World};
 use wasmtime::component::{self, ResourceTableError};
 use wasmtime::{CallHook, Store, UpdateDeadline, WasmBacktrace, format_err};
 
-use crate::bindings::hooks::{contact_hooks, entity_hooks, session_hooks, setup, tick_hooks, timer_hooks};
+use crate::bindings::hooks::{
+    contact_hooks, entity_hooks, session_hooks, setup, swap_hooks, tick_hooks, timer_hooks,
+};
 use crate::budget::{Budget, OverBudget};
 use crate::memory::MemoryLimit;
 use crate::module::Linked;
@@ -33,6 +35,7 @@ pub(crate) struct Hooks {
     pub entities: Option<entity_hooks::Guest>,
     pub timers: Option<timer_hooks::Guest>,
     pub contacts: Option<contact_hooks::Guest>,
+    pub swaps: Option<swap_hooks::Guest>,
 }
 
 impl Hooks {
@@ -53,6 +56,7 @@ impl Hooks {
             entities: optional!(entities),
             timers: optional!(timers),
             contacts: optional!(contacts),
+            swaps: optional!(swaps),
         })
     }
 }

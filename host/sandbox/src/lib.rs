@@ -25,5 +25,6 @@ mod memory;
 mod module;
 mod wasi;
 
+pub use budget::lower_thread_priority;
 pub use config::SandboxConfig;
 pub use module::{LoadError, Module, Sandbox};

@@ -10,7 +10,9 @@ use tickhost_schema::{Hook, Schema, SchemaError};
 use wasmtime::component::{HasSelf, InstancePre, Linker};
 use wasmtime::{Config, Engine};
 
-use crate::bindings::hooks::{contact_hooks, entity_hooks, session_hooks, setup, tick_hooks, timer_hooks};
+use crate::bindings::hooks::{
+    contact_hooks, entity_hooks, session_hooks, setup, swap_hooks, tick_hooks, timer_hooks,
+};
 use crate::budget::Watchdog;
 use crate::game::WasmGame;
 use crate::instance::{Host, Instance};
@@ -29,6 +31,8 @@ pub struct Sandbox {
 pub struct Module {
     pub(crate) linked: Arc<Linked>,
     pub(crate) schema: Arc<Schema>,
+    /// For recordings.
+    pub(crate) wasm: Arc<[u8]>,
 }
 
 pub(crate) struct Linked {
@@ -41,6 +45,7 @@ pub(crate) struct Linked {
     pub entities: Option<entity_hooks::GuestIndices>,
     pub timers: Option<timer_hooks::GuestIndices>,
     pub contacts: Option<contact_hooks::GuestIndices>,
+    pub swaps: Option<swap_hooks::GuestIndices>,
 }
 
 /// Why some bytes aren't a game.
@@ -107,7 +112,7 @@ impl Sandbox {
             .map_err(|cause| LoadError::File { path: path.into(), cause: cause.into() })
     }
 
-    /// Compiles a component, and asks it for its schema.
+    /// Compiles a component, and asks it for its schema. The compiler's threads yield to those that tick.
     pub fn load(&self, wasm: &[u8]) -> Result<Module, LoadError> {
         match wasm {
             [] => return Err(LoadError::Empty),
@@ -131,6 +136,7 @@ impl Sandbox {
             entities: entity_hooks::GuestIndices::new(&component).ok(),
             timers: timer_hooks::GuestIndices::new(&component).ok(),
             contacts: contact_hooks::GuestIndices::new(&component).ok(),
+            swaps: swap_hooks::GuestIndices::new(&component).ok(),
             component,
         });
 
@@ -142,7 +148,7 @@ impl Sandbox {
             .map_err(LoadError::Describe)?;
         let schema = Schema::parse(&json).map_err(LoadError::Schema)?;
         linked.exports_hooks_of(&schema)?;
-        Ok(Module { linked, schema: schema.into() })
+        Ok(Module { linked, schema: schema.into(), wasm: wasm.into() })
     }
 }
 
@@ -156,7 +162,9 @@ impl Linked {
         let entities = schema.kinds.iter().any(|kind| kind.on_spawn || kind.on_remove);
         let contacts =
             wants(&[Hook::OnContacts]) || schema.kinds.iter().any(|kind| !kind.contacts.is_empty());
+        let swaps = wants(&[Hook::OnHandOver]) || !schema.migrations.is_empty();
         let interfaces = [
+            ("swap-hooks", swaps && self.swaps.is_none()),
             ("contact-hooks", contacts && self.contacts.is_none()),
             ("tick-hooks", ticks && self.ticks.is_none()),
             ("session-hooks", sessions && self.sessions.is_none()),

@@ -72,8 +72,9 @@ impl Schema {
         }
         let few = self.migrations.len() <= MAX_ENTRIES;
         require(few, "migrations", format_args!("there are more than {MAX_ENTRIES} entries"))?;
-        (self.migrations.iter().enumerate())
-            .try_for_each(|(index, migration)| check_migration(self, &format!("migrations[{index}]"), migration))
+        (self.migrations.iter().enumerate()).try_for_each(|(index, migration)| {
+            check_migration(self, &format!("migrations[{index}]"), migration)
+        })
     }
 }
 
@@ -86,7 +87,11 @@ fn check_migration(schema: &Schema, place: &str, migration: &Migration) -> Check
         (Some(kind), None, None, None) => {
             let rule = format_args!("the game still has the kind {kind}, so name one of its old fields");
             require(schema.kind_id(kind).is_err(), place, rule)?;
-            require(matches!(ty, Type::Struct(_)), place, "its type must be a struct of the kind's old fields")
+            require(
+                matches!(ty, Type::Struct(_)),
+                place,
+                "its type must be a struct of the kind's old fields",
+            )
         }
         (None, None, Some(_), None) | (None, None, None, Some(_)) => Ok(()),
         _ => require(false, place, "it needs `kind` and `field`, or one of `kind`, `data` and `timer`"),

@@ -12,6 +12,7 @@ use super::format::{Blob, Cell, Format, Lane};
 /// A page's changed rows fit in a `u64`.
 pub(crate) const PAGE_ROWS: usize = 64;
 
+#[derive(Clone)]
 pub(crate) struct Column {
     pub format: Format,
     /// One of these two has the width 0, and stays empty.
@@ -22,6 +23,7 @@ pub(crate) struct Column {
 }
 
 /// `width` items per row. `before` lacks the rows that were added since the last commit.
+#[derive(Clone)]
 pub(crate) struct Copies<T> {
     width: usize,
     pub now: Vec<T>,
@@ -32,6 +34,13 @@ impl Column {
     pub fn new(format: Format) -> Self {
         let (words, blobs) = (Copies::new(format.width), Copies::new((format.lane == Lane::Blob).into()));
         Self { format, words, blobs, written: Vec::new() }
+    }
+
+    /// The present values alone, as if they were all new.
+    pub fn copy(&self) -> Self {
+        let mut copy = Self::new(self.format.clone());
+        (copy.words.now, copy.blobs.now) = (self.words.now.clone(), self.blobs.now.clone());
+        copy
     }
 
     pub fn push(&mut self, cell: &Cell) {

@@ -34,7 +34,7 @@ pub(crate) enum Lane {
     Blob,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Format {
     /// `Kind.field`, for messages.
     pub name: String,

@@ -12,7 +12,7 @@ use std::ops::Range;
 pub use cells::Cells;
 pub(crate) use column::Column;
 use foldhash::HashMap;
-pub(crate) use format::{Blob, Cell, Lane};
+pub(crate) use format::{Blob, Cell, Format, Lane};
 pub use history::Staleness;
 pub(crate) use table::{BODY_BYTES, Life, Row, Table};
 use tickhost_schema::{EntityId, ErrorCode, KindId, Result, SessionId};
@@ -35,6 +35,8 @@ pub(crate) struct Registry {
     handles: HashMap<EntityId, Handle>,
     places: Vec<Place>,
     free: Vec<Handle>,
+    /// Handles of entities that a migration dropped. Views may hold them until the next commit.
+    orphaned: Vec<Handle>,
     /// Living entities that have an owner.
     owned: BTreeSet<(SessionId, EntityId)>,
 }
@@ -87,7 +89,7 @@ impl Registry {
     /// None if the handle is free, or its entity was deleted.
     pub fn living_handle(&self, handle: Handle) -> Option<Place> {
         let place = *self.places.get(handle as usize)?;
-        let row = self.table(place.kind).rows.get(place.row as usize)?;
+        let row = self.tables.get(place.kind.0 as usize)?.rows.get(place.row as usize)?;
         (row.handle == handle && row.life == Life::Alive).then_some(place)
     }
 
@@ -129,6 +131,23 @@ impl Registry {
         let table = self.table_mut(kind);
         table.rows.push(Row { id, owner, handle, group: 0, life: Life::Alive, announced });
         table.columns.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell));
+    }
+
+    /// Indexes and commits the rows that were put straight into the tables, with their handles.
+    pub fn adopt_rows(&mut self, handle_count: usize) {
+        let mut used = vec![false; handle_count];
+        self.places = vec![Place::default(); handle_count];
+        self.handles.reserve(self.tables.iter().map(|table| table.rows.len()).sum());
+        for (kind, table) in (0..).map(KindId).zip(&self.tables) {
+            for (index, row) in (0..).zip(&table.rows) {
+                (used[row.handle as usize], self.places[row.handle as usize]) =
+                    (true, Place { kind, row: index });
+                self.handles.insert(row.id, row.handle);
+                self.owned.extend((row.owner != SessionId::NONE).then_some((row.owner, row.id)));
+            }
+        }
+        self.commit_rows();
+        self.orphaned = (0..handle_count as Handle).rev().filter(|&handle| !used[handle as usize]).collect();
     }
 
     pub fn added(&mut self, kind: KindId, rows: Range<usize>) {
@@ -176,6 +195,7 @@ impl Registry {
     /// Commits every table's rows, and returns how many bytes of state the deleted ones held.
     pub fn commit_rows(&mut self) -> usize {
         let mut freed = 0;
+        self.free.append(&mut self.orphaned);
         for table in &mut self.tables {
             for &index in &table.dead {
                 let row = &table.rows[index as usize];

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use tickhost_schema::{EntityId, SyncMode, put_varint};
+use tickhost_schema::migration::Translation;
+use tickhost_schema::{SyncMode, put_varint};
 use tickhost_wire::Welcome;
 use tickhost_wire::frame::{self, ChangedSlots, put_tagged, section};
 
+use super::early::EarlyNotes;
 use super::records::put_full_state;
 use super::slots::{Slot, Slots};
 use super::stage::Seen;
 use super::{Scene, SessionView};
-use crate::room::GENERATION;
 
 /// A view of up to this size gets a checksum in every frame, and a larger one less often.
 const CHECKSUM_BYTES_PER_TICK: usize = 128 << 10;
@@ -53,14 +54,6 @@ pub(super) struct Delivery {
     early: EarlyNotes,
 }
 
-/// The notes that came before the session was let in.
-#[derive(Default)]
-struct EarlyNotes {
-    encoded: Vec<u8>,
-    count: usize,
-    mentions: Vec<EntityId>,
-}
-
 impl Delivery {
     pub fn new(checksums: bool) -> Self {
         Self {
@@ -75,6 +68,14 @@ impl Delivery {
 }
 
 impl SessionView {
+    /// The schema has changed, so the client needs a welcome, and all that it sees again.
+    pub(crate) fn renew(&mut self, translation: &Translation, max_value_bytes: usize) {
+        (self.delivery.welcomed, self.delivery.synced) = (false, false);
+        self.delivery.early.translate(translation, max_value_bytes);
+        self.slots.outdate_all();
+        (self.behind, self.reset) = (self.joined, true);
+    }
+
     /// Gives `send` this tick's messages for the client, if there are any. A second call does nothing.
     ///
     /// `backlogged` says that the client is behind with reading, so that full states should wait.
@@ -111,7 +112,8 @@ impl SessionView {
             if !self.delivery.welcomed {
                 let (session, schema) = (self.session(), stage.schema_json.as_str());
                 let (tick, seconds_per_tick) = (stage.tick, stage.seconds_per_tick);
-                let welcome = Welcome { session, generation: GENERATION, tick, seconds_per_tick, schema };
+                let welcome =
+                    Welcome { session, generation: stage.generation, tick, seconds_per_tick, schema };
                 append(&mut |bytes| {
                     bytes.extend(welcome.encode());
                     true
@@ -123,7 +125,7 @@ impl SessionView {
             append(&mut |bytes| stage.status.as_ref().inspect(|status| bytes.extend(*status)).is_some());
             (self.delivery.welcomed, self.delivery.first_note) = (true, 0);
         } else {
-            self.keep_notes(scene);
+            self.delivery.early.keep(&stage.outbox, &self.notes);
         }
         self.notes.clear();
         self.gained.clear();
@@ -249,16 +251,6 @@ impl SessionView {
             body.extend_from_slice(&outbox.encoded[outbox.notes[note as usize].encoded.clone()]);
         }
         early.count + self.notes.len()
-    }
-
-    /// Keeps this tick's notes for the first frame.
-    fn keep_notes(&mut self, scene: &Scene<'_>) {
-        let (outbox, early) = (&scene.stage.outbox, &mut self.delivery.early);
-        for note in self.notes.iter().map(|&note| &outbox.notes[note as usize]) {
-            early.encoded.extend_from_slice(&outbox.encoded[note.encoded.clone()]);
-            early.mentions.extend_from_slice(&outbox.mentions[note.mentions.clone()]);
-            early.count += 1;
-        }
     }
 
     /// Also returns how many bytes it hashed.

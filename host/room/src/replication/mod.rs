@@ -3,6 +3,7 @@
 //! The commit encodes each change once, into a [`Stage`] that all sessions share. Each [`SessionView`]
 //! then picks from it, independently of the others.
 
+mod early;
 mod frame;
 mod grid;
 mod records;
@@ -99,6 +100,7 @@ impl Replication {
         let awake = !self.views.is_empty();
         if awake != self.awake {
             (self.awake, self.stage.grid, self.stage.seen) = (awake, None, Vec::new());
+            self.sights_changed = true;
         } else if awake {
             return self.stage.seen.resize(registry.handle_count(), Seen::ABSENT);
         }

@@ -18,7 +18,7 @@ impl Slot {
     pub const VACANT: Self = Self(u32::MAX);
     /// The client has never heard of the entity.
     pub const UNSENT: u32 = 1 << 31;
-    /// The client has the entity under another owner, or has missed a change that was too long.
+    /// The client has the entity under another owner or schema, or has missed a change that was too long.
     pub const OUTDATED: u32 = 1 << 30;
     /// It was teleported while outdated, so the jump goes with its full state.
     pub const JUMPED: u32 = 1 << 29;
@@ -79,6 +79,10 @@ impl Slots {
 
     pub fn set_flags(&mut self, index: u32, flags: u32) {
         self.list[index as usize].0 |= flags;
+    }
+
+    pub fn outdate_all(&mut self) {
+        self.list.iter_mut().for_each(|slot| slot.0 |= Slot::OUTDATED);
     }
 
     pub fn mark_current(&mut self, index: u32) {

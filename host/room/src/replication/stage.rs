@@ -12,6 +12,7 @@ use crate::world::Outbox;
 pub(crate) struct Stage {
     pub tick: u64,
     pub seconds_per_tick: f64,
+    pub generation: u32,
     pub schema_json: String,
     /// A status message for everyone in this tick.
     pub status: Option<Vec<u8>>,
@@ -151,6 +152,7 @@ impl Stage {
         Self {
             tick: 0,
             seconds_per_tick: 0.0,
+            generation: 1,
             schema_json,
             status: None,
             space,

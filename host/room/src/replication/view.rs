@@ -27,7 +27,7 @@ pub struct SessionView {
     groups: Arc<[u32]>,
     centre: [f32; 3],
     /// The sight or the groups changed, so anything may have come into view.
-    reset: bool,
+    pub(super) reset: bool,
 
     pub(super) slots: Slots,
     /// It holds its share of `max_total_in_view`, and there is more to see.

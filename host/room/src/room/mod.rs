@@ -1,25 +1,30 @@
 //! A room: ticks as transactions, and what happens when one fails.
 
-use std::collections::BTreeSet;
+mod rehearsal;
+mod start;
+mod swap;
+
 use std::time::Duration;
 
-use tickhost_schema::{MAX_TICK_RATE, SchemaError, SessionId};
+pub use rehearsal::Rehearsal;
+pub use start::StartError;
+use swap::{Predecessor, Successor};
+pub use swap::{SwapError, SwapOutcome};
+use tickhost_schema::SessionId;
 use tickhost_wire::{Close, CloseCode, Status};
 
-use crate::phases::{Attempt, Fault, without_game};
+use crate::phases::{Attempt, Calls, Fault, without_game};
 use crate::queue::Queue;
+use crate::recording::Recorder;
 use crate::world::{Standing, printable};
 use crate::{
-    Event, FrameBuffers, Game, Limits, LoadReason, LogLine, RoomConfig, Scene, SessionView, TickInput,
+    Event, FrameBuffers, Game, Limits, LoadReason, RoomConfig, Scene, SessionView, Snapshot, TickInput,
     TickOutput, Trap, World,
 };
 
-/// A room has one schema for life, so there is one generation.
-pub(crate) const GENERATION: u32 = 1;
-
 const MAX_RERUNS: usize = 2;
 /// A tick with a failure of the game's own adds this to its score, and a good tick takes 1 off. So five failures
-/// in a row pause it, and so does a steady failure of more than one tick in five.
+/// in a row are too many, and so is a steady failure of more than one tick in five.
 const FAILURE_SCORE: u32 = 4;
 const PAUSE_SCORE: u32 = 20;
 const MAX_TRAP_BYTES: usize = 16 << 10;
@@ -51,67 +56,39 @@ const PAUSED: &str = "the game keeps failing, so it is paused";
 pub struct Room {
     game: Box<dyn Game>,
     world: World,
-    dt: Duration,
+    config: RoomConfig,
     output: TickOutput,
     buffers: FrameBuffers,
 
     queue: Queue,
+    calls: Calls,
     needs_instance: bool,
     failure_score: u32,
-}
 
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum StartError {
-    #[error("the game's schema is wrong: {0}")]
-    Schema(#[from] SchemaError),
-    #[error("the game has no setting {key:?}; it has {known}")]
-    Setting { key: String, known: String },
-    #[error("the tick rate must be from 0.01 to {MAX_TICK_RATE}, not {0}")]
-    TickRate(f64),
-    #[error("the game didn't start: {trap}")]
-    Load { trap: Trap, logs: Vec<LogLine> },
+    /// Takes over in the next tick.
+    successor: Option<Successor>,
+    predecessor: Option<Predecessor>,
+    rehearsal: Option<Rehearsal>,
+    recorder: Option<Recorder>,
 }
 
 impl Room {
-    /// Runs `on-load`. [`Room::output`] then has what that did, as tick 0.
-    pub fn new(mut game: Box<dyn Game>, config: RoomConfig) -> Result<Self, StartError> {
-        let mut schema = game.schema().clone();
-        schema.validate()?;
-        schema.tick_rate = config.tick_rate.unwrap_or(schema.tick_rate);
-        if schema.tick_rate.is_nan() || schema.validate().is_err() {
-            return Err(StartError::TickRate(schema.tick_rate));
-        }
-        if let Some(known) = &schema.settings
-            && let Some(key) = config.settings.keys().find(|key| !known.contains(key))
-        {
-            let known = if known.is_empty() { "none".into() } else { known.join(", ") };
-            return Err(StartError::Setting { key: key.clone(), known });
-        }
-        // Rounded up, so that `rate` ticks are never less than a second.
-        let dt = Duration::from_nanos((1e9 / schema.rate()).ceil() as u64);
-        let mut world = World::new(schema.into(), config).map_err(|error| SchemaError(error.message))?;
-        world.replication.stage.seconds_per_tick = dt.as_secs_f64();
-
-        let (schema, culprits) = (world.schema().clone(), BTreeSet::new());
-        game.renew_budget();
-        let mut attempt =
-            Attempt { game: &mut *game, world: &mut world, schema: &schema, culprits: &culprits };
-        if let Err(fault) = attempt.load(LoadReason::Fresh) {
-            return Err(StartError::Load { trap: presentable(fault.trap), logs: world.take_logs() });
-        }
-        let mut output = TickOutput::default();
-        world.commit(&mut output);
-        Ok(Self {
+    fn assemble(game: Box<dyn Game>, world: World, config: RoomConfig) -> Self {
+        Self {
             game,
             world,
-            dt,
-            output,
+            config,
+            output: TickOutput::default(),
             buffers: FrameBuffers::default(),
             queue: Queue::default(),
+            calls: Calls::default(),
             needs_instance: false,
             failure_score: 0,
-        })
+            successor: None,
+            predecessor: None,
+            rehearsal: None,
+            recorder: None,
+        }
     }
 
     pub fn world(&self) -> &World {
@@ -120,7 +97,7 @@ impl Room {
 
     /// The length of a tick at the room's rate.
     pub fn dt(&self) -> Duration {
-        self.dt
+        self.world.period()
     }
 
     /// What the last tick did.
@@ -130,45 +107,89 @@ impl Room {
 
     /// A paused room keeps its state and its clients, calls no hook, and lets nobody in.
     pub fn is_paused(&self) -> bool {
+        self.is_failing() && !self.can_go_back()
+    }
+
+    fn is_failing(&self) -> bool {
         self.failure_score >= PAUSE_SCORE
+    }
+
+    /// The world as of the last tick, with the kinds that aren't persistent. It copies every column.
+    pub fn snapshot(&self) -> Snapshot {
+        self.world.snapshot()
+    }
+
+    /// What has been added to the recording since the last call. See [`RoomConfig::record`].
+    pub fn take_recording(&mut self) -> Vec<u8> {
+        self.recorder.as_mut().map(Recorder::take).unwrap_or_default()
+    }
+
+    pub fn stop_recording(&mut self) {
+        self.recorder = None;
     }
 
     /// [`Room::step`] at the room's rate, with a UTC clock that follows game time.
     pub fn tick(&mut self, events: Vec<Event>) -> &TickOutput {
-        let elapsed_ms = (self.world.time() + self.dt).as_millis() - self.world.time().as_millis();
-        let utc_ms = self.world.utc_ms().saturating_add(elapsed_ms as u64);
-        self.step(TickInput { utc_ms, ..TickInput::new(self.dt, events) })
+        self.step(self.next_input(events))
+    }
+
+    fn next_input(&self, events: Vec<Event>) -> TickInput {
+        let (time, dt) = (self.world.time(), self.dt());
+        let elapsed_ms = time.saturating_add(dt).as_millis() - time.as_millis();
+        TickInput {
+            utc_ms: self.world.utc_ms().saturating_add(elapsed_ms as u64),
+            ..TickInput::new(dt, events)
+        }
     }
 
     /// Runs one tick. Take its frames with [`Room::deliver`] or [`Room::frames`] before the next step,
     /// which drops those that weren't taken.
-    pub fn step(&mut self, input: TickInput) -> &TickOutput {
+    pub fn step(&mut self, mut input: TickInput) -> &TickOutput {
         self.deliver(|_, _| {});
-        let paused = self.is_paused();
-        self.world.begin_tick(if paused { Duration::ZERO } else { input.dt }, input.utc_ms);
-        let after_failure = self.output.failed;
-        self.output.reset(self.world.tick());
-        self.enqueue(input.events);
+        let (was_paused, after_failure) = (self.is_paused(), self.output.failed);
+        self.output.reset(self.world.tick() + 1);
+        self.calls = Calls::imposing(std::mem::take(&mut input.traps));
+        self.recorder.iter_mut().for_each(|recorder| recorder.begin_tick(&input));
 
-        if !paused {
-            self.output.failed = !self.run(input.dt, input.frame, after_failure);
-            self.output.paused = self.is_paused();
+        let successor = self.successor.take().or_else(|| self.way_back());
+        let handover = if successor.is_some() || input.rehearse { self.hand_over() } else { None };
+        self.rehearsal = input.rehearse.then(|| Rehearsal::of(self, handover.clone(), &input));
+        let stands_still = was_paused && successor.is_none();
+        self.world.begin_tick(if stands_still { Duration::ZERO } else { input.dt }, input.utc_ms);
+        self.enqueue(std::mem::take(&mut input.events));
+
+        let swapped = successor.is_some_and(|next| self.take_over(next, handover, &input, after_failure));
+        if !swapped && !was_paused {
+            self.output.failed = self.is_failing() || !self.run(input.dt, input.frame, after_failure);
         }
+        self.finish_tick(was_paused);
+        &self.output
+    }
+
+    fn finish_tick(&mut self, was_paused: bool) {
+        let paused = self.is_paused();
+        self.output.paused = paused && !was_paused;
         if self.output.paused {
             self.dismiss_held();
         }
-        if self.is_paused() {
+        if paused {
             self.queue.events.drain(..).for_each(|event| without_game(&mut self.world, &event, PAUSED));
+            self.queue = Queue::default();
         }
         self.world.commit(&mut self.output);
-        if self.output.paused {
-            self.world.replication.stage.status =
-                Some(Status { paused: true, reason: PAUSED.into() }.encode());
+        if paused != was_paused {
+            let reason = if paused { PAUSED } else { "" }.into();
+            self.world.replication.stage.status = Some(Status { paused, reason }.encode());
         }
         for (session, _) in &self.output.closed {
             self.queue.forget(*session);
         }
-        &self.output
+        if let Some(recorder) = &mut self.recorder {
+            recorder.end_tick(&self.calls.trapped, self.world.hash());
+        }
+        if !self.output.traps.is_empty() {
+            self.rehearsal.iter_mut().for_each(Rehearsal::drop_events);
+        }
     }
 
     /// Gives `send` each session's messages for the last tick, in order.
@@ -186,6 +207,13 @@ impl Room {
     }
 
     fn enqueue(&mut self, events: Vec<Event>) {
+        for event in &events {
+            if let Event::Connect(SessionId(id), _) = event
+                && *id <= tickhost_schema::EntityId::MAX.0
+            {
+                self.world.next_session = self.world.next_session.max(id + 1);
+            }
+        }
         self.output.closed.extend(self.queue.extend(events, self.world.limits.max_queue_bytes));
         let Limits { hold_timeout, max_total_in_view, .. } = self.world.limits;
         for (&id, session) in &self.world.sessions {
@@ -221,8 +249,9 @@ impl Room {
                 world: &mut self.world,
                 schema: &schema,
                 culprits: &self.queue.culprits,
+                calls: &mut self.calls,
             };
-            let loaded = if self.needs_instance { attempt.load(LoadReason::Recovered) } else { Ok(()) };
+            let loaded = if self.needs_instance { attempt.load(LoadReason::Recovered, &[]) } else { Ok(()) };
             let has_instance = loaded.is_ok();
             let Err(Fault { trap, culprit, event }) =
                 loaded.and_then(|()| attempt.run(dt, frame, &self.queue.events[..count], &timers))
@@ -245,7 +274,7 @@ impl Room {
                 None if std::mem::replace(&mut scored, true) => {}
                 None => self.failure_score += FAILURE_SCORE,
             }
-            if culprit.is_none() || budget_spent || self.is_paused() {
+            if culprit.is_none() || budget_spent || self.is_failing() {
                 break;
             }
         }
@@ -255,7 +284,7 @@ impl Room {
 }
 
 /// A trap's message comes partly from the game, so it is bounded and made safe to print.
-fn presentable(trap: Trap) -> Trap {
+pub(crate) fn presentable(trap: Trap) -> Trap {
     let message = &trap.message[..trap.message.floor_char_boundary(MAX_TRAP_BYTES)];
     Trap { message: message.lines().map(printable).collect::<Vec<_>>().join("\n"), ..trap }
 }

@@ -29,7 +29,7 @@ impl World {
         regrouped.sort_unstable();
         regrouped.dedup();
         self.journal.extra_bytes = 0;
-        self.pending = Default::default();
+        (self.pending, self.handover) = (Default::default(), None);
 
         let (registry, replication) = (&mut self.registry, &mut self.replication);
         replication.begin(self.tick);
@@ -77,6 +77,7 @@ impl World {
             .for_each(|place| replication.teleported(registry.table(place.kind), place.row as usize));
         let changed_data =
             data.into_iter().filter(|(id, old)| self.data[id.0 as usize] != *old).map(|(id, _)| id);
+        output.save_requested = self.outbox.saves > 0;
         output.closed.append(&mut self.outbox.closed);
         replication.finish(&mut self.sessions, changed_data.collect(), &mut self.outbox);
 

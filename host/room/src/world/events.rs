@@ -23,6 +23,8 @@ pub(crate) struct Outbox {
     pub closed: Vec<(SessionId, Close)>,
     /// The size of the notes that may go to many sessions.
     shared_bytes: usize,
+    /// How often the game asked for a save.
+    pub saves: usize,
 }
 
 /// An event, an answer or raw bytes.
@@ -40,7 +42,7 @@ pub(crate) enum Recipients {
 }
 
 #[derive(Default)]
-pub(super) struct OutboxMark([usize; 5]);
+pub(super) struct OutboxMark([usize; 6]);
 
 impl Outbox {
     pub(super) fn bytes(&self) -> usize {
@@ -54,14 +56,15 @@ impl Outbox {
             self.mentions.len(),
             self.closed.len(),
             self.shared_bytes,
+            self.saves,
         ])
     }
 
     pub(super) fn truncate(
         &mut self,
-        OutboxMark([notes, encoded, mentions, closed, shared_bytes]): OutboxMark,
+        OutboxMark([notes, encoded, mentions, closed, shared_bytes, saves]): OutboxMark,
     ) {
-        self.shared_bytes = shared_bytes;
+        (self.shared_bytes, self.saves) = (shared_bytes, saves);
         self.notes.truncate(notes);
         self.encoded.truncate(encoded);
         self.mentions.truncate(mentions);

@@ -1,15 +1,17 @@
 //! Who may see what. Replication turns these rules into views.
 
+use serde::{Deserialize, Serialize};
 use tickhost_schema::{EntityId, ErrorCode, MAX_POSITION, Result, SessionId};
 
 use super::World;
 use super::journal::Undo;
 
-const MAX_GROUPS: usize = 64;
+pub(super) const MAX_GROUPS: usize = 64;
 
 /// A session's field of interest. An entity enters at a distance of `radius` or less, and leaves beyond
 /// `radius + margin`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Sight {
     /// Only global kinds and what the session owns.
@@ -33,6 +35,15 @@ impl World {
     /// Assigns, changes or removes a session's field of interest.
     pub fn watch(&mut self, session: SessionId, sight: Sight) -> Result<()> {
         let old = self.session(session)?.sight;
+        self.check_sight(sight)?;
+        if sight != old {
+            self.afford(0)?;
+            self.edit_session(session, |session| session.sight = sight);
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_sight(&self, sight: Sight) -> Result<()> {
         if self.schema.interest.is_none() && sight != Sight::Everything {
             return Err(
                 ErrorCode::DENIED.because("the schema has no `interest`, so everyone sees everything")
@@ -56,10 +67,6 @@ impl World {
                 }
             }
             Sight::Nothing | Sight::Everything => {}
-        }
-        if sight != old {
-            self.afford(0)?;
-            self.edit_session(session, |session| session.sight = sight);
         }
         Ok(())
     }

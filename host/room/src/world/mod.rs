@@ -7,10 +7,13 @@ mod commit;
 mod data;
 mod entities;
 mod events;
+mod generations;
 mod interest;
 mod journal;
+mod lifecycle;
 mod log;
 mod sessions;
+mod snapshot;
 mod timers;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,6 +23,7 @@ use std::time::Duration;
 use collision::Physics;
 pub use collision::{ContactReport, Found, Outline, Slide};
 pub(crate) use events::{Outbox, Recipients, brief};
+pub(crate) use generations::Generations;
 pub use interest::Sight;
 use journal::Journal;
 pub(crate) use log::printable;
@@ -27,10 +31,12 @@ pub use log::{Level, LogLine};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 pub(crate) use sessions::{Session, Standing};
+pub(crate) use snapshot::Rebuilt;
+pub use snapshot::{NextIds, Snapshot, SnapshotError};
 use tickhost_schema::{EntityId, Result, Schema, SessionId};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::registry::{Blob, Life, Place, Registry, Table};
+use crate::registry::{Blob, Place, Registry, Table};
 use crate::replication::Replication;
 use crate::{Limits, RoomConfig};
 
@@ -54,6 +60,11 @@ pub struct World {
     timers: timers::Timers,
     physics: Option<Box<Physics>>,
     counters: Counters,
+    /// Above the id of every session that has asked to join.
+    pub(crate) next_session: u64,
+    pub(crate) generations: Generations,
+    /// In the tick of a swap, what the last game left for this one.
+    pub(crate) handover: Option<Blob>,
 
     journal: Journal,
     pub(crate) outbox: Outbox,
@@ -104,6 +115,7 @@ impl World {
             world.data.push(initial.into());
         }
         world.journal = Journal::new(world.counters.clone());
+        world.replication.stage.seconds_per_tick = world.period().as_secs_f64();
         Ok(world)
     }
 
@@ -128,6 +140,9 @@ impl World {
             physics: None,
             journal: Journal::new(counters.clone()),
             counters,
+            next_session: 1,
+            generations: Generations::default(),
+            handover: None,
             outbox: Outbox::default(),
             pending: Pending::default(),
         }
@@ -141,12 +156,22 @@ impl World {
         self.log.refill(dt);
     }
 
+    /// Rounded up, so that a second's worth of ticks is never less than a second.
+    pub(crate) fn period(&self) -> Duration {
+        Duration::from_nanos((1e9 / self.schema.rate()).ceil() as u64)
+    }
+
     pub fn schema(&self) -> &Arc<Schema> {
         &self.schema
     }
 
     pub fn setting(&self, key: &str) -> Option<&str> {
         self.settings.get(key).map(String::as_str)
+    }
+
+    /// The lowest ids that haven't been used. A server numbers its sessions from here.
+    pub fn next_ids(&self) -> NextIds {
+        NextIds { entity: self.counters.next_entity, session: self.next_session }
     }
 
     /// The first tick is 1.
@@ -193,17 +218,26 @@ impl World {
     pub fn hash(&self) -> u64 {
         let mut hasher = Xxh3::new();
         let mut add = |numbers: &[u64], bytes: &[u8]| {
-            numbers.iter().for_each(|n| hasher.update(&n.to_le_bytes()));
+            hasher.update(bytemuck::cast_slice(numbers));
             hasher.update(bytes);
         };
         add(&[self.counters.next_entity, self.random_fingerprint()], &[]);
-        let mut fields = Vec::new();
+        let (mut numbers, mut bytes) = (Vec::new(), Vec::new());
         for table in &self.registry.tables {
             add(&[table.living() as u64], &[]);
-            for (index, row) in table.rows.iter().enumerate().filter(|(_, row)| row.life == Life::Alive) {
-                fields.clear();
-                table.columns.iter().for_each(|column| column.put(index, &mut fields));
-                add(&[row.id.0, row.owner.0, row.group.into()], &fields);
+            // Few, large updates are several times faster than many small ones.
+            for rows in table.rows.chunks(512) {
+                numbers.clear();
+                numbers.extend(rows.iter().flat_map(|row| [row.id.0, row.owner.0, row.group.into()]));
+                add(&numbers, &[]);
+            }
+            for column in &table.columns {
+                add(&[], bytemuck::cast_slice(&column.words.now));
+                for blobs in column.blobs.now.chunks(64) {
+                    bytes.clear();
+                    blobs.iter().for_each(|blob| bytes.extend_from_slice(blob));
+                    add(&[], &bytes);
+                }
             }
         }
         self.data.iter().for_each(|datum| add(&[], datum));

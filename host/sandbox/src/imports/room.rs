@@ -5,7 +5,7 @@ use tickhost_schema::{DataId, EntityId, KindId, TimerId};
 
 use super::Answer;
 use crate::bindings::host::types::Value;
-use crate::bindings::host::{clock, log, names, random, settings, timers, world_data};
+use crate::bindings::host::{clock, lifecycle, log, names, random, settings, timers, world_data};
 use crate::bindings::to_guest;
 use crate::instance::Host;
 
@@ -94,6 +94,16 @@ impl random::Host for Host {
 impl settings::Host for Host {
     fn get(&mut self, key: String) -> Option<String> {
         self.world.setting(&key).map(str::to_owned)
+    }
+}
+
+impl lifecycle::Host for Host {
+    fn handover(&mut self) -> Option<Vec<u8>> {
+        self.world.handover().map(Vec::from)
+    }
+
+    fn save(&mut self) {
+        self.world.save();
     }
 }
 

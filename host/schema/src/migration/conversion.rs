@@ -124,7 +124,8 @@ impl Conversion {
                     (None, ..) => put_default(&self.to, default, out)?,
                     (Some(value), Type::Option(_), _) => {
                         out.push(1);
-                        let default = if let Some(Value::Option(inner)) = default { inner.as_deref() } else { None };
+                        let default =
+                            if let Some(Value::Option(inner)) = default { inner.as_deref() } else { None };
                         inner.put(value, default, max, out)?;
                     }
                     (Some(value), ..) => inner.put(value, default, max, out)?,

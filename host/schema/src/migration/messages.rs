@@ -22,8 +22,10 @@ impl Translation {
     pub fn between(old: &Schema, new: &Schema) -> Self {
         let (kinds, commands) = (pair(&old.kinds, &new.kinds), pair(&old.commands, &new.commands));
         let route = |(index, was): (usize, &crate::Command)| {
-            let refusal = |why| ErrorCode::INVALID.because(format!("the game was updated, and {} {why}", was.name));
-            let id = commands.iter().position(|&from| from == Some(index)).ok_or_else(|| refusal("is gone"))?;
+            let refusal =
+                |why| ErrorCode::INVALID.because(format!("the game was updated, and {} {why}", was.name));
+            let id =
+                commands.iter().position(|&from| from == Some(index)).ok_or_else(|| refusal("is gone"))?;
             let is = &new.commands[id];
             let target = is.target.as_deref().and_then(|name| new.kind_id(name).ok());
             let target = target.map(|kind| kinds[kind.0 as usize].map(|kind| &old.kinds[kind].name));
@@ -37,7 +39,8 @@ impl Translation {
             Ok(Route { command: CommandId(id as u32), payload, awaits_reply: was.reply.is_some() })
         };
         let mut events = vec![None; old.events.len()];
-        for (id, from) in (0..).zip(pair(&old.events, &new.events)).filter_map(|(id, from)| Some((id, from?))) {
+        for (id, from) in (0..).zip(pair(&old.events, &new.events)).filter_map(|(id, from)| Some((id, from?)))
+        {
             let payload = Conversion::lossless(&old.events[from].ty, &new.events[id as usize].ty);
             events[from] = payload.map(|payload| (EventId(id), payload));
         }
@@ -45,7 +48,12 @@ impl Translation {
     }
 
     /// The new id and payload, and whether the sender waits for a reply.
-    pub fn command(&self, id: CommandId, payload: &[u8], max_bytes: usize) -> Result<(CommandId, Vec<u8>, bool)> {
+    pub fn command(
+        &self,
+        id: CommandId,
+        payload: &[u8],
+        max_bytes: usize,
+    ) -> Result<(CommandId, Vec<u8>, bool)> {
         let unknown = || ErrorCode::UNDECLARED.because(format!("the game had no command number {id}"));
         let route = self.commands.get(id.0 as usize).ok_or_else(unknown)?.as_ref().map_err(Error::clone)?;
         Ok((route.command, route.payload.apply(payload, None, max_bytes)?, route.awaits_reply))

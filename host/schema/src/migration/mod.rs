@@ -98,7 +98,8 @@ named!(Kind, Field, Member, Command, Message, Datum);
 /// A rename to a name that is new comes first, so that the old name is free for another entry. The old schema's
 /// own renames come last, which is what lets an earlier build take a world back.
 fn pair<T: Named>(old: &[T], new: &[T]) -> Vec<Option<usize>> {
-    let mut free: HashMap<_, _> = old.iter().enumerate().map(|(index, entry)| (entry.name(), index)).collect();
+    let mut free: HashMap<_, _> =
+        old.iter().enumerate().map(|(index, entry)| (entry.name(), index)).collect();
     let is_new: Vec<_> = new.iter().map(|entry| !free.contains_key(entry.name())).collect();
     let successors: HashMap<_, _> =
         old.iter().flat_map(|entry| entry.was().iter().map(|was| (was, entry.name()))).collect();

@@ -74,10 +74,19 @@ impl Plan {
 }
 
 impl Notes {
-    fn sources<T: Named>(&mut self, prefix: &str, old: &[T], new: &[T], ty: fn(&T) -> &Type) -> Vec<Option<Source>> {
+    fn sources<T: Named>(
+        &mut self,
+        prefix: &str,
+        old: &[T],
+        new: &[T],
+        ty: fn(&T) -> &Type,
+    ) -> Vec<Option<Source>> {
         let sources = new.iter().zip(self.pair(prefix, old, new)).map(|(is, from)| {
             let place = format!("{prefix}{}", is.name());
-            Some(Source { from: from?, conversion: Conversion::or_loss(ty(&old[from?]), ty(is), &place, self)? })
+            Some(Source {
+                from: from?,
+                conversion: Conversion::or_loss(ty(&old[from?]), ty(is), &place, self)?,
+            })
         });
         sources.collect()
     }
@@ -111,7 +120,10 @@ impl Notes {
 
     /// No change at this place, or within it, counts as a loss.
     fn excuse(&mut self, place: &str) {
-        self.changes.iter_mut().filter(|change| lies_in(change, place)).for_each(|change| change.lossy = false);
+        self.changes
+            .iter_mut()
+            .filter(|change| lies_in(change, place))
+            .for_each(|change| change.lossy = false);
     }
 
     fn migration(
@@ -124,7 +136,9 @@ impl Notes {
         let Found { origin, place, ty, successor } = find(old, new, kinds, migration)?;
         if !ty.is_like(&migration.ty) {
             let lossy = self.changes.iter_mut().filter(|change| change.lossy && lies_in(change, &place));
-            lossy.for_each(|change| change.what += &format!(" (its migration takes {}, not {ty})", migration.ty));
+            lossy.for_each(|change| {
+                change.what += &format!(" (its migration takes {}, not {ty})", migration.ty)
+            });
             return None;
         }
         if successor.is_some_and(|is| is.is_like(&ty)) {
@@ -149,7 +163,12 @@ struct Found<'a> {
     successor: Option<&'a Type>,
 }
 
-fn find<'a>(old: &Schema, new: &'a Schema, kinds: &[Option<KindPlan>], migration: &Migration) -> Option<Found<'a>> {
+fn find<'a>(
+    old: &Schema,
+    new: &'a Schema,
+    kinds: &[Option<KindPlan>],
+    migration: &Migration,
+) -> Option<Found<'a>> {
     fn named<'a, T: Named>(entries: &'a [T], name: &String) -> Option<(usize, &'a T)> {
         entries.iter().enumerate().find(|(_, entry)| entry.name() == name)
     }

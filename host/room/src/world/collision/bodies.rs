@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tickhost_physics::{Body, BodyKey, Collider, Motion, Pose, Vector};
 use tickhost_schema::collision::{self, MAX_COLLIDERS, MAX_POSITION, Rotation};
 use tickhost_schema::{EntityId, ErrorCode, Kind, Result, Schema};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Physics, no_collision, within_reach};
 use crate::World;
@@ -12,7 +13,7 @@ use crate::registry::{BODY_BYTES, Place};
 use crate::world::journal::Undo;
 
 /// On each axis, for a velocity and for a spin.
-const MAX_SPEED: f64 = 1e7;
+pub(super) const MAX_SPEED: f64 = 1e7;
 
 pub(super) fn bytes_of(body: &Body) -> usize {
     BODY_BYTES
@@ -27,12 +28,17 @@ impl Physics {
         let mut body = Body::default();
         (body.settings, body.turns) = (kind.body.unwrap_or_default(), kind.rotation.is_some());
         for (number, declared) in (0..).zip(&kind.colliders) {
-            body.colliders.push(self.collider(schema, number, declared.clone())?);
+            body.colliders.push(self.collider(schema, number, declared.clone().into())?);
         }
         Ok(Some(body.into()))
     }
 
-    fn collider(&mut self, schema: &Schema, number: u8, declared: collision::Collider) -> Result<Collider> {
+    pub(super) fn collider(
+        &mut self,
+        schema: &Schema,
+        number: u8,
+        declared: Arc<collision::Collider>,
+    ) -> Result<Collider> {
         let (layer, mask) = schema.collision.as_ref().ok_or_else(no_collision)?.layer_and_mask(&declared)?;
         let offset = declared.offset.as_deref().unwrap_or_default();
         let offset = Pose {
@@ -40,7 +46,8 @@ impl Physics {
             rotation: declared.rotation.unwrap_or(Rotation::identity(schema.dimensions)),
         };
         let shape = self.guarded(|physics| physics.backend.prepare(&declared.shape))?;
-        Ok(Collider { number, declared: declared.into(), shape, offset, layer, mask })
+        let fingerprint = xxh3_64(&serde_json::to_vec(&declared).unwrap_or_default());
+        Ok(Collider { number, declared, fingerprint, shape, offset, layer, mask })
     }
 }
 
@@ -61,7 +68,7 @@ impl World {
         collider.check(schema.collision.as_ref().ok_or_else(no_collision)?, schema.dimensions)?;
         body.settings.check(collider.shape.is_scenery())?;
         self.state_after(bytes, 0)?;
-        let collider = self.physics()?.0.collider(&schema, number as u8, collider)?;
+        let collider = self.physics()?.0.collider(&schema, number as u8, collider.into())?;
         match body.colliders.binary_search_by_key(&collider.number, |known| known.number) {
             Ok(index) => body.colliders[index] = collider,
             Err(index) => body.colliders.insert(index, collider),

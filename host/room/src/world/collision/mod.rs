@@ -2,6 +2,7 @@
 //! catches up only when it is asked something.
 
 mod bodies;
+mod copy;
 mod queries;
 mod step;
 
@@ -9,10 +10,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use bodies::bytes_of;
+pub(super) use copy::{BodyCopy, PhysicsCopy};
 use foldhash::HashMap;
 pub use queries::{Found, Outline, Slide};
 pub use step::ContactReport;
-use step::Open;
+pub(super) use step::Open;
 use tickhost_physics::{Backend, BackendFactory, Body, BodyKey, Motion, Placement, Step};
 use tickhost_schema::{EntityId, ErrorCode, KindId, Result, Schema};
 
@@ -170,8 +172,10 @@ impl Physics {
         for row in registry.tables.iter().flat_map(|table| &table.rows).filter(|row| row.life == Life::Alive)
         {
             if let Some(body) = self.bodies.get(&row.id) {
-                let colliders: Vec<_> = body.colliders.iter().map(|c| (c.number, &*c.declared)).collect();
-                add(&[row.id.0], &serde_json::to_vec(&(body.settings, colliders)).unwrap_or_default());
+                let it = body.settings;
+                let numbers = [it.mass, it.gravity_scale, it.linear_damping, it.angular_damping];
+                add(&[row.id.0, it.mode as u64, it.fast.into()], bytemuck::cast_slice(&numbers));
+                body.colliders.iter().for_each(|collider| add(&[collider.fingerprint], &[collider.number]));
             }
             if let Some(Motion { velocity, spin, origin }) = self.motions.get(&row.id) {
                 add(

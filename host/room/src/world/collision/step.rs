@@ -11,10 +11,10 @@ use crate::world::journal::Undo;
 use crate::{Level, World};
 
 #[derive(Clone, Copy)]
-pub(super) struct Open {
+pub(crate) struct Open {
     pub contact: Contact,
     /// Kept here, since a side may be gone by the time of the exit.
-    kinds: [KindId; 2],
+    pub kinds: [KindId; 2],
 }
 
 /// A contact, as one of its two entities sees it. An exit has the last normal and point, and no depth.
@@ -75,7 +75,7 @@ impl ContactReport {
 
 /// Ids are below 2^53, so a side fits in 64 bits.
 #[inline]
-fn rank(contact: &Contact) -> u128 {
+pub(super) fn rank(contact: &Contact) -> u128 {
     let [a, b] = contact.sides.map(|side| side.entity.0 << 8 | u64::from(side.collider));
     u128::from(a) << 64 | u128::from(b)
 }

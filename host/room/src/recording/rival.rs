@@ -1,0 +1,50 @@
+//! Another build, which gets the input of a recording.
+
+use tickhost_schema::migration::Translation;
+
+use crate::{Event, Game, Room, SwapOutcome, TickInput};
+
+pub struct Rival {
+    room: Room,
+    build: Box<dyn FnMut() -> Box<dyn Game>>,
+    /// From each schema that the recording's room has had, by generation from 1.
+    translations: Vec<Translation>,
+}
+
+impl Rival {
+    pub fn new(room: Room, build: Box<dyn FnMut() -> Box<dyn Game>>, original: &Room) -> Self {
+        let translations = vec![Translation::between(original.world().schema(), room.world().schema())];
+        Self { room, build, translations }
+    }
+
+    pub fn room(&self) -> &Room {
+        &self.room
+    }
+
+    /// Runs the tick that `original` has just run. Whether it panics is for this build to show, so of the
+    /// recorded traps it gets only those that were for time.
+    pub fn follow(&mut self, original: &Room, mut input: TickInput) {
+        let world = original.world();
+        if world.generations.current() as usize > self.translations.len() {
+            self.translations.push(Translation::between(world.schema(), self.room.world().schema()));
+        }
+        let swap = &original.output().swap;
+        if matches!(swap, Some(SwapOutcome::Done(_))) {
+            // It swaps for itself, which no plan refuses.
+            _ = self.room.swap((self.build)(), true);
+        }
+        input.traps.retain(|(_, trap)| trap.budget_spent && !matches!(swap, Some(SwapOutcome::Refused(_))));
+        for event in &mut input.events {
+            let Event::Command(_, command) = event else { continue };
+            let translation = self.translations.get((command.generation as usize).wrapping_sub(1));
+            let max_bytes = world.limits.max_value_bytes;
+            match translation.map(|it| it.command(command.command, &command.payload, max_bytes)) {
+                Some(Ok((id, payload, _))) => {
+                    (command.generation, command.command, command.payload) = (1, id, payload)
+                }
+                _ => command.generation = 0,
+            }
+        }
+        self.room.step(input);
+    }
+}

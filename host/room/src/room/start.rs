@@ -1,0 +1,109 @@
+//! A room's beginning: with an empty world, or from a snapshot.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use tickhost_schema::{MAX_TICK_RATE, Schema, SchemaError};
+use tickhost_wire::{Close, CloseCode};
+
+use super::swap::checked_plan;
+use super::{Room, presentable};
+use crate::phases::Attempt;
+use crate::recording::Recorder;
+use crate::world::Rebuilt;
+use crate::{Event, Game, Leftover, LoadReason, LogLine, RoomConfig, Snapshot, SwapError, Trap, World};
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StartError {
+    #[error("the game's schema is wrong: {0}")]
+    Schema(#[from] SchemaError),
+    #[error("the game has no setting {key:?}; it has {known}")]
+    Setting { key: String, known: String },
+    #[error("the tick rate must be from 0.01 to {MAX_TICK_RATE}, not {0}")]
+    TickRate(f64),
+    #[error("the game didn't start: {trap}")]
+    Load { trap: Trap, logs: Vec<LogLine> },
+    #[error("the game can't take over the saved world: {0}")]
+    Restore(SwapError),
+}
+
+impl Room {
+    /// Runs `on-load`. [`Room::output`] then has what that did, as tick 0.
+    pub fn new(game: Box<dyn Game>, config: RoomConfig) -> Result<Self, StartError> {
+        let world = World::new(starting_schema(&*game, &config)?, config.clone());
+        let mut room = Self::assemble(game, world.map_err(|error| SchemaError(error.message))?, config);
+        room.load(LoadReason::Fresh, &[])?;
+        room.begin_recording(&[]);
+        Ok(room)
+    }
+
+    /// Like [`Room::new`], with the world of a snapshot, migrated if the game's schema is another.
+    ///
+    /// The snapshot's sessions have no clients, so they end in the first tick. The seed is the snapshot's.
+    pub fn restore(
+        game: Box<dyn Game>,
+        config: RoomConfig,
+        mut snapshot: Snapshot,
+        allow_data_loss: bool,
+    ) -> Result<Self, StartError> {
+        let schema = starting_schema(&*game, &config)?;
+        let plan = checked_plan(snapshot.schema(), &schema, allow_data_loss).map_err(StartError::Restore)?;
+        snapshot.renumber();
+        let recorded = if config.record { snapshot.to_bytes() } else { Vec::new() };
+        let Rebuilt { mut world, leftovers, .. } = snapshot
+            .rebuild(schema, &plan, &config)
+            .map_err(|error| StartError::Restore(SwapError::Unfit(error.message)))?;
+        world.renew_views();
+        let lost = Close::new(CloseCode::LOST, "the server restarted");
+        let farewells = world.sessions.keys().map(|&id| Event::Disconnect(id, lost.clone())).collect();
+
+        let mut room = Self::assemble(game, world, config);
+        room.load(LoadReason::Restored, &leftovers)?;
+        room.queue.events = farewells;
+        room.output.joined.clear();
+        room.begin_recording(&recorded);
+        Ok(room)
+    }
+
+    fn load(&mut self, reason: LoadReason, leftovers: &[(u32, Vec<Leftover>)]) -> Result<(), StartError> {
+        let (schema, culprits) = (self.world.schema().clone(), BTreeSet::new());
+        self.game.renew_budget();
+        let Self { game, world, calls, .. } = self;
+        let mut attempt = Attempt { game: &mut **game, world, schema: &schema, culprits: &culprits, calls };
+        if let Err(fault) = attempt.load(reason, leftovers) {
+            return Err(StartError::Load { trap: presentable(fault.trap), logs: self.world.take_logs() });
+        }
+        self.output.tick = self.world.tick();
+        self.world.commit(&mut self.output);
+        Ok(())
+    }
+
+    fn begin_recording(&mut self, snapshot: &[u8]) {
+        if self.config.record {
+            self.recorder = Some(Recorder::new(self.game.code(), &self.config, snapshot, self.world.hash()));
+        }
+    }
+}
+
+/// The game's schema, at the rate that the room's settings ask for.
+pub(super) fn schema_in_room(game: &dyn Game, config: &RoomConfig) -> Result<Schema, SchemaError> {
+    let mut schema = game.schema().clone();
+    schema.validate()?;
+    schema.tick_rate = config.tick_rate.unwrap_or(schema.tick_rate);
+    Ok(schema)
+}
+
+fn starting_schema(game: &dyn Game, config: &RoomConfig) -> Result<Arc<Schema>, StartError> {
+    let schema = schema_in_room(game, config)?;
+    if schema.tick_rate.is_nan() || schema.validate().is_err() {
+        return Err(StartError::TickRate(schema.tick_rate));
+    }
+    if let Some(known) = &schema.settings
+        && let Some(key) = config.settings.keys().find(|key| !known.contains(key))
+    {
+        let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+        return Err(StartError::Setting { key: key.clone(), known });
+    }
+    Ok(schema.into())
+}
