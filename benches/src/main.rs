@@ -2,6 +2,7 @@
 
 mod collision;
 mod floor;
+mod live;
 mod load;
 mod process;
 mod project;
@@ -23,6 +24,10 @@ enum Benchmark {
     Tick(tick::Options),
     /// Time collision detection beside rapier's own
     Collision(collision::Options),
+    /// Swap, save and record under load
+    Live(live::Options),
+    /// Kill a saving server at random moments
+    Kills(live::kills::Options),
     /// The server that only writes, which `load` starts
     #[command(hide = true)]
     Floor(floor::Options),
@@ -35,6 +40,8 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Load(options) => load::run(&options),
         Benchmark::Tick(options) => tick::run(&options),
         Benchmark::Collision(options) => collision::run(&options),
+        Benchmark::Live(options) => live::run(&options),
+        Benchmark::Kills(options) => live::kills::run(&options),
         Benchmark::Floor(options) => floor::run(&options),
     }
 }

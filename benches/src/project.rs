@@ -1,5 +1,6 @@
 //! Builds what the benchmarks run.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -36,9 +37,41 @@ impl Project {
         if let Some(path) = &self.game {
             return Ok(path.clone());
         }
-        let printed = output(Command::new(self.tickhost()?).arg("build").arg(root().join("examples/swarm")))?;
+        self.build(&root().join("examples/swarm"))
+    }
+
+    /// Swarm with one field of each mover widened, and one added.
+    pub fn migrated_game(&self) -> Result<Vec<u8>> {
+        let (mut source, folder) =
+            (fs::read_to_string(root().join("examples/swarm/src/lib.rs"))?, scratch()?);
+        for (old, new) in
+            [("health: i32,", "health: i64, shield: u8,"), ("health: 100,", "health: 100, shield: 0,")]
+        {
+            ensure!(source.contains(old), "swarm no longer has `{old}`");
+            source = source.replace(old, new);
+        }
+        let manifest = format!(
+            "[package]\nname = 'swarm-migrated'\nedition = '2024'\n[lib]\npath = 'lib.rs'\ncrate-type = ['cdylib']\n\
+             [dependencies]\ntickhost-guest.path = {:?}\n[workspace]",
+            root().join("guest-sdk/rust")
+        );
+        fs::write(folder.join("lib.rs"), source)?;
+        fs::write(folder.join("Cargo.toml"), manifest)?;
+        fs::copy(root().join("Cargo.lock"), folder.join("Cargo.lock"))?;
+        Ok(fs::read(self.build(&folder)?)?)
+    }
+
+    fn build(&self, project: &Path) -> Result<PathBuf> {
+        let printed = output(Command::new(self.tickhost()?).arg("build").arg(project))?;
         printed.lines().last().map(PathBuf::from).context("`tickhost build` printed no path")
     }
+}
+
+/// A folder on the workspace's disk, since the temporary one may be in memory.
+pub fn scratch() -> Result<PathBuf> {
+    let folder = root().join("target/bench");
+    fs::create_dir_all(&folder)?;
+    Ok(folder)
 }
 
 /// Installs the Colyseus baseline's packages if they are missing, and returns its folder.

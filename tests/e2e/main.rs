@@ -3,7 +3,12 @@
 mod bad_files;
 mod commands;
 mod hostile_guests;
+mod replaying;
+mod saving;
 mod sdk_calls;
 mod sdk_tick;
+mod served;
 mod serving;
+mod shop;
 mod support;
+mod swapping;

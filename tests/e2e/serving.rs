@@ -1,42 +1,17 @@
 //! `run` and `bots`, over real sockets.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::Command;
 
-use rustix::process::{Pid, Signal, kill_process};
-use tickhost_client::{Client, ClientError, Close, CloseCode, Hello, Mirror, MirrorError, Update, Value};
+use rustix::process::Signal;
+use tickhost_client::{Client, ClientError, Close, CloseCode, Mirror, MirrorError, Update, Value};
 use tungstenite::client::IntoClientRequest;
 
+use crate::served::Served;
 use crate::support::{assert_has, fails, json, tickhost, wasm};
 
-struct Served {
-    child: Child,
-    stdout: BufReader<ChildStdout>,
-    address: String,
-}
-
-fn run(game: &str, flags: &str) -> Command {
-    let mut command = tickhost();
-    command.arg("run").arg(wasm(game)).args(flags.split_whitespace());
-    command
-}
-
 impl Served {
-    /// Nobody reads its log. A loaded machine must not time a client out.
-    fn start(mut command: Command) -> Self {
-        command.args(["--addr=127.0.0.1:0", "--limit=hello_timeout=5min", "--limit=idle_timeout=5min"]);
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let (mut stdout, mut line) = (BufReader::new(child.stdout.take().unwrap()), String::new());
-        stdout.read_line(&mut line).unwrap();
-        let address = line.trim_end().strip_prefix("listening on http://").expect("it didn't start").into();
-        Self { child, stdout, address }
-    }
-
-    async fn join(&self) -> Client {
-        Client::connect(&self.address, &Hello::new("Player").with_checksums()).await.unwrap()
-    }
-
     fn get(&self, path: &str) -> String {
         let (mut stream, mut response) = (TcpStream::connect(&self.address).unwrap(), String::new());
         write!(stream, "GET {path} HTTP/1.1\r\nhost: game\r\nconnection: close\r\n\r\n").unwrap();
@@ -61,11 +36,8 @@ impl Served {
     }
 }
 
-impl Drop for Served {
-    fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
-    }
+fn run(game: &str, flags: &str) -> Command {
+    crate::served::run(&wasm(game), flags)
 }
 
 async fn end_of(client: &mut Client) -> Close {
@@ -104,7 +76,7 @@ async fn a_signal_closes_clients_with_a_reason() {
     for signal in [Signal::INT, Signal::TERM] {
         let mut served = Served::start(run("swarm", "--set=movers=10"));
         let mut client = served.join().await;
-        kill_process(Pid::from_child(&served.child), signal).unwrap();
+        served.signal(signal);
         assert_eq!(end_of(&mut client).await, Close::new(CloseCode::SHUTDOWN, "the server is stopping"));
         assert!(served.child.wait().unwrap().success());
         assert_has(&std::io::read_to_string(&mut served.stdout).unwrap(), &["ran ", " ticks, dropped "]);
@@ -145,9 +117,7 @@ async fn a_log_that_nobody_reads_holds_up_no_tick() {
 #[test]
 fn a_project_brings_its_page_and_nothing_else() {
     wasm("arena");
-    let mut command = tickhost();
-    command.args(["run", "examples/arena"]);
-    let served = Served::start(command);
+    let served = Served::start(crate::served::run("examples/arena".as_ref(), ""));
     assert_has(&served.get("/"), &["200 OK", "<canvas"]);
     assert_has(&served.get("/tickhost/index.js"), &["200 OK", "text/javascript"]);
     assert_has(&served.get("/healthz"), &["200 OK"]);
@@ -169,8 +139,11 @@ fn a_foreign_page_connects_only_if_its_origin_is_allowed() {
 fn a_port_in_use_or_a_missing_folder_is_named() {
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap().to_string();
-    fails(run("swarm", "--addr").arg(&address), &[&address, "in use", "another port"]);
-    fails(&mut run("swarm", "--addr=127.0.0.1:0 --static-dir=no-such"), &["no-such", "static folder"]);
+    fails(
+        tickhost().arg("run").arg(wasm("swarm")).args(["--addr", &address]),
+        &[&address, "in use", "another port"],
+    );
+    fails(&mut run("swarm", "--static-dir=no-such"), &["no-such", "static folder"]);
 }
 
 #[test]

@@ -68,11 +68,29 @@ pub fn sandbox(adjust: impl FnOnce(&mut SandboxConfig)) -> Sandbox {
 
 /// With a budget that no honest fixture reaches, even on an unoptimised host.
 pub fn module(name: &str) -> Module {
+    compile(&std::fs::read(wasm(name)).unwrap())
+}
+
+pub fn compile(wasm: &[u8]) -> Module {
     static SANDBOX: LazyLock<Sandbox> = LazyLock::new(|| {
         let minute = std::time::Duration::from_secs(60);
         sandbox(|config| (config.tick_budget, config.load_budget) = (minute, minute))
     });
-    SANDBOX.load_file(wasm(name)).unwrap()
+    SANDBOX.load(wasm).unwrap()
+}
+
+/// A built game with some text in it replaced by as much other text, which is much faster than another build.
+pub fn patched(name: &str, old: &str, new: &str) -> Vec<u8> {
+    let mut bytes = std::fs::read(wasm(name)).unwrap();
+    assert!(replace_all(&mut bytes, old, new) > 0, "{name} has no {old}");
+    bytes
+}
+
+/// Returns how often it was there.
+pub fn replace_all(bytes: &mut [u8], old: &str, new: &str) -> usize {
+    let places: Vec<_> = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(old.as_bytes())).collect();
+    places.iter().for_each(|&at| bytes[at..at + old.len()].copy_from_slice(new.as_bytes()));
+    places.len()
 }
 
 /// `settings` is like `a=1 b=2`.

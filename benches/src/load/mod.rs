@@ -1,8 +1,8 @@
 //! Whole servers under load: tickhost, the floor and Colyseus, in turns.
 
 mod results;
-mod runner;
-mod workloads;
+pub mod runner;
+pub mod workloads;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

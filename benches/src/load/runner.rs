@@ -108,13 +108,13 @@ impl Runner {
     }
 }
 
-fn listen(server: &mut Command) -> Result<(Process, String)> {
+pub fn listen(server: &mut Command) -> Result<(Process, String)> {
     let mut server = Process::start(server)?;
     let url = server.wait_for_line("listening on ")?;
     Ok((server, url))
 }
 
-fn join(
+pub fn join(
     mut bots: Command,
     url: &str,
     workload: &Workload,
@@ -127,7 +127,7 @@ fn join(
     Ok(bots)
 }
 
-fn counts(bots: &mut Process) -> Result<Counts> {
+pub fn counts(bots: &mut Process) -> Result<Counts> {
     let json = format!("{{{}", bots.wait_for_line("{")?);
     serde_json::from_str(&json).with_context(|| format!("the bots printed {json}"))
 }

@@ -1,26 +1,69 @@
-//! `tickhost check`: whether a game loads and starts, and what it declares.
+//! `tickhost check`: whether a game loads and starts, what it declares, and how it would take over.
 
-use anyhow::Result;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+use tickhost::Sandbox;
+use tickhost::schema::migration::Plan;
 use tickhost::schema::{Audience, Field, Kind, Schema, SyncMode, Type};
 
-use crate::game::GameArgs;
-use crate::output;
+use crate::game::{GameArgs, component};
+use crate::limits::Configs;
+use crate::{data, output};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     game: GameArgs,
-    /// Print the schema as JSON
+    /// Print how the world of this game, or of this data folder, would migrate
+    #[arg(long, value_name = "OLD")]
+    from: Option<PathBuf>,
+    /// Succeed even if the migration drops data
+    #[arg(long, requires = "from")]
+    allow_data_loss: bool,
+    /// Print one JSON object
     #[arg(long)]
     json: bool,
 }
 
 pub fn main(args: Args) -> Result<()> {
     let configs = args.game.configs();
-    let room = args.game.open_room(&args.game.load(&configs)?, configs.room)?;
+    let room = args.game.open_room(&args.game.load(&configs)?, configs.room.clone())?;
     room.output().logs.iter().for_each(tickhost::log_line);
     let schema = room.world().schema();
-    output::print(if args.json { schema.to_json().to_string() } else { outline(schema).join("\n") })
+    let Some(old) = &args.from else {
+        return output::print(if args.json {
+            schema.to_json().to_string()
+        } else {
+            outline(schema).join("\n")
+        });
+    };
+    let plan = Plan::between(&old_schema(old, &configs)?, schema);
+    let loses_data = plan.losses().next().is_some();
+    if args.json {
+        output::print(json!({"changes": plan.changes, "loses_data": loses_data}))?;
+    } else if plan.changes.is_empty() {
+        output::print("the world stays as it is")?;
+    } else {
+        let mut changes = plan.changes.iter();
+        changes.try_for_each(|it| {
+            output::print(format_args!("{it}{}", if it.lossy { " (loses data)" } else { "" }))
+        })?;
+    }
+    let name = args.game.path.display();
+    ensure!(!loses_data || args.allow_data_loss, "{name} would lose data; {}", data::LOSS_ADVICE);
+    Ok(())
+}
+
+fn old_schema(old: &Path, configs: &Configs) -> Result<Schema> {
+    let mut schema = if old.is_dir() && !old.join("Cargo.toml").exists() {
+        data::read(old, None)?.schema().clone()
+    } else {
+        Sandbox::new(configs.sandbox.clone())?.load_file(component(old)?)?.schema().clone()
+    };
+    schema.tick_rate = configs.room.tick_rate.unwrap_or(schema.tick_rate);
+    Ok(schema)
 }
 
 fn outline(schema: &Schema) -> Vec<String> {

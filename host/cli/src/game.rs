@@ -1,11 +1,11 @@
 //! The arguments that name a game and set it up, which several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use tickhost::{Module, Room, RoomConfig, Sandbox, StartError};
+use anyhow::{Result, anyhow};
+use tickhost::{Module, Room, RoomConfig, Sandbox, StartError, SwapError};
 
-use crate::limits::{Configs, Limit};
+use crate::limits::{Configs, LimitArgs};
 
 #[derive(clap::Args)]
 pub struct GameArgs {
@@ -18,41 +18,47 @@ pub struct GameArgs {
     /// Ticks a second [default: the game's own, or 20]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     tick_rate: Option<f64>,
-    /// Change a limit, such as tick_budget=50ms or max_memory_bytes=1GiB
-    #[arg(long = "limit", value_name = "NAME=VALUE")]
-    limits: Vec<Limit>,
+    #[command(flatten)]
+    limits: LimitArgs,
 }
 
 impl GameArgs {
     pub fn configs(&self) -> Configs {
-        let mut configs = Configs::default();
+        let mut configs = self.limits.apply(Configs::default());
         configs.room.settings = self.settings.iter().cloned().collect();
         configs.room.tick_rate = self.tick_rate;
-        configs.sandbox.cache_dir = cache_dir();
-        self.limits.iter().for_each(|limit| limit.apply(&mut configs));
         configs
     }
 
     pub fn load(&self, configs: &Configs) -> Result<Module> {
-        let file = if self.path.is_dir() { crate::build::build(&self.path)? } else { self.path.clone() };
-        Ok(Sandbox::new(configs.sandbox.clone())?.load_file(file)?)
+        Ok(Sandbox::new(configs.sandbox.clone())?.load_file(component(&self.path)?)?)
     }
 
     pub fn open_room(&self, module: &Module, config: RoomConfig) -> Result<Room> {
-        let room = Room::new(module.game(), config);
-        if let Err(StartError::Load { logs, .. }) = &room {
-            logs.iter().for_each(tickhost::log_line);
-        }
-        room.map_err(|error| anyhow::anyhow!("{error}")).with_context(|| self.path.display().to_string())
+        self.started(Room::new(module.game(), config))
     }
+
+    pub fn started(&self, room: Result<Room, StartError>) -> Result<Room> {
+        let name = self.path.display();
+        room.map_err(|error| match &error {
+            StartError::Restore(SwapError::Loss(_)) => {
+                anyhow!("{name}: {error}\n{}", crate::data::LOSS_ADVICE)
+            }
+            StartError::Load { logs, .. } => {
+                logs.iter().for_each(tickhost::log_line);
+                anyhow!("{name}: {error}")
+            }
+            _ => anyhow!("{name}: {error}"),
+        })
+    }
+}
+
+/// The file itself, or what a project's folder builds.
+pub fn component(game: &Path) -> Result<PathBuf> {
+    if game.is_dir() { crate::build::build(game) } else { Ok(game.into()) }
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
     Ok((key.into(), value.into()))
-}
-
-fn cache_dir() -> Option<PathBuf> {
-    let base = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
-    Some(base.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("tickhost"))
 }

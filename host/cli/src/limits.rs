@@ -1,5 +1,6 @@
 //! `--limit NAME=VALUE`, for every limit that an error can name.
 
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -12,6 +13,26 @@ pub struct Configs {
     pub sandbox: SandboxConfig,
     pub server: ServerConfig,
     pub net: NetConfig,
+}
+
+#[derive(clap::Args)]
+pub struct LimitArgs {
+    /// Change a limit, such as tick_budget=50ms or max_memory_bytes=1GiB
+    #[arg(long = "limit", value_name = "NAME=VALUE")]
+    limits: Vec<Limit>,
+}
+
+impl LimitArgs {
+    pub fn apply(&self, mut configs: Configs) -> Configs {
+        configs.sandbox.cache_dir = cache_dir();
+        self.limits.iter().for_each(|limit| limit.apply(&mut configs));
+        configs
+    }
+}
+
+fn cache_dir() -> Option<PathBuf> {
+    let base = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
+    Some(base.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("tickhost"))
 }
 
 /// A name and a value that are known to be good.
@@ -40,9 +61,12 @@ const LIMITS: &[&[(&str, Setter)]] = limits! {
     room.limits: [
         max_entities, max_state_bytes, max_value_bytes, max_tick_bytes, max_timers, max_sessions,
         max_hook_chain, max_queue_bytes, spawn_bytes_per_frame, max_section_bytes, max_total_in_view,
-        log_bytes_per_second, hold_timeout, max_collision_pairs
+        log_bytes_per_second, hold_timeout, max_collision_pairs, trial_period
     ];
-    server: [max_delta, hello_timeout, max_messages_per_second, max_bytes_per_second, shutdown_grace];
+    server: [
+        max_delta, hello_timeout, max_messages_per_second, max_bytes_per_second, shutdown_grace,
+        save_request_gap, max_saves, max_recording_bytes
+    ];
     net: [
         max_connections, max_connections_per_address, max_message_bytes, max_read_bytes_per_tick,
         max_queued_bytes, ping_interval, idle_timeout, close_timeout, max_http_connections, header_timeout,
@@ -74,7 +98,7 @@ impl FromStr for Limit {
     }
 }
 
-trait Amount: Sized {
+pub trait Amount: Sized {
     fn parse(text: &str) -> Result<Self, String>;
 }
 

@@ -3,9 +3,13 @@
 mod bots;
 mod build;
 mod check;
+mod data;
 mod game;
 mod limits;
 mod output;
+mod record;
+mod replay;
+mod report;
 mod run;
 mod sim;
 
@@ -35,10 +39,18 @@ enum Command {
     Build(build::Args),
     /// Serve one game
     Run(run::Args),
-    /// Check a game, and print its schema
+    /// Check a game, and print its schema or the plan for a swap
     Check(check::Args),
     /// Run a game with no network, as fast as it goes
     Sim(sim::Args),
+    /// Run a recording again, and check each tick
+    Replay(replay::Args),
+    /// List the saves in a data folder
+    Saves(data::SavesArgs),
+    /// Print a save as JSON
+    Export(data::ExportArgs),
+    /// Make a JSON world the newest save in a data folder
+    Import(data::ImportArgs),
     /// Put load on a server, or verify what it sends
     Bots(bots::Args),
 }
@@ -51,6 +63,10 @@ fn main() -> ExitCode {
         Command::Run(args) => run::main(args),
         Command::Check(args) => check::main(args),
         Command::Sim(args) => sim::main(args),
+        Command::Replay(args) => replay::main(args),
+        Command::Saves(args) => data::saves(args),
+        Command::Export(args) => data::export(args),
+        Command::Import(args) => data::import(args),
         Command::Bots(args) => bots::main(args),
     };
     // The log comes out first, so that the error is the last thing on the screen.

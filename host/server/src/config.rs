@@ -20,6 +20,14 @@ pub struct ServerConfig {
     pub max_mailbox_bytes: usize,
     /// How long [`Server::shut_down`](crate::Server::shut_down) waits for clients to read the reason.
     pub shutdown_grace: Duration,
+    /// With [saves](crate::Server::with_saves): the most that a crash may cost, if the disk keeps up.
+    pub save_interval: Duration,
+    /// The least time between two saves that the game asks for. A request that comes sooner waits.
+    pub save_request_gap: Duration,
+    /// How many saves are kept, besides those that are pinned.
+    pub max_saves: usize,
+    /// A [recording](crate::Server::with_recording) ends at this size.
+    pub max_recording_bytes: usize,
 }
 
 impl Default for ServerConfig {
@@ -32,6 +40,10 @@ impl Default for ServerConfig {
             max_bytes_per_second: 256 << 10,
             max_mailbox_bytes: 16 << 20,
             shutdown_grace: Duration::from_secs(2),
+            save_interval: Duration::from_secs(10),
+            save_request_gap: Duration::from_secs(1),
+            max_saves: 5,
+            max_recording_bytes: 2 << 30,
         }
     }
 }

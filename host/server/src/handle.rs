@@ -3,11 +3,12 @@
 use std::sync::{Arc, Mutex};
 use std::thread::Thread;
 
-use tickhost_room::Event;
+use tickhost_room::{Event, Game};
 use tickhost_schema::SessionId;
 use tickhost_wire::{Close, CloseCode};
 
-use crate::lock;
+use crate::swapper::Request;
+use crate::{PendingSwap, SwapOptions, lock};
 
 /// Controls a [`Server`](crate::Server) from any thread, and from its observer. No call waits for a tick.
 #[derive(Clone)]
@@ -20,13 +21,16 @@ pub struct Handle {
 struct Shared {
     mailbox: Vec<Event>,
     mailbox_bytes: usize,
+    swap: Option<Request>,
+    /// The server has been dropped.
+    gone: bool,
     running: bool,
     stopping: bool,
     thread: Option<Thread>,
     stats: Stats,
 }
 
-/// A server's counters, as of its last tick.
+/// A server's counters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {
@@ -37,6 +41,11 @@ pub struct Stats {
     pub traps: u64,
     /// Connections that have said hello.
     pub sessions: usize,
+    /// Times that another game took over, going back included.
+    pub swaps: u64,
+    pub saves: u64,
+    pub failed_saves: u64,
+    pub last_save_failed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -65,6 +74,16 @@ impl Handle {
         lock(&self.shared).mailbox.push(Event::Disconnect(session, Close::new(CloseCode::KICKED, reason)));
     }
 
+    /// Replaces the game while people play. It is rehearsed on another thread, and then takes over between two
+    /// ticks. Swaps take turns, and one that still waits for its turn gives way to this one.
+    pub fn swap(&self, game: Box<dyn Game>, options: SwapOptions) -> PendingSwap {
+        let ((request, pending), mut shared) = (Request::new(game, options), lock(&self.shared));
+        if !shared.gone {
+            shared.swap.replace(request).into_iter().for_each(Request::give_way);
+        }
+        pending
+    }
+
     /// Makes the loop return after its current tick or, if it isn't running, as soon as it starts.
     /// Clients stay connected.
     pub fn stop(&self) {
@@ -81,8 +100,12 @@ impl Handle {
         lock(&self.shared).stats
     }
 
-    pub(crate) fn publish(&self, stats: Stats) {
-        lock(&self.shared).stats = stats;
+    pub(crate) fn count(&self, update: impl FnOnce(&mut Stats)) {
+        update(&mut lock(&self.shared).stats);
+    }
+
+    pub(crate) fn take_swap(&self) -> Option<Request> {
+        lock(&self.shared).swap.take()
     }
 
     pub(crate) fn take_mail(&self, events: &mut Vec<Event>) {
@@ -100,6 +123,16 @@ impl Handle {
     /// A stop that raced with the end of a run isn't meant for the next one.
     pub(crate) fn forget_stop(&self) {
         lock(&self.shared).stopping = false;
+    }
+}
+
+/// The server's own handle. Dropping it answers the swaps that would wait for ever.
+pub(crate) struct Owner(pub Handle);
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        let mut shared = lock(&self.0.shared);
+        (shared.gone, shared.swap) = (true, None);
     }
 }
 

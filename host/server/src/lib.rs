@@ -6,6 +6,7 @@
 //! - Deadlines don't drift. After a stall the loop catches up a little, and counts what it dropped.
 //! - Input is read once at the start of a tick, and frames are written once at its end.
 //! - A client that breaks the protocol or a limit is told why and closed, and no other client notices.
+//! - No tick waits for a compiler, a rehearsal or a disk.
 //!
 //! ```no_run
 //! use tickhost::{Room, RoomConfig, Sandbox, SandboxConfig, Server, ServerConfig, net};
@@ -34,21 +35,28 @@ mod handle;
 mod log;
 mod pacer;
 mod peers;
+mod recorder;
+mod saver;
 mod server;
+mod storage;
+mod swapper;
 
 pub use clock::{Clock, ManualClock, RealClock};
 pub use config::ServerConfig;
 pub use handle::{Handle, MailboxFull, Stats};
 pub use log::log_line;
 pub use server::{Observer, Running, Server};
+pub use storage::{NewSave, RestoreError, SaveInfo, Saves, SqliteStore, Store, StoreError};
+pub use swapper::{PendingSwap, SwapOptions, Swapped};
 pub use tickhost_net as net;
 pub use tickhost_physics as physics;
 pub use tickhost_room::{
-    Admission, Cells, ContactReport, Event, Failure, Found, FrameBuffers, Game, HookResult, Level, Limits,
-    LoadReason, LogLine, Outline, Room, RoomConfig, Scene, SessionView, Sight, Slide, Staleness, StartError,
-    TickInput, TickOutput, Trap, World,
+    Admission, Cells, ContactReport, Difference, Event, Failure, Found, FrameBuffers, Game, HookResult,
+    Leftover, Level, Limits, LoadReason, Loader, LogLine, NextIds, Outline, Progress, Rehearsal, Replay,
+    ReplayError, Room, RoomConfig, Scene, SessionView, Sight, Slide, Snapshot, SnapshotError, Staleness,
+    StartError, SwapError, SwapOutcome, TickInput, TickOutput, Trap, World, is_recording,
 };
-pub use tickhost_sandbox::{LoadError, Module, Sandbox, SandboxConfig};
+pub use tickhost_sandbox::{LoadError, Module, Sandbox, SandboxConfig, lower_thread_priority};
 pub use tickhost_schema as schema;
 pub use tickhost_wire as wire;
 

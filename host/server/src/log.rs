@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use tickhost_room::{Level, LogLine, TickOutput};
+use tickhost_room::{Level, LogLine, SwapOutcome, TickOutput};
+use tickhost_schema::migration::Change;
 use tickhost_wire::{Close, CloseCode};
 
 const WINDOW: Duration = Duration::from_secs(10);
@@ -32,8 +33,17 @@ impl Log {
         for trap in output.traps.iter().filter(|_| self.traps.allows(now, "rollbacks")) {
             tracing::error!("tick {tick} was rolled back: {trap}");
         }
+        if let Some(SwapOutcome::WentBack(changes)) = &output.swap {
+            let changes = Change::lines(changes);
+            tracing::error!("the game keeps failing, so the one before it is back from tick {tick}{changes}");
+        }
         if output.paused {
-            tracing::error!("the game keeps failing, so it is paused at tick {tick}; fix it and restart");
+            if let Some(SwapOutcome::Refused(error)) = &output.swap {
+                tracing::error!("no other game could take over: {error}");
+            }
+            tracing::error!(
+                "the game keeps failing, so it is paused at tick {tick} until a swap or a restart"
+            );
         }
         output.joined.iter().for_each(|session| tracing::debug!("session {session} joined"));
         for (session, close) in &output.closed {

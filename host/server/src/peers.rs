@@ -18,7 +18,6 @@ const BURST: Duration = Duration::from_secs(4);
 /// A transport's place in the list, and its connection.
 type Address = (usize, ConnectionId);
 
-#[derive(Default)]
 pub(crate) struct Peers {
     transports: Vec<Box<dyn Transport>>,
     book: Book,
@@ -30,7 +29,7 @@ struct Book {
     addresses: HashMap<SessionId, Address>,
     /// When each new connection's hello is due, earliest first.
     hellos_due: VecDeque<(Duration, Address)>,
-    last_session: u64,
+    next_session: u64,
     last_receive: Duration,
 }
 
@@ -42,6 +41,10 @@ struct Peer {
 }
 
 impl Peers {
+    pub fn new(first_session: u64) -> Self {
+        Self { transports: Vec::new(), book: Book { next_session: first_session, ..Book::default() } }
+    }
+
     pub fn add_transport(&mut self, transport: Box<dyn Transport>) {
         self.transports.push(transport);
     }
@@ -133,8 +136,8 @@ impl Book {
         let malformed = |reason| Err(Close::new(CloseCode::MALFORMED, reason));
         Ok(Some(match (ClientMessage::decode(message)?, peer.session) {
             (ClientMessage::Hello(hello), None) => {
-                self.last_session += 1;
-                let session = *peer.session.insert(SessionId(self.last_session));
+                let session = *peer.session.insert(SessionId(self.next_session));
+                self.next_session += 1;
                 self.addresses.insert(session, address);
                 Event::Connect(session, hello.into())
             }

@@ -1,27 +1,30 @@
 //! The tick loop.
 
-use std::io;
+use std::io::{self, Write};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use tickhost_net::Transport;
-use tickhost_room::{Event, Room, TickInput, TickOutput, World};
+use tickhost_room::{Event, Room, SwapOutcome, TickInput, TickOutput, World};
 use tickhost_wire::{Close, CloseCode};
 
 use crate::frames::FrameWriter;
-use crate::handle::Run;
+use crate::handle::{Owner, Run};
 use crate::log::Log;
 use crate::pacer::Pacer;
 use crate::peers::Peers;
-use crate::{Clock, Handle, RealClock, ServerConfig, Stats, log_line};
+use crate::recorder::Recorder;
+use crate::saver::Saver;
+use crate::swapper::Swapper;
+use crate::{Clock, Handle, RealClock, Saves, ServerConfig, log_line};
 
 /// A guest may use a quarter of this. It is set here so that `RUST_MIN_STACK` can't make it too small.
-const STACK_BYTES: usize = 2 << 20;
+pub(crate) const STACK_BYTES: usize = 2 << 20;
 
 /// A room with a clock and transports.
 ///
 /// Drive it with [`Server::poll`] from a loop of your own, [`Server::run`] on this thread, or
-/// [`Server::start`] on a new one. It numbers its sessions from 1, so give it a room that has none.
+/// [`Server::start`] on a new one. Give it a room that is new or restored.
 pub struct Server {
     room: Room,
     config: ServerConfig,
@@ -32,7 +35,10 @@ pub struct Server {
     frames: FrameWriter,
     handle: Handle,
     log: Log,
-    stats: Stats,
+    swapper: Swapper,
+    saver: Option<Saver>,
+    recorder: Option<Recorder>,
+    _owner: Owner,
 }
 
 /// The embedder's hooks. They run on the loop's thread, so a slow one delays the tick.
@@ -52,22 +58,26 @@ impl Server {
     /// A server on the real clock, with no transport yet.
     pub fn new(room: Room, config: ServerConfig) -> Self {
         room.output().logs.iter().for_each(log_line);
-        let clock = RealClock::default();
+        let (clock, handle) = (RealClock::default(), Handle::new(config.max_mailbox_bytes));
         Self {
             pacer: Pacer::new(room.dt(), &config, clock.now()),
-            handle: Handle::new(config.max_mailbox_bytes),
+            peers: Peers::new(room.world().next_ids().session),
+            _owner: Owner(handle.clone()),
+            handle,
             room,
             config,
             clock: Box::new(clock),
             observer: Box::new(()),
-            peers: Peers::default(),
             frames: FrameWriter::default(),
             log: Log::default(),
-            stats: Stats::default(),
+            swapper: Swapper::Idle,
+            saver: None,
+            recorder: None,
         }
     }
 
     pub fn with_clock(mut self, clock: impl Clock + 'static) -> Self {
+        self.saver.iter_mut().for_each(|saver| saver.restart_clock(clock.now()));
         self.clock = Box::new(clock);
         self.restart_pacer();
         self
@@ -82,6 +92,19 @@ impl Server {
     pub fn with_observer(mut self, observer: impl Observer + 'static) -> Self {
         self.observer = Box::new(observer);
         self
+    }
+
+    /// Saves the world now, at every [`save_interval`](ServerConfig::save_interval), when the game asks, and in
+    /// [`Server::shut_down`]. A save that fails is logged and counted in [`Handle::stats`], and the game goes on.
+    pub fn with_saves(mut self, saves: Saves) -> Self {
+        self.saver = Some(Saver::start(saves, &self.room, self.clock.now(), &self.config, self.handle()));
+        self
+    }
+
+    /// Writes the recording of a room that was started with [`record`](crate::RoomConfig::record).
+    pub fn with_recording(mut self, file: impl Write + Send + 'static) -> io::Result<Self> {
+        self.recorder.insert(Recorder::start(file)?).drain(&mut self.room, &self.config);
+        Ok(self)
     }
 
     pub fn room(&self) -> &Room {
@@ -116,15 +139,21 @@ impl Server {
     }
 
     /// Ends every session in one last tick, so that `on-disconnect` runs, and tells the clients why.
+    /// The last save and the recording are on disk when this returns.
     pub fn shut_down(mut self, reason: &str) -> Room {
         let close = Close::new(CloseCode::SHUTDOWN, reason);
         let sessions = self.peers.sessions();
+        self.swapper = Swapper::Idle;
+        drop(self.handle.take_swap());
         if !sessions.is_empty() {
             let dt = self.room.dt();
             self.tick(dt, Some(dt), |server, events| {
                 server.handle.take_mail(events);
                 events.extend(sessions.into_iter().map(|session| Event::Disconnect(session, close.clone())));
             });
+        }
+        if let Some(saver) = self.saver.take() {
+            saver.finish(&self.room);
         }
         self.peers.finish(&close, self.config.shutdown_grace);
         self.room
@@ -148,14 +177,18 @@ impl Server {
         let now = self.clock.now();
         let Some(wake_up) = self.pacer.wake_up(now) else { return };
         if wake_up.dropped_ticks > 0 {
-            self.stats.dropped_ticks += wake_up.dropped_ticks;
+            self.handle.count(|stats| stats.dropped_ticks += wake_up.dropped_ticks);
             self.log.stall(now, wake_up.dropped_ticks);
         }
+        let period = self.room.dt();
         for index in (0..wake_up.ticks).take_while(|&index| index == 0 || goes_on()) {
             self.tick(wake_up.dt, (index == 0).then_some(wake_up.elapsed), |server, events| {
                 server.handle.take_mail(events);
                 server.peers.receive(server.clock.now(), &server.config, &mut server.log, events);
             });
+            if self.room.dt() != period {
+                return self.restart_pacer();
+            }
         }
     }
 
@@ -170,6 +203,7 @@ impl Server {
         let mut input = TickInput::new(dt, Vec::new());
         (input.frame, input.utc_ms) = (frame, self.clock.utc_ms());
         gather(self, &mut input.events);
+        input.rehearse = self.swapper.before_tick(&mut self.room, &self.handle);
 
         self.room.step(input);
         self.observer.on_updates(self.room.world(), self.room.output());
@@ -178,10 +212,20 @@ impl Server {
         output.closed.iter().for_each(|(session, close)| self.peers.close(*session, close));
         self.log.tick(started, output);
 
-        self.stats.ticks += 1;
-        self.stats.traps += output.traps.len() as u64;
-        self.stats.sessions = self.peers.session_count();
-        self.handle.publish(self.stats);
+        self.handle.count(|stats| {
+            stats.ticks += 1;
+            stats.traps += output.traps.len() as u64;
+            stats.sessions = self.peers.session_count();
+            stats.swaps +=
+                u64::from(matches!(output.swap, Some(SwapOutcome::Done(_) | SwapOutcome::WentBack(_))));
+        });
+
+        self.swapper.after_tick(&mut self.room);
+        self.saver.iter_mut().for_each(|saver| saver.after_tick(&self.room, started, &self.config));
+        match &mut self.recorder {
+            Some(recorder) => recorder.drain(&mut self.room, &self.config),
+            None => self.room.stop_recording(),
+        }
         self.observer.on_tick_end(tick, self.clock.now().saturating_sub(started));
     }
 }

@@ -19,7 +19,7 @@ use crate::{Game, Leftover, LoadReason, TickInput, Trap};
 pub enum SwapError {
     #[error("its schema is wrong: {0}")]
     Schema(#[from] SchemaError),
-    #[error("it would lose data:{}", .0.iter().map(|change| format!("\n  {change}")).collect::<String>())]
+    #[error("it would lose data:{}", Change::lines(.0))]
     Loss(Vec<Change>),
     /// The migrated world would break a limit of the room, or a bound of the new schema.
     #[error("the world doesn't fit its schema: {0}")]

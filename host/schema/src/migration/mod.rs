@@ -24,6 +24,13 @@ pub struct Change {
     pub lossy: bool,
 }
 
+impl Change {
+    /// Each on an indented line of its own, to follow a sentence.
+    pub fn lines(changes: &[Self]) -> String {
+        changes.iter().map(|change| format!("\n  {change}")).collect()
+    }
+}
+
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.place, self.what)

@@ -1,5 +1,7 @@
 //! A server with a native game, on a manual clock and an in-memory transport.
 
 mod pacing;
+mod saves;
 mod sessions;
 mod support;
+mod swaps;

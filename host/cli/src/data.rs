@@ -1,0 +1,144 @@
+//! `tickhost saves`, `export` and `import`: the worlds in a data folder.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::json;
+use tickhost::{Clock, RealClock, RestoreError, SaveInfo, Saves, Snapshot, SqliteStore};
+
+use crate::output;
+
+/// What `run` calls its one room.
+const ROOM: &str = "main";
+const MAX_IMPORT_BYTES: u64 = 1 << 30;
+pub const LOSS_ADVICE: &str =
+    "to keep that data, declare a rename with `was` or write a migration; to drop it, pass --allow-data-loss";
+
+#[derive(clap::Args)]
+pub struct SavesArgs {
+    /// The folder that --data was given
+    dir: PathBuf,
+    /// Delete this save first
+    #[arg(long, value_name = "N")]
+    delete: Option<u64>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct ExportArgs {
+    /// The folder that --data was given
+    dir: PathBuf,
+    /// Which save [default: the newest]
+    #[arg(long, value_name = "N")]
+    save: Option<u64>,
+}
+
+#[derive(clap::Args)]
+pub struct ImportArgs {
+    /// A data folder, which is made if it is missing
+    dir: PathBuf,
+    /// What `export` printed
+    file: PathBuf,
+}
+
+/// For a server, or anything else that adds saves.
+pub fn open(dir: &Path) -> Result<Saves> {
+    Ok(Saves::new(Arc::new(SqliteStore::open(dir)?), ROOM))
+}
+
+fn inspect(dir: &Path) -> Result<Saves> {
+    Ok(Saves::new(Arc::new(SqliteStore::inspect(dir)?), ROOM))
+}
+
+/// The save with this number, or else the newest.
+pub fn read(dir: &Path, number: Option<u64>) -> Result<Snapshot> {
+    let saves = inspect(dir)?;
+    let newest = saves.list()?.first().map(|save| save.number);
+    let number = number.or(newest).with_context(|| format!("{} has no save", dir.display()))?;
+    saves.read(number).map_err(|error| explain(error, dir, "--save"))
+}
+
+/// `flag` is the one that picks a save.
+pub fn explain(error: RestoreError, dir: &Path, flag: &str) -> anyhow::Error {
+    let advice = match &error {
+        RestoreError::Unreadable { earlier: Some(save), .. } => {
+            format!(
+                "It is kept. The one before it is whole ({}); pass {flag} {}",
+                describe(save),
+                save.number
+            )
+        }
+        RestoreError::Unreadable { .. } => {
+            "It is kept, and no earlier one is whole. Use a backup of the folder, or a new folder".into()
+        }
+        _ => "`tickhost saves` lists what is there".into(),
+    };
+    anyhow!("{}: {error}. {advice}", dir.display())
+}
+
+fn describe(save: &SaveInfo) -> String {
+    let seconds = RealClock::default().utc_ms().saturating_sub(save.utc_ms) / 1000;
+    let age = match seconds {
+        0..120 => format!("{seconds} s"),
+        120..7200 => format!("{} min", seconds / 60),
+        7200..172_800 => format!("{} h", seconds / 3600),
+        _ => format!("{} days", seconds / 86_400),
+    };
+    format!("tick {}, {} entities, {age} old", save.tick, save.entities)
+}
+
+pub fn saves(SavesArgs { dir, delete, json }: SavesArgs) -> Result<()> {
+    let saves = inspect(&dir)?;
+    delete.into_iter().try_for_each(|number| saves.delete(number))?;
+    let all = saves.list()?;
+    let damage = |save: &SaveInfo| match saves.read(save.number) {
+        Err(RestoreError::Unreadable { cause, .. }) => Some(cause.to_string()),
+        _ => None,
+    };
+    if json {
+        let entries =
+            all.iter().map(|save @ &SaveInfo { number, tick, utc_ms, entities, bytes, pinned, .. }| {
+                json!({
+                    "number": number, "tick": tick, "utc_ms": utc_ms, "entities": entities, "bytes": bytes,
+                    "pinned": pinned, "damage": damage(save),
+                })
+            });
+        return output::print(json!({"saves": entries.collect::<Vec<_>>()}));
+    }
+    all.iter().try_for_each(|save| {
+        let pinned = if save.pinned { ", pinned" } else { "" };
+        let damage = damage(save).map(|cause| format!("; {cause}")).unwrap_or_default();
+        output::print(format_args!(
+            "save {}: {}, {} bytes{pinned}{damage}",
+            save.number,
+            describe(save),
+            save.bytes
+        ))
+    })
+}
+
+pub fn export(ExportArgs { dir, save }: ExportArgs) -> Result<()> {
+    output::print(serde_json::to_string_pretty(&read(&dir, save)?.to_json())?)
+}
+
+pub fn import(ImportArgs { dir, file }: ImportArgs) -> Result<()> {
+    let (name, mut json) = (file.display(), Vec::new());
+    File::open(&file)
+        .and_then(|file| file.take(MAX_IMPORT_BYTES + 1).read_to_end(&mut json))
+        .with_context(|| format!("can't read {name}"))?;
+    ensure!(json.len() as u64 <= MAX_IMPORT_BYTES, "{name} is larger than 1 GiB");
+    ensure!(!matches!(json[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]), "{name} is UTF-16; save it as UTF-8");
+    let snapshot =
+        Snapshot::from_json(&json).with_context(|| format!("{name} isn't a world as `export` prints it"))?;
+    let number = open(&dir)?.import(&snapshot)?;
+    output::print(format_args!(
+        "save {number}: tick {}, {} entities",
+        snapshot.tick(),
+        snapshot.entity_count()
+    ))
+}

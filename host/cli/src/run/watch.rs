@@ -1,0 +1,134 @@
+//! `--watch`: a new build takes over whenever the game's files change.
+
+use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, io, thread};
+
+use anyhow::Result;
+use tickhost::{Handle, Sandbox, SwapError, SwapOptions};
+
+use crate::game::component;
+
+/// Polling also works on network drives and in containers, where change events often don't arrive.
+const PERIOD: Duration = Duration::from_millis(100);
+const SOURCES: [&str; 3] = ["rs", "toml", "wit"];
+const MAX_DEPTH: usize = 12;
+
+pub struct Watcher {
+    game: PathBuf,
+    /// What the last build read, which may lie outside the project's folder.
+    inputs: Vec<PathBuf>,
+    seen: Stamps,
+}
+
+/// Inode, size, and the time of the last change.
+type Stamps = BTreeMap<PathBuf, (u64, u64, i64, i64)>;
+
+impl Watcher {
+    /// Call this before the first build, so that no change is missed.
+    pub fn new(game: &Path) -> Self {
+        let mut watcher = Self { game: game.into(), inputs: Vec::new(), seen: Stamps::new() };
+        watcher.seen = watcher.look();
+        watcher
+    }
+
+    pub fn start(
+        mut self,
+        built: &Path,
+        sandbox: Sandbox,
+        handle: Handle,
+        options: SwapOptions,
+    ) -> io::Result<()> {
+        self.follow_inputs_of(built);
+        let watch = move || {
+            // The compiler inherits it.
+            tickhost::lower_thread_priority();
+            loop {
+                self.wait_for_change();
+                tracing::info!(target: "tickhost", "{} has changed", self.game.display());
+                if let Err(error) = self.swap(&sandbox, &handle, options) {
+                    tracing::error!(target: "tickhost", "the old game stays: {error:#}");
+                }
+            }
+        };
+        thread::Builder::new().name("watch".into()).stack_size(2 << 20).spawn(watch).map(drop)
+    }
+
+    /// The server logs what comes of the swap.
+    fn swap(&mut self, sandbox: &Sandbox, handle: &Handle, options: SwapOptions) -> Result<()> {
+        let built = component(&self.game)?;
+        self.follow_inputs_of(&built);
+        if let Err(SwapError::Loss(_)) = handle.swap(sandbox.load_file(built)?.game(), options).wait() {
+            tracing::error!(target: "tickhost", "{}", crate::data::LOSS_ADVICE);
+        }
+        Ok(())
+    }
+
+    /// Returns once the files have changed and then kept still, as they do when a write is done.
+    fn wait_for_change(&mut self) {
+        let mut changed = false;
+        loop {
+            thread::sleep(PERIOD);
+            let now = self.look();
+            if now == self.seen && changed {
+                return;
+            }
+            changed |= now != self.seen;
+            self.seen = now;
+        }
+    }
+
+    /// Cargo lists them beside the component, in the form of a makefile.
+    fn follow_inputs_of(&mut self, built: &Path) {
+        let rule = fs::read_to_string(built.with_extension("d")).ok().filter(|_| self.game.is_dir());
+        let rule = rule.unwrap_or_default().replace("\\ ", "\0");
+        let inputs = rule.split_once(": ").map_or("", |(_, inputs)| inputs).split_whitespace();
+        let old =
+            std::mem::replace(&mut self.inputs, inputs.map(|path| path.replace('\0', " ").into()).collect());
+        for path in old.iter().filter(|path| !self.inputs.contains(path)) {
+            self.seen.remove(path);
+        }
+        for path in self.inputs.iter().filter(|path| !old.contains(path)) {
+            if !self.seen.contains_key(path) {
+                stamp(path, &mut self.seen);
+            }
+        }
+    }
+
+    fn look(&self) -> Stamps {
+        let mut stamps = Stamps::new();
+        if self.game.is_dir() {
+            stamp_sources(&self.game, MAX_DEPTH, &mut stamps);
+        } else {
+            stamp(&self.game, &mut stamps);
+        }
+        self.inputs.iter().for_each(|path| stamp(path, &mut stamps));
+        stamps
+    }
+}
+
+fn stamp(path: &Path, stamps: &mut Stamps) {
+    if let Ok(file) = fs::metadata(path) {
+        stamps.insert(path.into(), (file.ino(), file.size(), file.ctime(), file.ctime_nsec()));
+    }
+}
+
+/// Cargo marks its output folder with `CACHEDIR.TAG`, whatever that is called.
+fn stamp_sources(dir: &Path, depth: usize, stamps: &mut Stamps) {
+    for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
+        let (path, name) = (entry.path(), entry.file_name());
+        if name.as_encoded_bytes().starts_with(b".") || name == "node_modules" || name == "target" {
+            continue;
+        }
+        if entry.file_type().is_ok_and(|sort| sort.is_dir()) {
+            if depth > 0 && !path.join("CACHEDIR.TAG").exists() {
+                stamp_sources(&path, depth - 1, stamps);
+            }
+        } else if path.extension().is_some_and(|extension| SOURCES.iter().any(|source| extension == *source))
+        {
+            stamp(&path, stamps);
+        }
+    }
+}

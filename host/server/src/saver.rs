@@ -1,0 +1,113 @@
+//! When a world is saved. The tick copies it, and another thread encodes and writes it.
+
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use tickhost_room::{NextIds, Room, Snapshot};
+
+use crate::{Handle, Saves, ServerConfig};
+
+/// Each save sets this many ids aside, so that none comes twice after a crash.
+const ID_BLOCK: NextIds = NextIds { entity: 1_000_000_000, session: 1_000_000 };
+const NO_IDS: NextIds = NextIds { entity: 0, session: 0 };
+
+pub(crate) struct Saver {
+    writer: Writer,
+    writing: Option<JoinHandle<Duration>>,
+    /// The clock and the ids when the last copy was made.
+    taken: (Duration, NextIds),
+    last_write: Duration,
+    requested: bool,
+    next_request: Duration,
+}
+
+#[derive(Clone)]
+struct Writer {
+    saves: Saves,
+    keep: usize,
+    handle: Handle,
+}
+
+impl Saver {
+    /// Saves at once, which sets the first ids aside.
+    pub fn start(saves: Saves, room: &Room, now: Duration, config: &ServerConfig, handle: Handle) -> Self {
+        let writer = Writer { saves, keep: config.max_saves, handle };
+        let last_write = writer.write(room.snapshot(), ID_BLOCK);
+        let taken = (now, room.world().next_ids());
+        Self { writer, writing: None, taken, last_write, requested: false, next_request: Duration::ZERO }
+    }
+
+    pub fn restart_clock(&mut self, now: Duration) {
+        (self.taken.0, self.next_request) = (now, now);
+    }
+
+    pub fn after_tick(&mut self, room: &Room, now: Duration, config: &ServerConfig) {
+        self.requested |= room.output().save_requested;
+        if self.writing.as_ref().is_some_and(|thread| !thread.is_finished()) {
+            return;
+        }
+        self.wait();
+        let (interval, ids, (taken_at, taken_ids)) =
+            (config.save_interval, room.world().next_ids(), self.taken);
+        // The next save must be on disk before the last one is as old as the interval.
+        let lead = room.dt() + (self.last_write * 3).clamp(interval / 10, interval / 2);
+        let due = now.saturating_sub(taken_at) + lead >= interval;
+        let short_of_ids = ids.entity - taken_ids.entity > ID_BLOCK.entity / 2
+            || ids.session - taken_ids.session > ID_BLOCK.session / 2;
+        let asked = (self.requested || short_of_ids) && now >= self.next_request;
+        if !due && !asked {
+            return;
+        }
+        if asked {
+            self.next_request = now.saturating_add(config.save_request_gap);
+        }
+        (self.taken, self.requested) = ((now, ids), false);
+        let (writer, snapshot) = (self.writer.clone(), room.snapshot());
+        let thread =
+            thread::Builder::new().name("save".into()).spawn(move || writer.write(snapshot, ID_BLOCK));
+        self.writing = thread.map_err(|error| self.writer.fail(&error)).ok();
+    }
+
+    /// The room hands out no more ids, so the next start can go on from the last one.
+    pub fn finish(mut self, room: &Room) {
+        self.wait();
+        self.writer.write(room.snapshot(), NO_IDS);
+    }
+
+    fn wait(&mut self) {
+        if let Some(Ok(time)) = self.writing.take().map(JoinHandle::join) {
+            self.last_write = time;
+        }
+    }
+}
+
+impl Drop for Saver {
+    fn drop(&mut self) {
+        self.wait();
+    }
+}
+
+impl Writer {
+    /// Returns how long it took.
+    fn write(&self, snapshot: Snapshot, block: NextIds) -> Duration {
+        let (started, tick, next) = (Instant::now(), snapshot.tick(), snapshot.next_ids());
+        let used = NextIds { entity: next.entity + block.entity, session: next.session + block.session };
+        match self.saves.write(&snapshot.persistent(), used, self.keep) {
+            Ok(number) => {
+                if self.handle.stats().last_save_failed {
+                    tracing::info!("saving works again");
+                }
+                tracing::debug!("save {number} has tick {tick}, and took {:.1?}", started.elapsed());
+                self.handle.count(|stats| (stats.saves, stats.last_save_failed) = (stats.saves + 1, false));
+            }
+            Err(error) => self.fail(&error),
+        }
+        started.elapsed()
+    }
+
+    fn fail(&self, error: &dyn std::error::Error) {
+        tracing::error!("the world wasn't saved, and the earlier saves stand: {error}");
+        self.handle
+            .count(|stats| (stats.failed_saves, stats.last_save_failed) = (stats.failed_saves + 1, true));
+    }
+}
