@@ -1,9 +1,13 @@
 // The arena in a real Chromium. The tests judge by what the pages show.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { test } from "node:test";
 
-import { MARKUP, PATIENCE, startBrowser, startGame, WINDOW } from "./support.js";
+import { connect } from "../../clients/js/src/index.js";
+import { folderOf, MARKUP, PATIENCE, startBrowser, startGame, WINDOW } from "./support.js";
 
 /** @import { Page } from "playwright-core" */
 
@@ -36,7 +40,11 @@ async function seeMove(watcher, name, axis, steer) {
 }
 
 test("the arena in a browser", PATIENCE, async (t) => {
-  const server = await startGame(t, "arena", "--set=bots=0");
+  const [project, folder] = [folderOf("arena"), mkdtempSync(`${tmpdir()}/arena-`)];
+  t.after(() => rmSync(folder, { recursive: true }));
+  const game = `${folder}/arena.wasm`;
+  execFileSync(process.env.TICKHOST ?? "", ["build", project, "-o", game], { stdio: "pipe" });
+  const server = await startGame(t, game, "--set=bots=0", "--watch", `--static-dir=${project}/web`);
   const { join, faults } = await startBrowser(t, server.url, watchNames);
 
   const watcher = await join("Watcher");
@@ -45,6 +53,17 @@ test("the arena in a browser", PATIENCE, async (t) => {
   await t.test("one page steers, and the other sees it move", async () => {
     await seeMove(watcher, MARKUP, "x", () => player.keyboard.down("ArrowRight"));
     await player.keyboard.up("ArrowRight");
+  });
+
+  await t.test("both play on through a swap to a new schema", async () => {
+    const client = connect({ url: server.url, name: "Node" });
+    await client.ready;
+    const swapped = new Promise((resolve) => client.on("schema", resolve));
+    writeFileSync(game, readFileSync(game, "latin1").replaceAll("Stopped", "Stooped"), "latin1");
+    await swapped;
+    client.close();
+    await seeMove(watcher, MARKUP, "y", () => player.keyboard.down("ArrowDown"));
+    await player.keyboard.up("ArrowDown");
   });
 
   await t.test("a name with markup stays text", async () => {

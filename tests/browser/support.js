@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { isAbsolute } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
@@ -21,10 +22,15 @@ export const WINDOW = { width: 640, height: 400 };
 /** It only ends a test that hangs, and leaves time to build the game on a busy machine. */
 export const PATIENCE = { timeout: 600_000 };
 
+/** @param {string} example */
+export function folderOf(example) {
+  return fileURLToPath(new URL(`../../examples/${example}`, import.meta.url));
+}
+
 /**
  * Starts a server that ends with the test.
  * @param {TestContext} test
- * @param {string} example
+ * @param {string} example Its name, or the absolute path of a component.
  * @param {string[]} options
  */
 export async function startGame(test, example, ...options) {
@@ -32,7 +38,7 @@ export async function startGame(test, example, ...options) {
   assert.ok(binary, "set TICKHOST to the server's binary, such as target/debug/tickhost");
   // A browser on a busy machine must not be timed out.
   const patience = ["--limit=hello_timeout=5min", "--limit=idle_timeout=5min"];
-  const game = fileURLToPath(new URL(`../../examples/${example}`, import.meta.url));
+  const game = isAbsolute(example) ? example : folderOf(example);
   const server = spawn(binary, ["run", game, "--addr=127.0.0.1:0", ...options, ...patience]);
   let log = "";
   server.stderr.on("data", (text) => (log += text));

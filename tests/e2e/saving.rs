@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
-use rustix::process::Signal;
+use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, prlimit};
 use serde_json::{Value as Json, json};
 use tickhost_client::Client;
 
@@ -164,23 +164,22 @@ fn two_processes_cannot_share_a_folder_but_one_may_look() {
 #[tokio::test]
 async fn a_full_disk_is_reported_and_the_game_goes_on() {
     let shop = Shop::open();
-    shop.visit("").await;
-    let before = shop.export("");
-    let run = shop.run("--data=data --save-interval=100ms --record=game.rec");
-    let mut limited = Command::new("sh");
-    limited
-        .args(["-c", "trap '' XFSZ; ulimit -f 8; exec \"$@\"", "sh"])
-        .arg(run.get_program())
-        .args(run.get_args());
-    limited.current_dir(shop.path("")).envs(run.get_envs().map(|(key, value)| (key, value.unwrap())));
+    let (run, mut shell) = (shop.run("--data=data --save-interval=100ms --record=game.rec"), Command::new("sh"));
+    shell.args(["-c", "trap '' XFSZ; exec \"$@\"", "sh"]).arg(run.get_program()).args(run.get_args());
+    shell.current_dir(shop.path("")).envs(run.get_envs().map(|(key, value)| (key, value.unwrap())));
+    let mut served = Served::start(shell);
+    let pid = Pid::from_child(&served.child);
+    let leave_room = |current| prlimit(Some(pid), Resource::Fsize, Rlimit { current, ..getrlimit(Resource::Fsize) });
 
-    let mut served = Served::start(limited);
-    let log = served.logs("wasn't saved") + &served.logs("wasn't saved");
-    let mut client = served.join().await;
-    until(&mut client, "joins", 2).await;
+    leave_room(Some(4096)).unwrap();
+    let mut log = served.logs("wasn't saved");
+    until(&mut served.join().await, "joins", 1).await;
+    leave_room(None).unwrap();
+    log += &served.logs("saving works again");
+    leave_room(Some(4096)).unwrap();
     let (succeeded, rest) = served.end(Signal::TERM);
     assert_has(&(log + &rest), &["tickhost.db", "the recording ends here", "the last save failed"]);
-    assert_eq!((succeeded, shop.export("")), (false, before));
+    assert!(!succeeded && shop.export("")["tick"].as_u64() > Some(0));
 }
 
 #[tokio::test]

@@ -102,7 +102,7 @@ async fn a_build_that_keeps_failing_gives_way_to_the_one_before() {
     shop.deploy(&shop::old(Flaw::PanicsLater));
     assert_has(
         &served.logs("the one before it is back"),
-        &["took over", "the shop is on fire", "common::tick"],
+        &["took over", "the shop is on fire", "common.rs:"],
     );
     until(&mut client, "recovered", 1).await;
     assert_eq!(client.call("Count", &count(&client, 1)).await.unwrap(), 1u32.into());
