@@ -95,24 +95,30 @@ named!(Kind, Field, Member, Command, Message, Datum);
 
 /// For each new entry, the old one that it continues.
 ///
-/// A rename to a name that is new comes first, so that the old name is free for another entry. The old schema's
-/// own renames come last, which is what lets an earlier build take a world back.
+/// A rename to a name that is new comes first, which frees the old name for another entry, and so on down the
+/// chain. The old schema's own renames come last, which is what lets an earlier build take a world back.
 fn pair<T: Named>(old: &[T], new: &[T]) -> Vec<Option<usize>> {
-    let mut free: HashMap<_, _> =
-        old.iter().enumerate().map(|(index, entry)| (entry.name(), index)).collect();
-    let is_new: Vec<_> = new.iter().map(|entry| !free.contains_key(entry.name())).collect();
+    fn by_name<T: Named>(entries: &[T]) -> HashMap<&String, usize> {
+        entries.iter().enumerate().map(|(index, entry)| (entry.name(), index)).collect()
+    }
+    let (mut free, heirs) = (by_name(old), by_name(new));
     let successors: HashMap<_, _> =
         old.iter().flat_map(|entry| entry.was().iter().map(|was| (was, entry.name()))).collect();
     let mut pairs = vec![None; new.len()];
-    for round in 0..4 {
-        for (index, entry) in new.iter().enumerate() {
-            pairs[index] = pairs[index].or_else(|| match round {
-                0 if !is_new[index] => None,
-                0 | 2 => entry.was().iter().find_map(|was| free.remove(was)),
-                1 => free.remove(entry.name()),
-                _ => free.remove(successors.get(entry.name())?),
-            });
+    let mut renamed: Vec<_> = (0..new.len()).filter(|&index| !free.contains_key(new[index].name())).collect();
+    while let Some(index) = renamed.pop() {
+        // A name that the old schema had given up already may belong to something else there.
+        let earlier = new[index].was().iter().filter(|was| free.contains_key(was));
+        if let Some(was) = earlier.min_by_key(|was| successors.contains_key(was)) {
+            pairs[index] = free.remove(was);
+            renamed.extend(heirs.get(was));
         }
+    }
+    for (pair, entry) in pairs.iter_mut().zip(new) {
+        *pair = pair.or_else(|| free.remove(entry.name()));
+    }
+    for (pair, entry) in pairs.iter_mut().zip(new) {
+        *pair = pair.or_else(|| free.remove(successors.get(entry.name())?));
     }
     pairs
 }
