@@ -1,6 +1,6 @@
 //! Where each part of a world under a new schema comes from.
 
-use super::{Change, Conversion, Named, Notes};
+use super::{Change, Conversion, Named, Notes, pair};
 use crate::{Kind, Migration, Schema, Type};
 
 /// How a world gets from one schema to another. Its lists are by new id, and `None` is something new.
@@ -172,13 +172,18 @@ fn find<'a>(
     fn named<'a, T: Named>(entries: &'a [T], name: &String) -> Option<(usize, &'a T)> {
         entries.iter().enumerate().find(|(_, entry)| entry.name() == name)
     }
+    /// Changes are noted under an entry's new name, if it has one.
+    fn last_name<'a, T: Named>(old: &'a [T], new: &'a [T], index: usize) -> &'a String {
+        pair(old, new).iter().position(|&from| from == Some(index)).map_or(&old[index], |is| &new[is]).name()
+    }
     let (origin, place, ty, successor) = match migration {
         Migration { kind: Some(kind), field: Some(name), .. } => {
             let (index, is) = named(&new.kinds, kind)?;
             let from = kinds[index].as_ref()?.from;
             let (field, was) = named(&old.kinds[from].fields, name)?;
             let successor = named(&is.fields, name).map(|(_, is)| &is.ty);
-            (Origin::Field { kind: from, field }, format!("{kind}.{name}"), was.ty.clone(), successor)
+            let place = format!("{kind}.{}", last_name(&old.kinds[from].fields, &is.fields, field));
+            (Origin::Field { kind: from, field }, place, was.ty.clone(), successor)
         }
         Migration { kind: Some(name), ty: Type::Struct(wanted), .. } => {
             let is_gone = |(kind, _): &(usize, _)| kinds.iter().flatten().all(|plan| plan.from != *kind);
@@ -193,11 +198,13 @@ fn find<'a>(
         }
         Migration { data: Some(name), .. } => {
             let ((index, was), is) = (named(&old.data, name)?, named(&new.data, name));
-            (Origin::Datum(index), format!("data {name}"), was.ty.clone(), is.map(|(_, is)| &is.ty))
+            let place = format!("data {}", last_name(&old.data, &new.data, index));
+            (Origin::Datum(index), place, was.ty.clone(), is.map(|(_, is)| &is.ty))
         }
         Migration { timer: Some(name), .. } => {
             let ((index, was), is) = (named(&old.timers, name)?, named(&new.timers, name));
-            (Origin::Timer(index), format!("timer {name}"), was.ty.clone(), is.map(|(_, is)| &is.ty))
+            let place = format!("timer {}", last_name(&old.timers, &new.timers, index));
+            (Origin::Timer(index), place, was.ty.clone(), is.map(|(_, is)| &is.ty))
         }
         _ => return None,
     };
