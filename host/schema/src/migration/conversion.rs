@@ -180,6 +180,9 @@ fn nearest(ty: &Type, number: &Value) -> Value {
         Some((low, high)) => {
             ty.integer_value(integer.unwrap_or(float.round() as i128).clamp(low.into(), high.into()) as u64)
         }
+        None if *ty == Type::F32 && integer.is_none() && float.is_finite() => {
+            Value::Float(float.clamp(f32::MIN.into(), f32::MAX.into()))
+        }
         None => Value::Float(integer.map_or(float, |n| n as f64)),
     }
 }
