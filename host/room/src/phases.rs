@@ -83,10 +83,12 @@ impl Attempt<'_> {
         self.hook("on-load", |game, world| game.on_load(world, reason))
     }
 
+    /// It comes first in its tick, and leaves no trace, since the swap may yet be refused.
     pub fn hand_over(&mut self) -> Result<Vec<u8>, Trap> {
         let savepoint = self.world.savepoint();
         let bytes = self.call(|game, world| game.on_hand_over(world));
         self.world.roll_back_to(savepoint);
+        self.world.roll_back_counters();
         bytes.map_err(|failure| failure.into_trap("on-hand-over"))
     }
 

@@ -123,8 +123,13 @@ impl World {
             outbox: OutboxMark::default(),
         });
         self.registry.tables.iter_mut().for_each(|table| table.restore_fields());
-        self.counters = self.journal.committed.clone();
+        self.roll_back_counters();
         self.physics.iter_mut().for_each(|physics| physics.roll_back());
+    }
+
+    /// Takes back the ids and random numbers since the last commit. All else must be undone already.
+    pub(crate) fn roll_back_counters(&mut self) {
+        self.counters = self.journal.committed.clone();
     }
 
     fn undo(&mut self, undo: Undo) {
