@@ -159,7 +159,9 @@ impl Room {
         self.enqueue(std::mem::take(&mut input.events));
 
         let swapped = successor.is_some_and(|next| self.take_over(next, handover, &input, after_failure));
-        if !swapped && !was_paused {
+        if !swapped && was_paused {
+            self.world.stand_still();
+        } else if !swapped {
             self.output.failed = self.is_failing() || !self.run(input.dt, input.frame, after_failure);
         }
         self.finish_tick(was_paused);

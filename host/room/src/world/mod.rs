@@ -156,6 +156,11 @@ impl World {
         self.log.refill(dt);
     }
 
+    /// Makes this tick take no game time after all.
+    pub(crate) fn stand_still(&mut self) {
+        self.time = self.time.saturating_sub(std::mem::take(&mut self.dt));
+    }
+
     /// Rounded up, so that a second's worth of ticks is never less than a second.
     pub(crate) fn period(&self) -> Duration {
         Duration::from_nanos((1e9 / self.schema.rate()).ceil() as u64)
