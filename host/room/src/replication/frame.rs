@@ -45,8 +45,8 @@ pub struct FrameBuffers {
 pub(super) struct Delivery {
     /// The tick from which the next checksum is due, if the client asked for them.
     next_checksum: Option<u64>,
-    /// The last tick that the view advanced to.
-    tick: u64,
+    /// The last tick that the view advanced to. A restored room may have views in tick 0.
+    tick: Option<u64>,
     welcomed: bool,
     synced: bool,
     /// Notes for everyone count from this one on, in the tick of the join.
@@ -58,7 +58,7 @@ impl Delivery {
     pub fn new(checksums: bool) -> Self {
         Self {
             next_checksum: checksums.then_some(0),
-            tick: 0,
+            tick: None,
             welcomed: false,
             synced: false,
             first_note: 0,
@@ -105,7 +105,7 @@ impl SessionView {
             if write(bytes) { added(start..bytes.len()) } else { bytes.truncate(start) }
         };
         let stage = scene.stage;
-        if std::mem::replace(&mut self.delivery.tick, stage.tick) == stage.tick {
+        if self.delivery.tick.replace(stage.tick) == Some(stage.tick) {
             return;
         }
         if self.joined {

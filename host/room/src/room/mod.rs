@@ -219,7 +219,7 @@ impl Room {
         self.output.closed.extend(self.queue.extend(events, self.world.limits.max_queue_bytes));
         let Limits { hold_timeout, max_total_in_view, .. } = self.world.limits;
         for (&id, session) in &self.world.sessions {
-            if matches!(session.standing, Standing::Held(since) if self.world.time() - since >= hold_timeout)
+            if matches!(session.standing, Standing::Held(since) if self.world.time().saturating_sub(since) >= hold_timeout)
             {
                 let reason = format!("the game didn't let you in: hold_timeout is {hold_timeout:?}");
                 self.queue.events.push(Event::Disconnect(id, Close::new(CloseCode::TIMED_OUT, reason)));
