@@ -33,9 +33,13 @@ pub enum Sight {
 
 impl World {
     /// Assigns, changes or removes a session's field of interest.
-    pub fn watch(&mut self, session: SessionId, sight: Sight) -> Result<()> {
+    pub fn watch(&mut self, session: SessionId, mut sight: Sight) -> Result<()> {
         let old = self.session(session)?.sight;
         self.check_sight(sight)?;
+        // What isn't checked isn't kept: a save has no way to write a NaN here.
+        if let Sight::Point { point, .. } = &mut sight {
+            point[self.schema.dimensions.into()..].fill(0.0);
+        }
         if sight != old {
             self.afford(0)?;
             self.edit_session(session, |session| session.sight = sight);
