@@ -38,14 +38,31 @@ pub(crate) struct Calls {
     count: u32,
     imposed: Vec<CallTrap>,
     pub trapped: Vec<CallTrap>,
+    /// The count at [`Calls::begin_play`].
+    before_play: u32,
+    /// To impose, counted from there.
+    overruns: Vec<CallTrap>,
 }
 
 /// Which of a tick's calls trapped, from 1, and how.
 pub(crate) type CallTrap = (u32, Trap);
 
 impl Calls {
-    pub fn imposing(imposed: Vec<CallTrap>) -> Self {
-        Self { imposed, ..Self::default() }
+    pub fn imposing(imposed: Vec<CallTrap>, overruns: Vec<CallTrap>) -> Self {
+        Self { imposed, overruns, ..Self::default() }
+    }
+
+    /// The calls of a hand-over, a migration or a refused swap are over. Another build wouldn't get the same.
+    pub fn begin_play(&mut self) {
+        self.before_play = self.count;
+        self.imposed
+            .extend(self.overruns.drain(..).map(|(call, trap)| (call.saturating_add(self.count), trap)));
+    }
+
+    /// The traps that were for time, counted from [`Calls::begin_play`].
+    pub fn overruns(&self) -> Vec<CallTrap> {
+        let late = self.trapped.iter().filter(|(call, trap)| trap.budget_spent && *call > self.before_play);
+        late.map(|(call, trap)| (call - self.before_play, trap.clone())).collect()
     }
 }
 
@@ -168,7 +185,7 @@ impl Attempt<'_> {
     }
 
     fn call<T>(&mut self, call: impl FnOnce(&mut dyn Game, &mut World) -> HookResult<T>) -> HookResult<T> {
-        let Calls { count, imposed, trapped } = self.calls;
+        let Calls { count, imposed, trapped, .. } = self.calls;
         *count = count.saturating_add(1);
         let result = match imposed.iter().find(|imposed| imposed.0 == *count) {
             Some((_, trap)) => Err(trap.clone().into()),

@@ -23,6 +23,8 @@ pub struct TickInput {
     pub rehearse: bool,
     /// In a replay, the traps that the tick had. They happen again without a call into the game.
     pub(crate) traps: Vec<CallTrap>,
+    /// For another build that follows a replay: where the recorded game ran out of time.
+    pub(crate) overruns: Vec<CallTrap>,
 }
 
 impl TickInput {

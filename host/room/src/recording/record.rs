@@ -146,7 +146,8 @@ pub fn read_tick(reader: &mut Reader<'_>) -> Result<(TickInput, u64), DecodeErro
         let (call, budget_spent) = (reader.varint_u32()?, reader.varint()? != 0);
         traps.push((call, Trap { message: reader.str()?.into(), budget_spent }));
     }
-    Ok((TickInput { dt, frame, utc_ms, events, rehearse, traps }, u64::from_le_bytes(reader.array()?)))
+    let input = TickInput { dt, frame, utc_ms, events, rehearse, traps, overruns: Vec::new() };
+    Ok((input, u64::from_le_bytes(reader.array()?)))
 }
 
 fn read_event(reader: &mut Reader<'_>) -> Result<Event, DecodeError> {

@@ -28,12 +28,11 @@ impl Rival {
         if world.generations.current() as usize > self.translations.len() {
             self.translations.push(Translation::between(world.schema(), self.room.world().schema()));
         }
-        let swap = &original.output().swap;
-        if matches!(swap, Some(SwapOutcome::Done(_))) {
+        if matches!(original.output().swap, Some(SwapOutcome::Done(_))) {
             // It swaps for itself, which no plan refuses.
             _ = self.room.swap((self.build)(), true);
         }
-        input.traps.retain(|(_, trap)| trap.budget_spent && !matches!(swap, Some(SwapOutcome::Refused(_))));
+        (input.traps, input.overruns) = (Vec::new(), original.calls.overruns());
         for event in &mut input.events {
             let Event::Command(_, command) = event else { continue };
             let translation = self.translations.get((command.generation as usize).wrapping_sub(1));

@@ -61,7 +61,7 @@ pub struct Room {
     buffers: FrameBuffers,
 
     queue: Queue,
-    calls: Calls,
+    pub(crate) calls: Calls,
     needs_instance: bool,
     failure_score: u32,
 
@@ -148,7 +148,7 @@ impl Room {
         self.deliver(|_, _| {});
         let (was_paused, after_failure) = (self.is_paused(), self.output.failed);
         self.output.reset(self.world.tick() + 1);
-        self.calls = Calls::imposing(std::mem::take(&mut input.traps));
+        self.calls = Calls::imposing(std::mem::take(&mut input.traps), std::mem::take(&mut input.overruns));
         self.recorder.iter_mut().for_each(|recorder| recorder.begin_tick(&input));
 
         let successor = self.successor.take().or_else(|| self.way_back());
@@ -243,6 +243,7 @@ impl Room {
     fn run(&mut self, dt: Duration, frame: Option<Duration>, after_failure: bool) -> bool {
         let (schema, timers) = (self.world.schema().clone(), self.world.due_timers());
         self.game.renew_budget();
+        self.calls.begin_play();
         let mut scored = false;
         for rerun in 0..=MAX_RERUNS {
             let count = self.queue.portion(after_failure || rerun == MAX_RERUNS);

@@ -174,6 +174,7 @@ impl Room {
         mut events: usize,
     ) -> Result<(), SwapError> {
         self.world.handover = handover;
+        let mut is_first = true;
         loop {
             next.game.renew_budget();
             let Self { world, queue, calls, .. } = self;
@@ -185,6 +186,9 @@ impl Room {
                 calls,
             };
             let ran = attempt.load(next.reason, leftovers).and_then(|()| {
+                if std::mem::take(&mut is_first) {
+                    attempt.calls.begin_play();
+                }
                 let timers = attempt.world.due_timers();
                 attempt.run(input.dt, input.frame, &queue.events[..events], &timers)
             });
