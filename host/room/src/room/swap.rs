@@ -164,7 +164,8 @@ impl Room {
         outcome
     }
 
-    /// A trap that some input caused must not keep a game out, so the input then waits for the next tick.
+    /// Input that traps, or that is too much for one budget, must not keep a game out. It then waits for the
+    /// next tick.
     fn first_tick(
         &mut self,
         next: &mut Successor,
@@ -174,7 +175,7 @@ impl Room {
         mut events: usize,
     ) -> Result<(), SwapError> {
         self.world.handover = handover;
-        let mut is_first = true;
+        let mut has_played = false;
         loop {
             next.game.renew_budget();
             let Self { world, queue, calls, .. } = self;
@@ -186,7 +187,7 @@ impl Room {
                 calls,
             };
             let ran = attempt.load(next.reason, leftovers).and_then(|()| {
-                if std::mem::take(&mut is_first) {
+                if !std::mem::replace(&mut has_played, true) {
                     attempt.calls.begin_play();
                 }
                 let timers = attempt.world.due_timers();
@@ -197,7 +198,8 @@ impl Room {
                 return Ok(());
             };
             self.world.roll_back();
-            if events == 0 || fault.event.is_none() {
+            let may_be_input = fault.event.is_some() || fault.trap.budget_spent && has_played;
+            if events == 0 || !may_be_input {
                 self.world.handover = None;
                 return Err(SwapError::Trap(presentable(fault.trap)));
             }
