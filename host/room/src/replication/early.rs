@@ -4,7 +4,7 @@ use tickhost_schema::migration::Translation;
 use tickhost_schema::{DecodeError, EntityId, EventId, Reader, put_varint};
 use tickhost_wire::frame::{message, put_tagged};
 
-use crate::world::Outbox;
+use crate::world::{MAX_EARLY_VALUES, Outbox};
 
 #[derive(Default)]
 pub(super) struct EarlyNotes {
@@ -23,6 +23,7 @@ impl EarlyNotes {
     }
 
     /// The client will only ever know the new schema, so an event that has no place in it is dropped.
+    /// So is one that has grown past what may wait for a session.
     pub fn translate(&mut self, translation: &Translation, max_value_bytes: usize) {
         let (old, count) = (std::mem::take(&mut self.encoded), std::mem::take(&mut self.count));
         let mut reader = Reader::new(&old);
@@ -31,7 +32,11 @@ impl EarlyNotes {
             let mut head = Vec::new();
             if tag == message::EVENT {
                 let (event, about) = (EventId(content.varint_u32()?), content.varint()?);
-                let Some((event, payload)) = translation.event(event, content.rest(), max_value_bytes) else {
+                let spare_bytes =
+                    max_value_bytes.saturating_mul(MAX_EARLY_VALUES).saturating_sub(self.encoded.len());
+                let Some((event, payload)) =
+                    translation.event(event, content.rest(), max_value_bytes.min(spare_bytes))
+                else {
                     return Ok(());
                 };
                 [event.0.into(), about].into_iter().for_each(|n| put_varint(&mut head, n));

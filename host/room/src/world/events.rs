@@ -12,6 +12,8 @@ use crate::registry::Handle;
 
 /// How much of a reason or an error reaches a client.
 const MAX_REASON_BYTES: usize = 1024;
+/// How many times `max_value_bytes` may wait for a session that isn't let in yet.
+pub(crate) const MAX_EARLY_VALUES: usize = 4;
 
 #[derive(Default)]
 pub(crate) struct Outbox {
@@ -154,8 +156,12 @@ impl World {
             && self.session(id)?.standing != Standing::Joined
         {
             let early_bytes = self.session(id)?.early_bytes + bytes;
-            within(early_bytes, self.limits.max_value_bytes.saturating_mul(4), "4 times max_value_bytes")
-                .map_err(|error| error.at("too much waits for a session that isn't let in yet"))?;
+            within(
+                early_bytes,
+                self.limits.max_value_bytes.saturating_mul(MAX_EARLY_VALUES),
+                "4 times max_value_bytes",
+            )
+            .map_err(|error| error.at("too much waits for a session that isn't let in yet"))?;
             self.edit_session(id, |session| session.early_bytes = early_bytes);
         }
         self.outbox.push(to, tag, &[&varints(head), payload], mentions);

@@ -22,7 +22,7 @@ use std::time::Duration;
 
 use collision::Physics;
 pub use collision::{ContactReport, Found, Outline, Slide};
-pub(crate) use events::{Outbox, Recipients, brief};
+pub(crate) use events::{MAX_EARLY_VALUES, Outbox, Recipients, brief};
 pub(crate) use generations::Generations;
 pub use interest::Sight;
 use journal::Journal;
