@@ -1,20 +1,27 @@
 //! A room whose game is a closure, with clients that mirror it and verify its checksums.
 
+mod client;
+mod game;
+mod garden;
+
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::ops::{Index, IndexMut};
 use std::sync::{Arc, Mutex, mpsc};
 
+pub use client::Client;
+pub use game::{Build, Call};
+use game::{Rules, Script};
+pub use garden::{garden, garden_on_a_slow_machine};
 use serde_json::{Value as Json, json};
 use tickhost_room::{
-    Admission, Event, FrameBuffers, Game, HookResult, Limits, LoadReason, Room, RoomConfig, Sight,
-    StartError, TickOutput, Trap, World,
+    Event, FrameBuffers, Game, HookResult, Limits, Rehearsal, Room, RoomConfig, Sight, Snapshot, StartError,
+    SwapError, SwapOutcome, TickInput, TickOutput, Trap, World,
 };
 use tickhost_schema::{
-    CommandId, DataId, EntityId, ErrorCode, EventId, FieldId, KindId, Result, Schema, SessionId, TimerId,
-    Value,
+    DataId, EntityId, ErrorCode, EventId, FieldId, KindId, Result, Schema, SessionId, TimerId, Value,
 };
-use tickhost_wire::{ClientMessage, Close, CloseCode, Hello, Mirror, Update};
+use tickhost_wire::{ClientMessage, Close, CloseCode, Hello};
 
 pub const NOBODY: SessionId = SessionId::NONE;
 /// The game holds a client with this name.
@@ -68,119 +75,36 @@ pub fn schema(changes: Json) -> Json {
     schema
 }
 
-/// A call of a hook.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Call {
-    Load(LoadReason),
-    Frame(f64),
-    TickStart(f64),
-    Connect(SessionId),
-    Disconnect(SessionId, CloseCode),
-    /// The sender, the target and the payload, which the game also replies with.
-    Command(SessionId, EntityId, Value),
-    Message(SessionId, Vec<u8>),
-    Timer(EntityId, Value),
-    Kind(KindId),
-    Tick,
-    TickEnd,
-    Spawn(KindId, Vec<EntityId>),
-    Remove(KindId, Vec<EntityId>),
+/// [`schema`] after a change that loses nothing: every list has other numbers, `hp` is a wider `health`,
+/// and `mana` is new.
+pub fn reshaped(changes: Json) -> Json {
+    let mut schema = schema(changes);
+    for kind in schema["kinds"].as_array_mut().unwrap() {
+        let fields = kind["fields"].as_array_mut().unwrap();
+        fields[1] = json!({"name": "health", "was": ["hp"], "type": "i64", "default": 100});
+        fields.push(json!({"name": "mana", "type": "u8", "default": 7}));
+        fields.reverse();
+    }
+    for list in ["kinds", "commands", "events", "data", "timers"] {
+        let entries = schema[list].as_array_mut().unwrap();
+        entries.insert(0, json!({"name": "Spare"}));
+        entries[1..].rotate_left(1);
+    }
+    schema["data"][0]["type"] = "bool".into();
+    schema
 }
 
-type Rules = Box<dyn FnMut(&mut World, &Call) -> HookResult + Send>;
-type Job = Box<dyn FnOnce(&mut World) + Send>;
-
-struct Script {
-    rules: Rules,
-    /// For the next `on-tick`.
-    job: Option<Job>,
-    calls: Vec<Call>,
+/// [`schema`] with each JSON pointer's value replaced.
+pub fn edited<const N: usize>(changes: Json, edits: [(&str, Json); N]) -> Json {
+    let mut schema = schema(changes);
+    edits.into_iter().for_each(|(pointer, value)| *schema.pointer_mut(pointer).unwrap() = value);
+    schema
 }
 
-struct Scripted(Schema, Arc<Mutex<Script>>);
-
-impl Scripted {
-    fn call(&self, world: &mut World, call: Call) -> HookResult {
-        let mut script = self.1.lock().unwrap();
-        script.calls.push(call.clone());
-        if let Some(job) = script.job.take_if(|_| call == Call::Tick) {
-            job(world);
-        }
-        (script.rules)(world, &call)
-    }
-}
-
-impl Game for Scripted {
-    fn schema(&self) -> &Schema {
-        &self.0
-    }
-
-    fn on_load(&mut self, world: &mut World, reason: LoadReason) -> HookResult {
-        self.call(world, Call::Load(reason))
-    }
-
-    fn on_frame(&mut self, world: &mut World, elapsed: f64) -> HookResult {
-        self.call(world, Call::Frame(elapsed))
-    }
-
-    fn on_tick_start(&mut self, world: &mut World, dt: f64) -> HookResult {
-        self.call(world, Call::TickStart(dt))
-    }
-
-    fn on_connect(&mut self, world: &mut World, session: SessionId) -> HookResult<Admission> {
-        self.call(world, Call::Connect(session))?;
-        Ok(if world.hello(session)?.name == HELD { Admission::Hold } else { Admission::Admit })
-    }
-
-    fn on_disconnect(&mut self, world: &mut World, session: SessionId, reason: CloseCode) -> HookResult {
-        self.call(world, Call::Disconnect(session, reason))
-    }
-
-    fn on_command(
-        &mut self,
-        world: &mut World,
-        session: SessionId,
-        _: CommandId,
-        target: EntityId,
-        payload: Value,
-    ) -> HookResult<Option<Value>> {
-        self.call(world, Call::Command(session, target, payload.clone())).map(|()| Some(payload))
-    }
-
-    fn on_message(&mut self, world: &mut World, session: SessionId, bytes: &[u8]) -> HookResult {
-        self.call(world, Call::Message(session, bytes.to_vec()))
-    }
-
-    fn on_timer(
-        &mut self,
-        world: &mut World,
-        _: TimerId,
-        _: u64,
-        on: EntityId,
-        payload: Value,
-    ) -> HookResult {
-        self.call(world, Call::Timer(on, payload))
-    }
-
-    fn tick(&mut self, world: &mut World, kind: KindId, _: f64) -> HookResult {
-        self.call(world, Call::Kind(kind))
-    }
-
-    fn on_tick(&mut self, world: &mut World, _: f64) -> HookResult {
-        self.call(world, Call::Tick)
-    }
-
-    fn on_tick_end(&mut self, world: &mut World, _: f64) -> HookResult {
-        self.call(world, Call::TickEnd)
-    }
-
-    fn on_spawn(&mut self, world: &mut World, kind: KindId, ids: &[EntityId]) -> HookResult {
-        self.call(world, Call::Spawn(kind, ids.to_vec()))
-    }
-
-    fn on_remove(&mut self, world: &mut World, kind: KindId, ids: &[EntityId]) -> HookResult {
-        self.call(world, Call::Remove(kind, ids.to_vec()))
-    }
+pub fn limits(edit: impl FnOnce(&mut Limits)) -> RoomConfig {
+    let mut config = RoomConfig::default();
+    edit(&mut config.limits);
+    config
 }
 
 /// A room and its clients, which indexing by session gives.
@@ -189,6 +113,10 @@ pub struct Rig {
     /// What the next tick gets.
     pub input: Vec<Event>,
     script: Arc<Mutex<Script>>,
+    /// Those of the first game.
+    rules: Arc<Mutex<Rules>>,
+    /// The sessions below this one came from a snapshot, and have no client.
+    first_session: u64,
     clients: BTreeMap<SessionId, Client>,
     buffers: FrameBuffers,
 }
@@ -209,9 +137,7 @@ impl Rig {
     }
 
     pub fn limited(edit: impl FnOnce(&mut Limits)) -> Self {
-        let mut config = RoomConfig::default();
-        edit(&mut config.limits);
-        Self::start(json!({}), config, |_, _| Ok(())).unwrap()
+        Self::of(Build::idle(json!({})), limits(edit))
     }
 
     pub fn start(
@@ -219,21 +145,68 @@ impl Rig {
         config: RoomConfig,
         rules: impl FnMut(&mut World, &Call) -> HookResult + Send + 'static,
     ) -> Result<Self, StartError> {
-        let script = Arc::new(Mutex::new(Script { rules: Box::new(rules), job: None, calls: Vec::new() }));
-        let game = Scripted(Schema::parse(&schema(changes).to_string())?, script.clone());
-        let room = Room::new(Box::new(game), config)?;
+        Schema::parse(&schema(changes.clone()).to_string())?;
+        Self::around(Build::new(changes, rules), |game| Room::new(game, config))
+    }
+
+    pub fn of(build: Build, config: RoomConfig) -> Self {
+        Self::around(build, |game| Room::new(game, config)).unwrap()
+    }
+
+    pub fn restore(build: Build, config: RoomConfig, snapshot: Snapshot) -> Result<Self, StartError> {
+        Self::around(build, |game| Room::restore(game, config, snapshot, false))
+    }
+
+    fn around(
+        build: Build,
+        start: impl FnOnce(Box<dyn Game>) -> Result<Room, StartError>,
+    ) -> Result<Self, StartError> {
+        let (script, rules) = (Arc::default(), build.rules.clone());
+        let room = start(build.game_in(&script))?;
         Ok(Self {
+            first_session: room.world().next_ids().session,
             room,
             input: Vec::new(),
             script,
+            rules,
             clients: BTreeMap::new(),
             buffers: FrameBuffers::default(),
         })
     }
 
-    /// Makes `rules` the game's hooks from now on.
+    /// Makes `rules` the first game's hooks from now on.
     pub fn on(&mut self, rules: impl FnMut(&mut World, &Call) -> HookResult + Send + 'static) {
-        self.script.lock().unwrap().rules = Box::new(rules);
+        *self.rules.lock().unwrap() = Box::new(rules);
+    }
+
+    /// Asks for a swap in the next tick.
+    pub fn offer(&mut self, build: Build, allow_data_loss: bool) -> Result<(), SwapError> {
+        self.room.swap(build.game_in(&self.script), allow_data_loss)
+    }
+
+    /// Runs a tick in which `build` tries to take over, whatever data that loses.
+    pub fn try_swap(&mut self, build: Build) -> Result<(), SwapError> {
+        self.offer(build, true)?;
+        match self.tick().swap.clone() {
+            Some(SwapOutcome::Done(_)) => Ok(()),
+            Some(SwapOutcome::Refused(error)) => Err(error),
+            other => panic!("the swap ended in {other:?}"),
+        }
+    }
+
+    #[track_caller]
+    pub fn swap(&mut self, build: Build) {
+        self.try_swap(build).unwrap();
+    }
+
+    /// Runs a tick that makes a copy of the room.
+    pub fn rehearsal(&mut self) -> Rehearsal {
+        self.script.lock().unwrap().calls.clear();
+        let mut input = TickInput::new(self.room.dt(), std::mem::take(&mut self.input));
+        (input.rehearse, input.utc_ms) = (true, self.world().utc_ms() + input.dt.as_millis() as u64);
+        self.room.step(input);
+        self.deliver();
+        self.room.take_rehearsal().unwrap()
     }
 
     pub fn world(&self) -> &World {
@@ -257,16 +230,20 @@ impl Rig {
     pub fn tick(&mut self) -> &TickOutput {
         self.script.lock().unwrap().calls.clear();
         self.room.tick(std::mem::take(&mut self.input));
+        self.deliver()
+    }
+
+    fn deliver(&mut self) -> &TickOutput {
         for client in self.clients.values_mut() {
             client.updates.clear();
             client.messages.clear();
         }
         let (scene, views) = self.room.frames();
-        for view in views {
+        for view in views.iter_mut().filter(|view| view.session().0 >= self.first_session) {
             let client = self.clients.get_mut(&view.session()).unwrap();
             view.advance(&scene, &mut self.buffers, client.backlogged, |message| client.receive(message));
         }
-        for (session, close) in &self.room.output().closed {
+        for (session, close) in self.room.output().closed.iter().filter(|it| it.0.0 >= self.first_session) {
             let earlier = self.clients.get_mut(session).unwrap().closed.replace(close.clone());
             assert_eq!(earlier, None, "session {session} was closed twice");
         }
@@ -290,7 +267,7 @@ impl Rig {
     }
 
     pub fn connect_with(&mut self, hello: Hello) -> SessionId {
-        let session = SessionId(self.clients.len() as u64 + 1);
+        let session = SessionId(self.first_session + self.clients.len() as u64);
         self.clients.insert(session, Client::default());
         self.input.push(Event::Connect(session, hello.into()));
         session
@@ -334,70 +311,15 @@ impl IndexMut<SessionId> for Rig {
     }
 }
 
-#[derive(Default)]
-pub struct Client {
-    /// None until the welcome.
-    pub mirror: Option<Mirror>,
-    /// What came in the last tick, and what it did to the mirror.
-    pub messages: Vec<Vec<u8>>,
-    pub updates: Vec<Update>,
-    pub closed: Option<Close>,
-    /// Tells the room that the client is behind with reading.
-    pub backlogged: bool,
-    /// Loses the next message.
-    pub lossy: bool,
+/// A kind by its name, under whatever schema the world has.
+pub fn kind(world: &World, name: &str) -> KindId {
+    world.schema().kind_id(name).unwrap()
 }
 
-impl Client {
-    fn receive(&mut self, message: &[u8]) {
-        if std::mem::take(&mut self.lossy) {
-            return;
-        }
-        self.messages.push(message.to_vec());
-        match &mut self.mirror {
-            Some(mirror) => self.updates.extend(mirror.apply(message).unwrap()),
-            None => self.mirror = Some(Mirror::new(message).unwrap()),
-        }
-    }
-
-    pub fn mirror(&self) -> &Mirror {
-        self.mirror.as_ref().expect("the client wasn't welcomed")
-    }
-
-    pub fn ids(&self) -> Vec<EntityId> {
-        self.mirror().entities().map(|entity| entity.id()).collect()
-    }
-
-    pub fn get(&self, id: EntityId, field: &str) -> Option<Value> {
-        self.mirror().entity(id).expect("the entity isn't in view").get(field).cloned()
-    }
-
-    pub fn close_code(&self) -> Option<CloseCode> {
-        self.closed.as_ref().map(|close| close.code)
-    }
-
-    /// The last tick's updates in short, such as `spawn 3` and `Ping 7`.
-    pub fn news(&self) -> Vec<String> {
-        let short = |value: &Value| value.as_integer().map_or(format!("{value:?}"), |n| n.to_string());
-        let describe = |update: &Update| match update {
-            Update::Spawned(id) => format!("spawn {id}"),
-            Update::Changed { id, teleported: false, .. } => format!("change {id}"),
-            Update::Changed { id, teleported: true, .. } => format!("jump {id}"),
-            Update::Removed { entity, deleted: true } => format!("delete {}", entity.id()),
-            Update::Removed { entity, deleted: false } => format!("exit {}", entity.id()),
-            Update::Data(id) => format!("data {id}"),
-            Update::Event { name, payload, .. } => format!("{name} {}", short(payload)),
-            Update::Answer { sequence, result: Ok(reply) } => {
-                format!("reply to {sequence}: {}", short(reply))
-            }
-            Update::Answer { sequence, result: Err(e) } => format!("error {} to {sequence}: {e}", e.code.0),
-            Update::Raw(bytes) => format!("raw {}", String::from_utf8_lossy(bytes)),
-            Update::Synced => "synced".into(),
-            Update::Status(status) => format!("paused: {}", status.paused),
-            other => format!("{other:?}"),
-        };
-        self.updates.iter().map(describe).collect()
-    }
+/// An entity's field by its name, or an earlier one.
+pub fn field(world: &World, id: EntityId, name: &str) -> FieldId {
+    let mut fields = world.schema().kinds[world.kind_of(id).unwrap().0 as usize].fields.iter();
+    FieldId(fields.position(|it| it.name == name || it.was.iter().any(|was| was == name)).unwrap() as u32)
 }
 
 /// Creates an unowned `Dot`.
