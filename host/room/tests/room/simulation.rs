@@ -5,20 +5,21 @@ mod copy;
 mod dice;
 mod model;
 mod observer;
+mod schemas;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use actions::{Actor, FATES};
+use actions::{Actor, Doom, FATES};
 use dice::Dice;
 use observer::Observer;
-use serde_json::{Value as Json, json};
-use tickhost_room::RoomConfig;
+use serde_json::Value as Json;
+use tickhost_room::{RoomConfig, SwapError, SwapOutcome};
 use tickhost_schema::{EntityId, SessionId};
 use tickhost_wire::Hello;
 
-use crate::harness::{HELD, Rig};
+use crate::harness::{Build, HELD, Rig};
 
 const SEEDS: u64 = 18;
 const TICKS: u64 = 150;
@@ -37,6 +38,7 @@ enum Bug {
     LostFrame,
     WrongMargin,
     NoUndo,
+    HalfSwap,
     Leak,
 }
 
@@ -91,6 +93,12 @@ fn a_refused_command_that_is_not_undone_is_noticed() {
 }
 
 #[test]
+#[should_panic(expected = "the world is wrong")]
+fn a_failed_swap_that_is_not_undone_is_noticed() {
+    run_with(Bug::HalfSwap);
+}
+
+#[test]
 #[should_panic(expected = "a hidden value was sent")]
 fn a_leak_is_noticed() {
     run_with(Bug::Leak);
@@ -106,15 +114,21 @@ fn run_seeds(space: Space) {
         "checksum",
         "deletion",
         "early event",
+        "early event over a migration",
         "empty room",
         "exit",
+        "failed migration",
+        "failed swap",
         "failed tick",
         "handover",
         "jump",
         "lag",
+        "lag over two migrations",
         "last words",
+        "migration",
         "rerun",
         "silence",
+        "swap",
     ];
     assert_eq!(Vec::from_iter(coverage), wanted);
 }
@@ -126,6 +140,10 @@ struct Simulation {
     bug: Option<Bug>,
     /// Whether full states are rationed.
     narrow: bool,
+    /// The room's schema, and the other one.
+    schemas: [Json; 2],
+    /// Whether a swap that is waiting has the other one.
+    migrates: bool,
     observers: BTreeMap<SessionId, Observer>,
     coverage: Coverage,
     frames: Vec<Vec<u8>>,
@@ -140,12 +158,11 @@ fn run(space: Space, seed: u64, bug: Option<Bug>) -> Simulation {
     if narrow {
         config.limits.spawn_bytes_per_frame = 100;
     }
-    let actor = Arc::new(Mutex::new(Actor::new(space, seed, bug)));
-    let shared = actor.clone();
-    let rig =
-        Rig::start(schema(space, seed), config, move |world, call| shared.lock().unwrap().hook(world, call));
+    let (actor, schemas) = (Arc::new(Mutex::new(Actor::new(space, seed, bug))), schemas::both(space, seed));
     let mut simulation = Simulation {
-        rig: rig.unwrap(),
+        rig: Rig::of(build(&actor, &schemas[0], None), config),
+        schemas,
+        migrates: false,
         actor,
         dice: Dice::new(!seed),
         bug,
@@ -156,13 +173,36 @@ fn run(space: Space, seed: u64, bug: Option<Bug>) -> Simulation {
     };
     for _ in 0..TICKS {
         simulation.queue_input();
+        simulation.offer_swap();
         simulation.tick();
     }
     simulation.converge();
     simulation
 }
 
+/// Each instance has its own copies of the tables.
+fn build(actor: &Arc<Mutex<Actor>>, schema: &Json, doom: Option<Doom>) -> Build {
+    let (actor, mut copies) = (actor.clone(), Default::default());
+    Build::new(schema.clone(), move |world, call| {
+        let mut actor = actor.lock().unwrap();
+        std::mem::swap(&mut actor.copies, &mut copies);
+        let outcome = actor.hook(world, call, doom);
+        std::mem::swap(&mut actor.copies, &mut copies);
+        outcome
+    })
+}
+
 impl Simulation {
+    fn offer_swap(&mut self) {
+        if self.dice.one_in(15) {
+            self.migrates = self.dice.one_in(2);
+            let doom =
+                self.dice.pick(&[Doom::Migrate, Doom::Load, Doom::Tick]).filter(|_| self.dice.one_in(2));
+            let schema = &self.schemas[usize::from(self.migrates)];
+            self.rig.offer(build(&self.actor, schema, doom), true).unwrap();
+        }
+    }
+
     fn queue_input(&mut self) {
         let (dice, rig) = (&mut self.dice, &mut self.rig);
         if dice.one_in(2 + self.observers.len()) {
@@ -203,6 +243,20 @@ impl Simulation {
         } else if !output.traps.is_empty() {
             self.coverage.insert("rerun");
         }
+        match (&output.swap, self.migrates) {
+            (None, _) => {}
+            (Some(SwapOutcome::Done(_)), true) => {
+                self.schemas.reverse();
+                actor.adopt(self.rig.world().schema());
+                self.observers.values_mut().for_each(|observer| observer.renew(&mut self.coverage));
+                self.coverage.insert("migration");
+            }
+            (Some(SwapOutcome::Done(_)), false) => _ = self.coverage.insert("swap"),
+            (Some(SwapOutcome::Refused(SwapError::Trap(_))), migrates) => {
+                self.coverage.insert(if migrates { "failed migration" } else { "failed swap" });
+            }
+            (Some(other), _) => panic!("{other:?}"),
+        }
         assert!(!output.paused, "{:?}", output.traps);
         let (model, before, world) = (&actor.model, &actor.committed, self.rig.world());
         model.check(before, world, &output);
@@ -234,51 +288,4 @@ impl Simulation {
         (0..waiting).for_each(|_| self.tick());
         assert!(self.observers.values().all(|observer| observer.awaited.is_empty()));
     }
-}
-
-/// Each string gets a value that no other has, so that one in the wrong frame can be found.
-fn schema(space: Space, seed: u64) -> Json {
-    let (dimensions, vector) =
-        if matches!(space, Space::Sphere | Space::Ground) { (3, "vec3") } else { (2, "vec2") };
-    let cell_size = [None, Some(1.5), Some(200.0)][seed as usize % 3];
-    let shape = if space == Space::Ground { "ground" } else { "sphere" };
-    json!({
-        "dimensions": dimensions,
-        "interest": (space != Space::NoInterest).then(|| json!({"cell_size": cell_size, "shape": shape})),
-        "kinds": [
-            {"name": "Unit", "position": "at", "fields": [
-                {"name": "at", "type": vector, "step": 0.3},
-                {"name": "plan", "type": "string", "sync": "never"},
-                {"name": "diary", "type": "string", "audience": "owner"},
-                {"name": "hp", "type": "u16"},
-                {"name": "name", "type": "string", "sync": "once"},
-                {"name": "charge", "type": "f32", "audience": "owner", "step": 2.0},
-                {"name": "motto", "type": "string"},
-            ]},
-            {"name": "Avatar", "position": "at", "leaves_with_owner": true, "on_remove": true, "fields": [
-                {"name": "at", "type": vector},
-                {"name": "key", "type": "string", "sync": "once", "audience": "owner"},
-                {"name": "score", "type": "i64"},
-                {"name": "motto", "type": "string"},
-            ]},
-            {"name": "Beacon", "position": "at", "global": true, "fields": [
-                {"name": "at", "type": vector},
-                {"name": "motto", "type": "string"},
-            ]},
-            {"name": "Team", "global": true, "fields": [
-                {"name": "odds", "type": "f64", "step": 0.001},
-                {"name": "diary", "type": "string", "audience": "owner"},
-            ]},
-            {"name": "Idea", "fields": [{"name": "motto", "type": "string"}]},
-        ],
-        "events": [{"name": "Said", "type": {"struct": [
-            {"name": "text", "type": "string"},
-            {"name": "about", "type": "entity"},
-        ]}}],
-        "data": [
-            {"name": "answer", "type": "string", "sync": "never"},
-            {"name": "level", "type": "string", "sync": "once"},
-            {"name": "score", "type": "string"},
-        ],
-    })
 }

@@ -1,9 +1,9 @@
 //! The simulated game. It does each thing twice: to the world, and to the model.
 
+use std::sync::Arc;
+
 use tickhost_room::{Cells, HookResult, LoadReason, Sight, World};
-use tickhost_schema::{
-    DataId, EntityId, ErrorCode, EventId, FieldId, KindId, Result, SessionId, Type, Value,
-};
+use tickhost_schema::{DataId, EntityId, ErrorCode, FieldId, KindId, Result, Schema, SessionId, Type, Value};
 
 use super::copy::TableCopy;
 use super::dice::Dice;
@@ -13,18 +13,30 @@ use crate::harness::{Call, HELD, NOBODY, trap};
 
 /// How a hook ends after it has acted. A client picks by name, by message, or by index in a command.
 pub const FATES: [&str; 3] = ["succeed", "refuse", "trap"];
-const SAID: EventId = EventId(0);
 /// Enough for a table to pass 64 rows.
 const MAX_THINGS: usize = 140;
+
+/// Where a game traps as it tries to take over, after it has acted. With nothing to migrate, that is in its load.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Doom {
+    Migrate,
+    Load,
+    Tick,
+}
 
 pub struct Actor {
     pub model: Model,
     /// The model at the start of the tick.
     pub committed: Model,
+    /// That of `committed`.
+    schema: Arc<Schema>,
+    /// Whether `on-load` has begun the attempt that `on-frame` goes on with.
+    loaded: bool,
+    swap_failed: bool,
     pub resting: bool,
     dice: Dice,
     bug: Option<Bug>,
-    copies: [TableCopy; 5],
+    pub copies: [TableCopy; 5],
     /// The highest id that a tick has committed.
     last_id: EntityId,
 }
@@ -40,6 +52,9 @@ impl Actor {
         Self {
             committed: model.clone(),
             model,
+            schema: Arc::default(),
+            loaded: false,
+            swap_failed: false,
             resting: false,
             dice: Dice::new(seed),
             bug,
@@ -59,9 +74,40 @@ impl Actor {
         self.model = self.committed.clone();
     }
 
-    pub fn hook(&mut self, world: &mut World, call: &Call) -> HookResult {
+    /// The tick has committed under another schema. The entities that this dropped were there when it began.
+    pub fn adopt(&mut self, schema: &Arc<Schema>) {
+        self.committed = self.committed.migrated(&self.schema, schema);
+        self.committed.things.append(&mut self.committed.graves);
+        self.schema = schema.clone();
+    }
+
+    fn begin_attempt(&mut self, world: &World) {
+        let undone = std::mem::replace(&mut self.model, self.committed.clone());
+        if !Arc::ptr_eq(&self.schema, world.schema()) {
+            self.model = self.model.migrated(&self.schema, world.schema());
+        }
+        if self.bug == Some(Bug::HalfSwap) && std::mem::take(&mut self.swap_failed) {
+            self.model.data = undone.data;
+        }
+    }
+
+    pub fn hook(&mut self, world: &mut World, call: &Call, doom: Option<Doom>) -> HookResult {
         match call {
-            Call::Load(LoadReason::Recovered) => self.roll_back(),
+            Call::Load(LoadReason::Fresh) => self.schema = world.schema().clone(),
+            Call::Migrate(..) if doom != Some(Doom::Migrate) => {}
+            Call::Load(_) | Call::Migrate(..) => {
+                self.begin_attempt(world);
+                self.act(world, 6);
+                self.swap_failed = matches!(doom, Some(Doom::Migrate | Doom::Load));
+                self.loaded = !self.swap_failed;
+                return if self.loaded { Ok(()) } else { trap() };
+            }
+            Call::Frame(_) if !std::mem::take(&mut self.loaded) => self.begin_attempt(world),
+            Call::HandOver => self.act(world, 6),
+            Call::TickEnd if doom.is_some() => {
+                self.swap_failed = true;
+                return trap();
+            }
             Call::Connect(session) => return self.connect(world, *session),
             Call::Command(_, _, fate) => {
                 let before = self.model.clone();
@@ -297,10 +343,11 @@ impl Actor {
     fn tell(&mut self, world: &mut World, to: To, broadcast: bool) -> Result<()> {
         let (text, about) = (self.dice.text(), self.some_entity().unwrap_or_default());
         let payload = Value::Struct(vec![text.as_str().into(), about.into()]);
+        let said = world.schema().event_id("Said")?;
         match &to {
-            _ if broadcast => world.broadcast(SAID, &payload)?,
-            To::Sessions(sessions) => world.send(sessions[0], SAID, &payload)?,
-            To::Viewers(id) => world.send_to_viewers(*id, SAID, &payload)?,
+            _ if broadcast => world.broadcast(said, &payload)?,
+            To::Sessions(sessions) => world.send(sessions[0], said, &payload)?,
+            To::Viewers(id) => world.send_to_viewers(*id, said, &payload)?,
         }
         self.model.notes.push(Note { to, text, about });
         Ok(())
@@ -313,7 +360,7 @@ fn cells(ty: &Type, values: &[Value]) -> Cells<'static> {
         Type::Vec2 | Type::Vec3 => Cells::F32(values.flat_map(|v| v.as_vector().unwrap()).copied().collect()),
         Type::F32 => Cells::F32(values.map(|v| v.as_float().unwrap() as f32).collect()),
         Type::F64 => Cells::F64(values.map(|v| v.as_float().unwrap()).collect()),
-        Type::U16 => Cells::U32(values.map(|v| v.as_integer().unwrap() as u32).collect()),
+        Type::U16 | Type::U32 => Cells::U32(values.map(|v| v.as_integer().unwrap() as u32).collect()),
         Type::I64 => Cells::I64(values.map(|v| v.as_integer().unwrap() as i64).collect()),
         _ => Cells::Encoded(values.flat_map(|v| ty.encoded(v).unwrap()).collect()),
     }

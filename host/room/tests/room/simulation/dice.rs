@@ -49,7 +49,7 @@ impl Dice {
             Type::F32 => self.coordinate().into(),
             Type::F64 => (f64::from(self.coordinate()) * 1e6 / 7.0).into(),
             // Few values, so that some writes change nothing or change a field back.
-            Type::U16 => Value::Unsigned(self.below(3) as u64 * 200),
+            Type::U16 | Type::U32 => Value::Unsigned(self.below(3) as u64 * 200),
             Type::I64 => Value::Signed(self.random.next_u64() as i64 >> self.below(64)),
             _ => self.text().into(),
         }

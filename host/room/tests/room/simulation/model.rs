@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tickhost_room::{Sight, TickOutput, World};
-use tickhost_schema::{DataId, EntityId, FieldId, KindId, Schema, SessionId, Value};
+use tickhost_schema::{DataId, EntityId, Field, FieldId, KindId, Schema, SessionId, Value};
 
 use crate::harness::NOBODY;
 
@@ -72,6 +72,27 @@ impl Model {
             }
         }
         self.graves.insert(id, thing);
+    }
+
+    /// Under another schema. The entities of kinds that it lacks are in the graves.
+    pub fn migrated(&self, old: &Schema, new: &Schema) -> Self {
+        let mut model = self.clone();
+        let first_name = |field: &Field| field.was.first().unwrap_or(&field.name).clone();
+        for (&id, thing) in &self.things {
+            let was = &old.kinds[thing.kind.0 as usize];
+            let Ok(kind) = new.kind_id(&was.name) else {
+                model.delete(id);
+                continue;
+            };
+            let fields = new.kinds[kind.0 as usize].fields.iter().map(|field| {
+                let from = was.fields.iter().position(|it| first_name(it) == first_name(field));
+                from.map_or(field.ty.zero(), |from| thing.fields[from].clone())
+            });
+            model.things.insert(id, Thing { kind, fields: fields.collect(), ..*thing });
+        }
+        let data =
+            new.data.iter().map(|datum| self.data[old.data_id(&datum.name).unwrap().0 as usize].clone());
+        Self { data: data.collect(), ..model }
     }
 
     pub fn end_session(&mut self, schema: &Schema, session: SessionId) {

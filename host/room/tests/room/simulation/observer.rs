@@ -17,6 +17,8 @@ pub struct Observer {
     pub view: BTreeSet<EntityId>,
     /// Those of them that entered or changed hands, and whose full state hasn't come yet.
     pub awaited: BTreeSet<EntityId>,
+    /// Those that the client holds under an earlier schema.
+    outdated: BTreeSet<EntityId>,
     /// What the client has, as it was at its last full state. That is where `once` fields stay.
     full_states: BTreeMap<EntityId, Thing>,
     /// Teleports that the client hasn't been told of.
@@ -31,6 +33,15 @@ pub struct Observer {
 impl Observer {
     pub fn new(session: SessionId) -> Self {
         Self { session, ..Self::default() }
+    }
+
+    /// This tick has changed the schema, so the client starts over with all that it holds.
+    pub fn renew(&mut self, coverage: &mut Coverage) {
+        coverage.extend((!self.mail.is_empty()).then_some("early event over a migration"));
+        coverage.extend((!self.outdated.is_empty()).then_some("lag over two migrations"));
+        self.outdated = self.full_states.keys().copied().collect();
+        self.awaited.clone_from(&self.view);
+        (self.first_data, self.synced) = (None, false);
     }
 
     /// After a tick that led from `before` to `model`. If `narrow`, full states may be late.
@@ -129,7 +140,7 @@ impl Observer {
                 Update::Changed { id, teleported, .. } => {
                     if self.awaited.remove(id) {
                         self.full_states.insert(*id, model.things[id].clone());
-                        coverage.insert("handover");
+                        coverage.extend((!self.outdated.remove(id)).then_some("handover"));
                     }
                     assert_eq!(*teleported, self.jumps.remove(id), "{wrong}: the jump of entity {id}");
                     coverage.extend(teleported.then_some("jump"));
@@ -138,6 +149,7 @@ impl Observer {
                     assert!(!self.view.contains(&entity.id()), "{wrong}: {entity:?} left");
                     assert_eq!(*deleted, !model.things.contains_key(&entity.id()), "{wrong}: {entity:?}");
                     self.full_states.remove(&entity.id());
+                    self.outdated.remove(&entity.id());
                     coverage.insert(if *deleted { "deletion" } else { "exit" });
                 }
                 _ => {}
