@@ -61,7 +61,7 @@ pub struct Room {
     buffers: FrameBuffers,
 
     queue: Queue,
-    calls: Calls,
+    pub(crate) calls: Calls,
     needs_instance: bool,
     failure_score: u32,
 
@@ -148,7 +148,7 @@ impl Room {
         self.deliver(|_, _| {});
         let (was_paused, after_failure) = (self.is_paused(), self.output.failed);
         self.output.reset(self.world.tick() + 1);
-        self.calls = Calls::imposing(std::mem::take(&mut input.traps));
+        self.calls = Calls::imposing(std::mem::take(&mut input.traps), std::mem::take(&mut input.overruns));
         self.recorder.iter_mut().for_each(|recorder| recorder.begin_tick(&input));
 
         let successor = self.successor.take().or_else(|| self.way_back());
@@ -159,7 +159,9 @@ impl Room {
         self.enqueue(std::mem::take(&mut input.events));
 
         let swapped = successor.is_some_and(|next| self.take_over(next, handover, &input, after_failure));
-        if !swapped && !was_paused {
+        if !swapped && was_paused {
+            self.world.stand_still();
+        } else if !swapped {
             self.output.failed = self.is_failing() || !self.run(input.dt, input.frame, after_failure);
         }
         self.finish_tick(was_paused);
@@ -217,7 +219,7 @@ impl Room {
         self.output.closed.extend(self.queue.extend(events, self.world.limits.max_queue_bytes));
         let Limits { hold_timeout, max_total_in_view, .. } = self.world.limits;
         for (&id, session) in &self.world.sessions {
-            if matches!(session.standing, Standing::Held(since) if self.world.time() - since >= hold_timeout)
+            if matches!(session.standing, Standing::Held(since) if self.world.time().saturating_sub(since) >= hold_timeout)
             {
                 let reason = format!("the game didn't let you in: hold_timeout is {hold_timeout:?}");
                 self.queue.events.push(Event::Disconnect(id, Close::new(CloseCode::TIMED_OUT, reason)));
@@ -241,6 +243,7 @@ impl Room {
     fn run(&mut self, dt: Duration, frame: Option<Duration>, after_failure: bool) -> bool {
         let (schema, timers) = (self.world.schema().clone(), self.world.due_timers());
         self.game.renew_budget();
+        self.calls.begin_play();
         let mut scored = false;
         for rerun in 0..=MAX_RERUNS {
             let count = self.queue.portion(after_failure || rerun == MAX_RERUNS);
