@@ -58,7 +58,7 @@ test("the arena in a browser", PATIENCE, async (t) => {
   await t.test("both play on through a swap to a new schema", async () => {
     const client = connect({ url: server.url, name: "Node" });
     await client.ready;
-    const swapped = new Promise((resolve) => client.on("schema", resolve));
+    const swapped = new Promise((resolve) => client.on("schema", () => resolve(undefined)));
     writeFileSync(game, readFileSync(game, "latin1").replaceAll("Stopped", "Stooped"), "latin1");
     await swapped;
     client.close();
