@@ -22,7 +22,7 @@ use std::time::Duration;
 
 use collision::Physics;
 pub use collision::{ContactReport, Found, Outline, Slide};
-pub(crate) use events::{Outbox, Recipients, brief};
+pub(crate) use events::{MAX_EARLY_VALUES, Outbox, Recipients, brief};
 pub(crate) use generations::Generations;
 pub use interest::Sight;
 use journal::Journal;
@@ -154,6 +154,11 @@ impl World {
         self.time = self.time.saturating_add(dt);
         (self.dt, self.utc_ms) = (dt, utc_ms);
         self.log.refill(dt);
+    }
+
+    /// Makes this tick take no game time after all.
+    pub(crate) fn stand_still(&mut self) {
+        self.time = self.time.saturating_sub(std::mem::take(&mut self.dt));
     }
 
     /// Rounded up, so that a second's worth of ticks is never less than a second.
