@@ -79,7 +79,14 @@ fn admit(listener: &TcpListener) -> Result<TcpStream> {
     let mut socket = tungstenite::accept_with_config(stream, Some(config))?;
     let _hello = socket.read()?;
     let seconds_per_tick = PERIOD.as_secs_f64();
-    let welcome = Welcome { session: SessionId(1), generation: 1, tick: 1, seconds_per_tick, schema: SCHEMA };
+    let welcome = Welcome {
+        session: SessionId(1),
+        generation: 1,
+        tick: 1,
+        seconds_per_tick,
+        schema: SCHEMA,
+        room: "main",
+    };
     socket.write(Message::binary(welcome.encode()))?;
     let mut first = Vec::new();
     frame::put_header(&mut first, 1);

@@ -164,12 +164,14 @@ fn two_processes_cannot_share_a_folder_but_one_may_look() {
 #[tokio::test]
 async fn a_full_disk_is_reported_and_the_game_goes_on() {
     let shop = Shop::open();
-    let (run, mut shell) = (shop.run("--data=data --save-interval=100ms --record=game.rec"), Command::new("sh"));
+    let (run, mut shell) =
+        (shop.run("--data=data --save-interval=100ms --record=game.rec"), Command::new("sh"));
     shell.args(["-c", "trap '' XFSZ; exec \"$@\"", "sh"]).arg(run.get_program()).args(run.get_args());
     shell.current_dir(shop.path("")).envs(run.get_envs().map(|(key, value)| (key, value.unwrap())));
     let mut served = Served::start(shell);
     let pid = Pid::from_child(&served.child);
-    let leave_room = |current| prlimit(Some(pid), Resource::Fsize, Rlimit { current, ..getrlimit(Resource::Fsize) });
+    let leave_room =
+        |current| prlimit(Some(pid), Resource::Fsize, Rlimit { current, ..getrlimit(Resource::Fsize) });
 
     leave_room(Some(4096)).unwrap();
     let mut log = served.logs("wasn't saved");

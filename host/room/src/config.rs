@@ -10,6 +10,8 @@ use tickhost_schema::{Error, ErrorCode};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct RoomConfig {
+    /// What the game and its clients know the room as.
+    pub name: String,
     /// Seeds the room's random generator.
     pub seed: u64,
     /// What the game reads through `settings`.
@@ -23,6 +25,11 @@ pub struct RoomConfig {
     pub backend: BackendFactory,
     /// Makes the room describe all that happens to it, for [`Room::take_recording`](crate::Room::take_recording).
     pub record: bool,
+    /// Puts off the rerun of a tick to the next one if it needs a new instance, since loading has a budget of its
+    /// own. [`Room::will_load`](crate::Room::will_load) then tells every tick that can take that long.
+    pub defer_loading: bool,
+    /// Gives the time since any fixed moment, for [`TickOutput::times`](crate::TickOutput::times).
+    pub stopwatch: Option<fn() -> Duration>,
 }
 
 /// How far a room may grow. An error for a limit that is reached names the field.

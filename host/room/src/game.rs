@@ -24,6 +24,11 @@ pub trait Game: Send {
         &[]
     }
 
+    /// What its instance holds.
+    fn memory_bytes(&self) -> usize {
+        0
+    }
+
     /// Forget everything: this is a new instance. `on_migrate` and `on_load` follow.
     fn restart(&mut self, world: &mut World) -> HookResult {
         Ok(())

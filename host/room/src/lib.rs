@@ -15,6 +15,7 @@
 
 mod config;
 mod game;
+mod laps;
 mod phases;
 mod queue;
 mod recording;
@@ -26,6 +27,7 @@ mod world;
 
 pub use config::{Limits, RoomConfig};
 pub use game::{Admission, Failure, Game, HookResult, Leftover, LoadReason, Trap};
+pub use laps::Phase;
 pub use recording::{Difference, Loader, Progress, Replay, ReplayError, is_recording};
 pub use registry::{Cells, Staleness};
 pub use replication::{FrameBuffers, Scene, SessionView};
@@ -33,5 +35,6 @@ pub use room::{Rehearsal, Room, StartError, SwapError, SwapOutcome};
 pub use tick::{Event, TickInput, TickOutput};
 pub use tickhost_physics as physics;
 pub use world::{
-    ContactReport, Found, Level, LogLine, NextIds, Outline, Sight, Slide, Snapshot, SnapshotError, World,
+    ContactReport, Found, Level, Listing, LogLine, NextIds, Outline, Sight, Slide, Snapshot, SnapshotError,
+    World,
 };

@@ -8,6 +8,7 @@ use tickhost_schema::{
 };
 use tickhost_wire::{Close, CloseCode, Command, Hello};
 
+use crate::laps::{Laps, Phase};
 use crate::registry::{Life, Place};
 use crate::world::{Standing, brief};
 use crate::{
@@ -42,6 +43,7 @@ pub(crate) struct Calls {
     before_play: u32,
     /// To impose, counted from there.
     overruns: Vec<CallTrap>,
+    pub laps: Laps,
 }
 
 /// Which of a tick's calls trapped, from 1, and how.
@@ -111,6 +113,7 @@ impl Attempt<'_> {
 
     pub fn run(&mut self, dt: Duration, frame: Option<Duration>, events: &[Event], timers: &[u64]) -> Step {
         let dt = dt.as_secs_f64();
+        self.calls.laps.end(Phase::Load);
         if let Some(elapsed) = frame.filter(|_| self.schema.wants(Hook::OnFrame)) {
             self.hook("on-frame", |game, world| game.on_frame(world, elapsed.as_secs_f64()))?;
         }
@@ -137,6 +140,7 @@ impl Attempt<'_> {
                 .map_err(blame(Culprit::Timer(handle)))?;
             }
         }
+        self.calls.laps.end(Phase::Events);
         for (kind, declared) in (0..).map(KindId).zip(&self.schema.kinds) {
             if declared.tick && self.world.registry.table(kind).living() > 0 {
                 self.hook("tick", |game, world| game.tick(world, kind, dt))?;
@@ -145,10 +149,12 @@ impl Attempt<'_> {
         if self.schema.wants(Hook::OnTick) {
             self.hook("on-tick", |game, world| game.on_tick(world, dt))?;
         }
+        self.calls.laps.end(Phase::Game);
         self.collide(dt)?;
         if self.schema.wants(Hook::OnTickEnd) {
             self.hook("on-tick-end", |game, world| game.on_tick_end(world, dt))?;
         }
+        self.calls.laps.end(Phase::Collision);
         Ok(())
     }
 
@@ -223,6 +229,8 @@ impl Attempt<'_> {
         let max_sessions = self.world.limits.max_sessions;
         let refusal = if id == SessionId::NONE || id.0 > EntityId::MAX.0 {
             Close::new(CloseCode::REFUSED, "a session's id must be from 1 to 2^53 - 1")
+        } else if self.world.listing().locked {
+            Close::new(CloseCode::FULL, "the room is locked")
         } else if self.world.sessions.len() >= max_sessions {
             Close::new(CloseCode::FULL, format!("the room is full: max_sessions is {max_sessions}"))
         } else {

@@ -6,7 +6,7 @@ use tickhost_schema::{EntityId, SessionId};
 use tickhost_wire::{Close, Command, Hello};
 
 use crate::phases::CallTrap;
-use crate::{LogLine, SwapOutcome, Trap};
+use crate::{LogLine, Phase, SwapOutcome, Trap};
 
 /// Everything that a tick depends on besides the room's state.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -95,6 +95,8 @@ pub struct TickOutput {
     pub swap: Option<SwapOutcome>,
     /// Whether the game asked for the world to be saved.
     pub save_requested: bool,
+    /// By [`Phase`], if the room has a [stopwatch](crate::RoomConfig::stopwatch).
+    pub times: [Duration; Phase::ALL.len()],
 }
 
 impl TickOutput {

@@ -11,6 +11,7 @@ mod error;
 mod ids;
 mod json;
 pub mod migration;
+mod rooms;
 mod schema;
 mod shape;
 mod types;
@@ -21,6 +22,7 @@ pub use bytes::{DecodeError, Reader, put_bytes, put_varint, unzigzag, zigzag};
 pub use codec::{Floats, canonical_f32, canonical_f64};
 pub use error::{Error, ErrorCode, Result};
 pub use ids::{CommandId, DataId, EntityId, EventId, FieldId, KindId, SessionId, TimerId};
+pub use rooms::{Players, Rooms, SecondLogin};
 pub use schema::{
     Audience, Command, Datum, Field, Hook, Interest, Kind, Message, Migration, Schema, SchemaError, Shape,
     SyncMode,

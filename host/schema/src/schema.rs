@@ -20,6 +20,9 @@ pub struct Schema {
     pub collision: Option<Collision>,
     /// The keys that the game reads, or none if it takes any.
     pub settings: Option<Vec<String>>,
+    pub rooms: Option<crate::Rooms>,
+    #[serde(default)]
+    pub players: crate::Players,
     #[serde(default)]
     pub kinds: Vec<Kind>,
     #[serde(default)]
@@ -265,6 +268,8 @@ fn prune(json: &mut Json) {
         "migrations",
         "was",
         "settings",
+        "rooms",
+        "players",
         "collision",
         "tick",
         "on_spawn",

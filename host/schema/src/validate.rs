@@ -44,6 +44,18 @@ impl Schema {
             require(!flat, "interest.shape", "\"ground\" is for games with 3 dimensions")?;
         }
         names("settings", self.settings.iter().flatten())?;
+        if let Some(rooms) = &self.rooms {
+            require(rooms.seats != Some(0), "rooms.seats", "the least is 1")?;
+            names("rooms.client_settings", &rooms.client_settings)?;
+            for key in &rooms.client_settings {
+                let is_known = self.settings.as_ref().is_none_or(|known| known.contains(key));
+                require(
+                    is_known,
+                    "rooms.client_settings",
+                    format_args!("{key} isn't one of the game's settings"),
+                )?;
+            }
+        }
         entries("kinds", &self.kinds)?;
         entries("commands", &self.commands)?;
         entries("events", &self.events)?;

@@ -27,14 +27,24 @@ impl CloseCode {
     pub const FLOODING: Self = Self(9);
     /// The client didn't read, and its queue overflowed.
     pub const TOO_SLOW: Self = Self(10);
-    /// The room has no seat.
+    /// The room has no seat, or is locked.
     pub const FULL: Self = Self(11);
     /// The game trapped on this session's input, or is paused.
     pub const GAME_FAILED: Self = Self(12);
     /// The server doesn't speak the hello's version.
     pub const VERSION: Self = Self(13);
+    /// There is no such game or room, and none could be created.
+    pub const NOT_FOUND: Self = Self(14);
+    /// The token is wrong or missing, or the client asked for what it may not have.
+    pub const DENIED: Self = Self(15);
+    /// The same user has joined again.
+    pub const REPLACED: Self = Self(16);
+    /// The room has ended, or was deleted.
+    pub const ENDED: Self = Self(17);
+    /// The game's owner has used up a quota, or is suspended.
+    pub const QUOTA: Self = Self(18);
 
-    const NAMES: [&str; 13] = [
+    const NAMES: [&str; 18] = [
         "left",
         "lost",
         "timed-out",
@@ -48,6 +58,11 @@ impl CloseCode {
         "full",
         "game-failed",
         "version",
+        "not-found",
+        "denied",
+        "replaced",
+        "ended",
+        "quota",
     ];
 }
 

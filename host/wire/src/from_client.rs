@@ -26,6 +26,22 @@ pub struct Hello {
     pub parameters: Vec<(String, String)>,
     /// Asks for checksums, so that a wrong mirror is noticed.
     pub checksums: bool,
+    /// What the server found the token to prove. It is never on the wire.
+    pub user: Option<User>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct User {
+    pub id: String,
+    /// A JSON object.
+    pub claims: String,
+}
+
+impl User {
+    pub fn new(id: impl Into<String>, claims: impl Into<String>) -> Self {
+        Self { id: id.into(), claims: claims.into() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -135,7 +151,7 @@ impl Hello {
             .map(|_| Ok((reader.str()?.to_owned(), reader.str()?.to_owned())))
             .collect::<Result<_, DecodeError>>()?;
         reader.finish()?;
-        Ok(Self { name, token, parameters, checksums })
+        Ok(Self { name, token, parameters, checksums, user: None })
     }
 }
 

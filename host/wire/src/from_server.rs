@@ -33,6 +33,8 @@ pub struct Welcome<'a> {
     pub seconds_per_tick: f64,
     /// JSON.
     pub schema: &'a str,
+    /// The room's name.
+    pub room: &'a str,
 }
 
 /// The game paused or went on.
@@ -53,6 +55,7 @@ impl<'a> ServerMessage<'a> {
                     tick: reader.varint()?,
                     seconds_per_tick: f64::from_le_bytes(reader.array()?),
                     schema: reader.str()?,
+                    room: reader.str()?,
                 }),
                 other => {
                     let cause = format!("the server speaks protocol {other}, and the client {VERSION}");
@@ -77,6 +80,7 @@ impl Welcome<'_> {
         }
         out.extend(self.seconds_per_tick.to_le_bytes());
         put_bytes(&mut out, self.schema.as_bytes());
+        put_bytes(&mut out, self.room.as_bytes());
         out
     }
 }

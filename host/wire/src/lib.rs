@@ -13,7 +13,7 @@ pub mod record;
 
 pub use close::{Close, CloseCode};
 pub use frame::FrameSummary;
-pub use from_client::{ClientMessage, Command, Hello};
+pub use from_client::{ClientMessage, Command, Hello, User};
 pub use from_server::{ServerMessage, Status, Welcome};
 pub use mirror::{Entity, Mirror, MirrorError, Update};
 

@@ -59,8 +59,11 @@ impl Peer {
     }
 
     pub async fn welcome_to(&mut self, schema: &str, generation: u32, tick: u64, seconds_per_tick: f64) {
-        self.send(Welcome { session: SessionId(7), generation, tick, seconds_per_tick, schema }.encode())
-            .await;
+        self.send(
+            Welcome { session: SessionId(7), generation, tick, seconds_per_tick, schema, room: "main" }
+                .encode(),
+        )
+        .await;
     }
 
     /// Returns the frame's size.

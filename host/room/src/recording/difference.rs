@@ -9,8 +9,18 @@ use serde_json::Value as Json;
 use crate::Room;
 
 /// What is compared besides the entities, in order.
-const PARTS: [&str; 8] =
-    ["data", "timers", "bodies", "motions", "contacts", "reserved", "next_entity", "random"];
+const PARTS: [&str; 10] = [
+    "data",
+    "labels",
+    "locked",
+    "timers",
+    "bodies",
+    "motions",
+    "contacts",
+    "reserved",
+    "next_entity",
+    "random",
+];
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]

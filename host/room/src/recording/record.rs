@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tickhost_schema::{CommandId, DecodeError, EntityId, Reader, SessionId, put_bytes, put_varint};
-use tickhost_wire::{Close, CloseCode, Command, Hello};
+use tickhost_wire::{Close, CloseCode, Command, Hello, User};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::phases::CallTrap;
@@ -25,6 +25,8 @@ const MAX_DT: Duration = Duration::from_secs(24 * 3600);
 /// What a room is started with, apart from code.
 #[derive(Serialize, Deserialize)]
 pub struct Settings {
+    pub name: String,
+    pub defer_loading: bool,
     pub seed: u64,
     pub settings: BTreeMap<String, String>,
     pub tick_rate: Option<f64>,
@@ -34,13 +36,14 @@ pub struct Settings {
 
 impl Settings {
     pub fn of(config: &RoomConfig) -> Self {
-        let RoomConfig { seed, settings, tick_rate, utc_ms, limits, .. } = config.clone();
-        Self { seed, settings, tick_rate, utc_ms, limits }
+        let RoomConfig { name, defer_loading, seed, settings, tick_rate, utc_ms, limits, .. } =
+            config.clone();
+        Self { name, defer_loading, seed, settings, tick_rate, utc_ms, limits }
     }
 
     pub fn into_config(self, base: RoomConfig) -> RoomConfig {
-        let Self { seed, settings, tick_rate, utc_ms, limits } = self;
-        RoomConfig { seed, settings, tick_rate, utc_ms, limits, record: false, ..base }
+        let Self { name, defer_loading, seed, settings, tick_rate, utc_ms, limits } = self;
+        RoomConfig { name, defer_loading, seed, settings, tick_rate, utc_ms, limits, record: false, ..base }
     }
 }
 
@@ -102,10 +105,14 @@ pub fn put_input(out: &mut Vec<u8>, input: &TickInput) {
         put_varint(out, event.session().0);
         match event {
             Event::Connect(_, hello) => {
-                put_numbers(out, &[0, hello.checksums.into(), hello.parameters.len() as u64]);
+                put_numbers(
+                    out,
+                    &[0, hello.checksums.into(), hello.user.is_some().into(), hello.parameters.len() as u64],
+                );
                 let parameters = hello.parameters.iter().flat_map(|(key, value)| [key, value]);
                 parameters
                     .chain([&hello.name, &hello.token])
+                    .chain(hello.user.iter().flat_map(|user| [&user.id, &user.claims]))
                     .for_each(|text| put_bytes(out, text.as_bytes()));
             }
             Event::Command(_, Command { sequence, generation, command, target, payload }) => {
@@ -156,10 +163,12 @@ fn read_event(reader: &mut Reader<'_>) -> Result<Event, DecodeError> {
         0 => {
             let mut hello = Hello::default();
             hello.checksums = reader.varint()? != 0;
+            let has_user = reader.varint()? != 0;
             for _ in 0..reader.count()? {
                 hello.parameters.push((reader.str()?.into(), reader.str()?.into()));
             }
             (hello.name, hello.token) = (reader.str()?.into(), reader.str()?.into());
+            hello.user = if has_user { Some(User::new(reader.str()?, reader.str()?)) } else { None };
             Event::Connect(session, hello.into())
         }
         1 => {

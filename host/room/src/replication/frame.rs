@@ -112,8 +112,14 @@ impl SessionView {
             if !self.delivery.welcomed {
                 let (session, schema) = (self.session(), stage.schema_json.as_str());
                 let (tick, seconds_per_tick) = (stage.tick, stage.seconds_per_tick);
-                let welcome =
-                    Welcome { session, generation: stage.generation, tick, seconds_per_tick, schema };
+                let welcome = Welcome {
+                    session,
+                    generation: stage.generation,
+                    tick,
+                    seconds_per_tick,
+                    schema,
+                    room: &stage.room,
+                };
                 append(&mut |bytes| {
                     bytes.extend(welcome.encode());
                     true

@@ -14,6 +14,7 @@ pub(crate) struct Stage {
     pub seconds_per_tick: f64,
     pub generation: u32,
     pub schema_json: String,
+    pub room: String,
     /// A status message for everyone in this tick.
     pub status: Option<Vec<u8>>,
     pub(super) space: Space,
@@ -154,6 +155,7 @@ impl Stage {
             seconds_per_tick: 0.0,
             generation: 1,
             schema_json,
+            room: String::new(),
             status: None,
             space,
             seen: Vec::new(),

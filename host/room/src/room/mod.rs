@@ -13,6 +13,7 @@ pub use swap::{SwapError, SwapOutcome};
 use tickhost_schema::SessionId;
 use tickhost_wire::{Close, CloseCode, Status};
 
+use crate::laps::{Laps, Phase};
 use crate::phases::{Attempt, Calls, Fault, without_game};
 use crate::queue::Queue;
 use crate::recording::Recorder;
@@ -110,6 +111,17 @@ impl Room {
         self.is_failing() && !self.can_go_back()
     }
 
+    /// Whether the next tick begins with a new instance.
+    pub fn will_load(&self) -> bool {
+        self.successor.is_some() || self.needs_instance && !self.is_paused()
+    }
+
+    /// About how much memory the game's instance takes, and the host on its behalf.
+    pub fn memory_bytes(&self) -> usize {
+        let queued: usize = self.queue.events.iter().map(Event::weight).sum();
+        self.game.memory_bytes() + self.world.memory_bytes() + queued
+    }
+
     fn is_failing(&self) -> bool {
         self.failure_score >= PAUSE_SCORE
     }
@@ -149,6 +161,8 @@ impl Room {
         let (was_paused, after_failure) = (self.is_paused(), self.output.failed);
         self.output.reset(self.world.tick() + 1);
         self.calls = Calls::imposing(std::mem::take(&mut input.traps), std::mem::take(&mut input.overruns));
+        self.calls.laps = Laps::start(self.config.stopwatch);
+        let may_load = !self.config.defer_loading || self.will_load();
         self.recorder.iter_mut().for_each(|recorder| recorder.begin_tick(&input));
 
         let successor = self.successor.take().or_else(|| self.way_back());
@@ -162,13 +176,16 @@ impl Room {
         if !swapped && was_paused {
             self.world.stand_still();
         } else if !swapped {
-            self.output.failed = self.is_failing() || !self.run(input.dt, input.frame, after_failure);
+            self.output.failed = self.is_failing()
+                || self.needs_instance && !may_load
+                || !self.run(input.dt, input.frame, after_failure, may_load);
         }
         self.finish_tick(was_paused);
         &self.output
     }
 
     fn finish_tick(&mut self, was_paused: bool) {
+        self.calls.laps.end(Phase::Load);
         let paused = self.is_paused();
         self.output.paused = paused && !was_paused;
         if self.output.paused {
@@ -189,6 +206,8 @@ impl Room {
         if let Some(recorder) = &mut self.recorder {
             recorder.end_tick(&self.calls.trapped, self.world.hash());
         }
+        self.calls.laps.end(Phase::Commit);
+        self.output.times = self.calls.laps.times;
         if !self.output.traps.is_empty() {
             self.rehearsal.iter_mut().for_each(Rehearsal::drop_events);
         }
@@ -240,7 +259,7 @@ impl Room {
     }
 
     /// Returns whether an attempt succeeded.
-    fn run(&mut self, dt: Duration, frame: Option<Duration>, after_failure: bool) -> bool {
+    fn run(&mut self, dt: Duration, frame: Option<Duration>, after_failure: bool, may_load: bool) -> bool {
         let (schema, timers) = (self.world.schema().clone(), self.world.due_timers());
         self.game.renew_budget();
         self.calls.begin_play();
@@ -277,7 +296,7 @@ impl Room {
                 None if std::mem::replace(&mut scored, true) => {}
                 None => self.failure_score += FAILURE_SCORE,
             }
-            if culprit.is_none() || budget_spent || self.is_failing() {
+            if culprit.is_none() || budget_spent || self.is_failing() || !may_load {
                 break;
             }
         }

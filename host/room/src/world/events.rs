@@ -51,6 +51,12 @@ impl Outbox {
         size_of_val(self.notes.as_slice()) + self.encoded.len() + size_of_val(self.mentions.as_slice())
     }
 
+    pub(super) fn capacity_bytes(&self) -> usize {
+        self.notes.capacity() * size_of::<Note>()
+            + self.encoded.capacity()
+            + self.mentions.capacity() * size_of::<EntityId>()
+    }
+
     pub(super) fn mark(&self) -> OutboxMark {
         OutboxMark([
             self.notes.len(),

@@ -38,6 +38,7 @@ pub(super) enum Undo {
     Reserved(EntityId, bool),
     Session(SessionId, Option<Box<Session>>),
     Datum(DataId, Blob),
+    Listing(Arc<super::Listing>),
     Timer(u64, Option<Box<Timer>>),
     Body(Place, Option<Arc<Body>>),
     Motion(Place, Option<Motion>),
@@ -56,12 +57,19 @@ impl Journal {
         Self { entries: Vec::new(), extra_bytes: 0, in_savepoint: false, committed }
     }
 
+    pub fn capacity_bytes(&self) -> usize {
+        self.entries.capacity() * size_of::<Undo>()
+    }
+
     pub fn push(&mut self, undo: Undo) {
         self.extra_bytes += match &undo {
             Undo::Cell(_, _, cell) => cell.blob_len(),
             Undo::Words(_, _, words) => size_of_val::<[u32]>(words),
             Undo::Session(..) => size_of::<Session>(),
             Undo::Datum(_, blob) => blob.len(),
+            Undo::Listing(listing) => {
+                64 + listing.labels.iter().map(|(key, value)| 64 + key.len() + value.len()).sum::<usize>()
+            }
             Undo::Timer(_, timer) => timer.as_ref().map_or(0, |timer| timer.bytes()),
             _ => 0,
         };
@@ -162,6 +170,7 @@ impl World {
             Undo::Session(id, Some(session)) => _ = self.sessions.insert(id, *session),
             Undo::Session(id, None) => _ = self.sessions.remove(&id),
             Undo::Datum(id, blob) => self.data[id.0 as usize] = blob,
+            Undo::Listing(listing) => self.listing = listing,
             Undo::Timer(handle, timer) => _ = self.timers.replace(handle, timer.map(|timer| *timer)),
             Undo::Body(place, body) => self.restore(place, body, |physics| &mut physics.bodies),
             Undo::Motion(place, motion) => self.restore(place, motion, |physics| &mut physics.motions),

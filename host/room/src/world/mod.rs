@@ -11,6 +11,7 @@ mod generations;
 mod interest;
 mod journal;
 mod lifecycle;
+mod listing;
 mod log;
 mod sessions;
 mod snapshot;
@@ -26,6 +27,7 @@ pub(crate) use events::{MAX_EARLY_VALUES, Outbox, Recipients, brief};
 pub(crate) use generations::Generations;
 pub use interest::Sight;
 use journal::Journal;
+pub use listing::Listing;
 pub(crate) use log::printable;
 pub use log::{Level, LogLine};
 use rand::{Rng, SeedableRng};
@@ -59,6 +61,7 @@ pub struct World {
     pub(crate) data: Vec<Blob>,
     timers: timers::Timers,
     physics: Option<Box<Physics>>,
+    listing: Arc<Listing>,
     counters: Counters,
     /// Above the id of every session that has asked to join.
     pub(crate) next_session: u64,
@@ -122,8 +125,11 @@ impl World {
     fn empty(schema: Arc<Schema>, config: RoomConfig) -> Self {
         let random = Xoshiro256PlusPlus::seed_from_u64(config.seed);
         let counters = Counters { next_entity: 1, next_timer: 1, state_bytes: 0, random };
+        let mut replication = Replication::new(&schema);
+        replication.stage.room = config.name;
         Self {
-            replication: Replication::new(&schema),
+            replication,
+            listing: Arc::default(),
             schema,
             settings: config.settings,
             log: log::Log::new(config.limits.log_bytes_per_second),
@@ -177,6 +183,16 @@ impl World {
     /// The lowest ids that haven't been used. A server numbers its sessions from here.
     pub fn next_ids(&self) -> NextIds {
         NextIds { entity: self.counters.next_entity, session: self.next_session }
+    }
+
+    /// About how much memory the state, the views and this tick's messages take.
+    pub(crate) fn memory_bytes(&self) -> usize {
+        let in_view: usize = self.replication.views.iter().map(|view| view.entities()).sum();
+        self.counters.state_bytes
+            + self.journal.capacity_bytes()
+            + [&self.outbox, &self.replication.stage.outbox].map(Outbox::capacity_bytes).iter().sum::<usize>()
+            + self.sessions.values().map(Session::weight).sum::<usize>()
+            + (self.reserved.len() + in_view) * 16
     }
 
     /// The first tick is 1.
@@ -246,6 +262,10 @@ impl World {
             }
         }
         self.data.iter().for_each(|datum| add(&[], datum));
+        for (key, value) in &self.listing.labels {
+            add(&[key.len() as u64], [key.as_str(), value].concat().as_bytes());
+        }
+        add(&[self.listing.locked.into()], &[]);
         for (handle, timer) in self.timers.in_order() {
             let times = [timer.due, timer.interval].map(|time| time.as_nanos() as u64);
             add(&[handle, timer.sort.0.into(), timer.entity.0, times[0], times[1]], &timer.payload);

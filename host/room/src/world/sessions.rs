@@ -24,6 +24,20 @@ pub(crate) struct Session {
     pub early_bytes: usize,
 }
 
+impl Session {
+    /// About how much memory it takes, with its view.
+    pub fn weight(&self) -> usize {
+        let Hello { token, parameters, user, .. } = &*self.hello;
+        let parameters: usize = parameters.iter().map(|(key, value)| 64 + key.len() + value.len()).sum();
+        let early_bytes = if self.standing == Standing::Joined { 0 } else { self.early_bytes };
+        1024 + token.len()
+            + parameters
+            + user.as_ref().map_or(0, |user| user.claims.len())
+            + early_bytes
+            + size_of_val(&*self.groups)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Standing {
     /// `on-connect` is running.
@@ -42,6 +56,16 @@ impl World {
     /// What the client said when it connected.
     pub fn hello(&self, session: SessionId) -> Result<&Hello> {
         Ok(&self.session(session)?.hello)
+    }
+
+    /// One claim of the session's user: a string as it is, and anything else as JSON.
+    pub fn claim(&self, session: SessionId, key: &str) -> Result<Option<String>> {
+        let claims =
+            self.hello(session)?.user.as_ref().and_then(|user| serde_json::from_str(&user.claims).ok());
+        Ok(claims
+            .as_ref()
+            .and_then(|claims: &serde_json::Value| claims.get(key))
+            .map(|claim| claim.as_str().map_or_else(|| claim.to_string(), str::to_owned)))
     }
 
     /// Lets in a session that `on-connect` held.

@@ -5,7 +5,7 @@ use tickhost_schema::{DataId, EntityId, KindId, TimerId};
 
 use super::Answer;
 use crate::bindings::host::types::Value;
-use crate::bindings::host::{clock, lifecycle, log, names, random, settings, timers, world_data};
+use crate::bindings::host::{clock, lifecycle, log, names, random, room, settings, timers, world_data};
 use crate::bindings::to_guest;
 use crate::instance::Host;
 
@@ -94,6 +94,36 @@ impl random::Host for Host {
 impl settings::Host for Host {
     fn get(&mut self, key: String) -> Option<String> {
         self.world.setting(&key).map(str::to_owned)
+    }
+}
+
+impl room::Host for Host {
+    fn name(&mut self) -> String {
+        self.world.room_name().into()
+    }
+
+    fn seats(&mut self) -> u32 {
+        self.world.seats().try_into().unwrap_or(u32::MAX)
+    }
+
+    fn set_locked(&mut self, locked: bool) -> Answer {
+        Ok(self.world.set_locked(locked)?)
+    }
+
+    fn locked(&mut self) -> bool {
+        self.world.listing().locked
+    }
+
+    fn set_label(&mut self, key: String, value: Option<String>) -> Answer {
+        Ok(self.world.set_label(&key, value.as_deref())?)
+    }
+
+    fn label(&mut self, key: String) -> Option<String> {
+        self.world.listing().labels.get(&key).cloned()
+    }
+
+    fn end(&mut self, reason: String) {
+        self.world.end(&reason);
     }
 }
 

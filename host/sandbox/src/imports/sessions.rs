@@ -25,6 +25,18 @@ impl sessions::Host for Host {
         Ok(self.world.hello(SessionId(session))?.parameter(&key).map(str::to_owned))
     }
 
+    fn user(&mut self, session: u64) -> Answer<Option<String>> {
+        Ok(self.world.hello(SessionId(session))?.user.as_ref().map(|user| user.id.clone()))
+    }
+
+    fn claims(&mut self, session: u64) -> Answer<Option<String>> {
+        Ok(self.world.hello(SessionId(session))?.user.as_ref().map(|user| user.claims.clone()))
+    }
+
+    fn claim(&mut self, session: u64, key: String) -> Answer<Option<String>> {
+        Ok(self.world.claim(SessionId(session), &key)?)
+    }
+
     fn admit(&mut self, session: u64) -> Answer {
         Ok(self.world.admit(SessionId(session))?)
     }

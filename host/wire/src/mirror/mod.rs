@@ -29,6 +29,7 @@ pub struct Mirror {
     slots: HashMap<u64, Entity>,
     slot_of: BTreeMap<EntityId, u64>,
     data: Vec<Value>,
+    room: String,
     synced: bool,
     checksums: u64,
     sequence: u64,
@@ -50,6 +51,7 @@ impl Mirror {
             data: schema.data.iter().map(|datum| datum.ty.zero()).collect(),
             schema,
             session: welcome.session,
+            room: welcome.room.into(),
             generation: welcome.generation,
             tick: welcome.tick,
             seconds_per_tick: welcome.seconds_per_tick,
@@ -70,6 +72,11 @@ impl Mirror {
     /// The number of the schema. It rises with each swap that changes it.
     pub fn generation(&self) -> u32 {
         self.generation
+    }
+
+    /// The name by which others can join this room.
+    pub fn room(&self) -> &str {
+        &self.room
     }
 
     pub fn session(&self) -> SessionId {

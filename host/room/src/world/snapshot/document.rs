@@ -12,12 +12,13 @@ use serde_json::Value as Json;
 use tickhost_physics::{BodyKey, Contact, Motion, Side, Vector};
 use tickhost_schema::collision::{Body, Collider};
 use tickhost_schema::{EntityId, Schema, SessionId, Type, Value};
-use tickhost_wire::{ClientMessage, Hello};
+use tickhost_wire::{ClientMessage, Hello, User};
 
 use super::{Rows, Snapshot, SnapshotError, VERSION};
 use crate::registry::Blob;
 use crate::world::collision::{BodyCopy, Open, PhysicsCopy};
 use crate::world::interest::MAX_GROUPS;
+use crate::world::listing::{Listing, check_label};
 use crate::world::timers::Timer;
 use crate::world::{Counters, Session, Sight, Standing};
 
@@ -37,6 +38,8 @@ pub(super) struct Document {
     /// In hexadecimal, since many tools round large numbers.
     random: String,
     reserved: Vec<EntityId>,
+    locked: bool,
+    labels: BTreeMap<String, String>,
     data: BTreeMap<String, Json>,
     /// Empty in a save, whose columns follow.
     pub entities: Vec<super::json::Entity>,
@@ -66,6 +69,8 @@ struct SessionEntry {
     name: String,
     token: String,
     parameters: Vec<(String, String)>,
+    /// The id, and the claims as JSON text.
+    user: Option<(String, String)>,
     held_since_ns: Option<u64>,
     sight: Sight,
     groups: Vec<u32>,
@@ -148,6 +153,8 @@ impl Document {
             next_timer: counters.next_timer,
             random: counters.random.state().iter().map(|byte| format!("{byte:02x}")).collect(),
             reserved: snapshot.reserved.clone(),
+            locked: snapshot.listing.locked,
+            labels: snapshot.listing.labels.clone(),
             data: data.map(|(datum, encoded)| (datum.name.clone(), to_json(&datum.ty, encoded))).collect(),
             entities: Vec::new(),
             timers: timers.collect(),
@@ -182,6 +189,8 @@ impl Document {
     /// `fill` adds the entities.
     pub fn into_snapshot(self, fill: impl FnOnce(&Schema, &mut [Rows]) -> Result<()>) -> Result<Snapshot> {
         let schema = self.schema;
+        (self.labels.iter().enumerate())
+            .try_for_each(|(index, (key, value))| check_label(key, value, index))?;
         self.data.keys().try_for_each(|name| schema.data_id(name).map(drop))?;
         let data = schema.data.iter().map(|datum| match self.data.get(&datum.name) {
             Some(json) => from_json(&datum.ty, json, &datum.name),
@@ -207,6 +216,7 @@ impl Document {
             counters: Counters { next_entity, next_timer, state_bytes: 0, random: generator(&self.random)? },
             next_session: self.next_session,
             reserved: self.reserved,
+            listing: Listing { locked: self.locked, ended: false, labels: self.labels }.into(),
             tables: schema.kinds.iter().map(|kind| Rows::new(&schema, kind)).collect(),
             handle_count: 0,
             data: data.collect::<Result<_>>()?,
@@ -230,7 +240,7 @@ fn generator(hex: &str) -> Result<Xoshiro256PlusPlus> {
 
 impl SessionEntry {
     fn of(id: SessionId, session: &Session) -> Self {
-        let Hello { name, token, parameters, .. } = (*session.hello).clone();
+        let Hello { name, token, parameters, user, .. } = (*session.hello).clone();
         let held_since_ns =
             if let Standing::Held(since) = session.standing { Some(nanos(since)) } else { None };
         Self {
@@ -238,6 +248,7 @@ impl SessionEntry {
             name,
             token,
             parameters,
+            user: user.map(|user| (user.id, user.claims)),
             held_since_ns,
             sight: session.sight,
             groups: session.groups.to_vec(),
@@ -246,7 +257,8 @@ impl SessionEntry {
 
     fn into_session(mut self) -> Result<(SessionId, Session)> {
         let mut hello = Hello::new(self.name).with_token(self.token);
-        hello.parameters = self.parameters;
+        (hello.parameters, hello.user) =
+            (self.parameters, self.user.map(|(id, claims)| User::new(id, claims)));
         let fits = ClientMessage::decode(&hello.encode()).is_ok() && self.groups.len() <= MAX_GROUPS;
         require(fits, format_args!("session {} has too large a hello, or too many groups", self.id))?;
         self.groups.sort_unstable();

@@ -34,6 +34,7 @@ pub struct Snapshot {
     /// Rows keep their handles, so that views carry on over a swap.
     handle_count: usize,
     data: Vec<Blob>,
+    listing: Arc<super::Listing>,
     timers: Vec<(u64, Timer)>,
     sessions: BTreeMap<SessionId, Session>,
     physics: PhysicsCopy,
@@ -91,6 +92,7 @@ impl World {
             tables: tables.collect(),
             handle_count: self.registry.handle_count(),
             data: self.data.clone(),
+            listing: self.listing.clone(),
             timers: self.timers.in_order().map(|(handle, timer)| (handle, timer.clone())).collect(),
             sessions: self.sessions.clone(),
             physics: self.physics.as_ref().map(|physics| physics.copy()).unwrap_or_default(),

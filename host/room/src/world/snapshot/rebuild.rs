@@ -41,7 +41,7 @@ impl Snapshot {
 
         (world.tick, world.time, world.dt, world.utc_ms) = (self.tick, self.time, self.dt, self.utc_ms);
         (world.counters, world.next_session) = (self.counters.clone(), self.next_session);
-        world.counters.state_bytes = 0;
+        (world.counters.state_bytes, world.listing) = (0, self.listing.clone());
         world.reserved = self.reserved.iter().copied().collect();
         within(self.entity_count(), world.limits.max_entities, "max_entities")?;
         for (kind, plan) in (0..).map(KindId).zip(&plan.kinds) {
