@@ -32,7 +32,7 @@ pub(crate) struct Stage {
     long_records: Vec<u8>,
     pub(super) extras: HashMap<Handle, Extra>,
     pub(super) changed_data: Vec<DataId>,
-    pub(super) outbox: Outbox,
+    pub outbox: Outbox,
     /// The notes that go to everyone.
     pub(super) broadcasts: Vec<u32>,
 }
