@@ -59,7 +59,7 @@ pub(crate) struct Turn<'a> {
 
 impl Connection {
     pub fn open(id: ConnectionId, arrival: Arrival, turn: &mut Turn<'_>) -> Self {
-        let Arrival { socket, mut early_bytes, pass, pump } = arrival;
+        let Arrival { socket, mut early_bytes, pass, pump, ticket } = arrival;
         let mut connection = Self {
             id,
             socket,
@@ -74,6 +74,7 @@ impl Connection {
             _pump: pump,
         };
         (turn.deliver)(Incoming::Opened(id));
+        ticket.into_iter().for_each(|ticket| (turn.deliver)(Incoming::Introduced(id, ticket)));
         connection.hear(&mut early_bytes, turn.now, turn.config, turn.deliver);
         connection
     }

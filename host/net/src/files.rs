@@ -24,10 +24,10 @@ enum Found {
     FolderWithoutSlash,
 }
 
-pub(crate) async fn respond(folder: Option<Arc<Path>>, request: Request) -> Response {
+/// The file at `url_path` in the folder. Hidden files, and links that lead out of it, are refused.
+pub async fn static_file(folder: Option<Arc<Path>>, url_path: String, request: Request) -> Response {
     let Some(folder) = folder else { return NO_FOLDER.into_response() };
-    let uri = request.uri().clone();
-    let found = tokio::task::spawn_blocking(move || find(&folder, uri.path())).await;
+    let found = tokio::task::spawn_blocking(move || find(&folder, &url_path)).await;
     match found.unwrap_or(Err(MISSING)) {
         Ok(Found::File(path)) => ServeFile::new(path).oneshot(request).await.into_response(),
         Ok(Found::FolderWithoutSlash) => {

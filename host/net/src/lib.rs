@@ -35,13 +35,16 @@ mod gate;
 mod listener;
 mod origin;
 mod outbox;
+mod reception;
 mod routes;
 mod transport;
 mod websocket;
 
-pub use acceptor::WebSocketAcceptor;
+pub use acceptor::{Door, WebSocketAcceptor};
 pub use config::NetConfig;
 pub use listener::{bind, raise_open_file_limit, serve};
-pub use routes::router;
+pub use files::static_file;
+pub use reception::{Reception, Visitor, check_origin};
+pub use routes::{client_file, for_browsers, router};
 pub use transport::{ConnectionId, Incoming, Transport};
 pub use websocket::{WebSocketTransport, websocket};

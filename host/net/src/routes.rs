@@ -24,23 +24,23 @@ const CLIENT_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/client
 /// May panic on a `ws_path` that [`websocket`](crate::websocket) refuses.
 pub fn router(config: &NetConfig, acceptor: &WebSocketAcceptor) -> Router {
     let folder = config.static_dir.as_deref().map(Arc::<std::path::Path>::from);
-    Router::new()
+    let file = move |request: Request| files::static_file(folder, request.uri().path().into(), request);
+    let pages = Router::new()
         .route(HEALTH_PATH, get(async || "ok\n"))
-        .route(&format!("{CLIENT_PATH}{{*name}}"), get(client_file))
-        .fallback(move |request: Request| files::respond(folder, request))
-        // Browsers must ask again, or a page outlives the game that it was written for.
-        .layer(SetResponseHeaderLayer::overriding(
-            header::CACHE_CONTROL,
-            HeaderValue::from_static("no-cache"),
-        ))
-        .layer(SetResponseHeaderLayer::overriding(
-            header::X_CONTENT_TYPE_OPTIONS,
-            HeaderValue::from_static("nosniff"),
-        ))
-        .route(&config.ws_path, acceptor.handler())
+        .route(&format!("{CLIENT_PATH}{{*name}}"), get(async |Path(name): Path<String>| client_file(&name)))
+        .fallback(file);
+    for_browsers(pages).route(&config.ws_path, acceptor.handler())
 }
 
-async fn client_file(Path(name): Path<String>) -> Response {
+/// Adds the headers that every page needs. Browsers must ask again, or a page outlives the game that it was
+/// written for.
+pub fn for_browsers(router: Router) -> Router {
+    let set = |name, value| SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value));
+    router.layer(set(header::CACHE_CONTROL, "no-cache")).layer(set(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
+}
+
+/// A file of the JavaScript client, such as `index.js`.
+pub fn client_file(name: &str) -> Response {
     let Some((_, text)) = CLIENT_FILES.iter().find(|(known, _)| *known == name) else {
         return (StatusCode::NOT_FOUND, "the JavaScript client has no such file; import index.js\n")
             .into_response();

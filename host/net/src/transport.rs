@@ -13,6 +13,8 @@ pub struct ConnectionId(pub u64);
 #[non_exhaustive]
 pub enum Incoming<'a> {
     Opened(ConnectionId),
+    /// What a connection brought with it from a [`Reception`](crate::Reception). It comes right after `Opened`.
+    Introduced(ConnectionId, Box<dyn std::any::Any + Send>),
     /// One whole message of the wire protocol.
     Message(ConnectionId, &'a [u8]),
     /// The last news of a connection. Every opened connection gets it exactly once, unless

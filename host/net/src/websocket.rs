@@ -2,7 +2,6 @@
 
 use std::io;
 use std::os::fd::AsRawFd;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -10,7 +9,7 @@ use mio::unix::SourceFd;
 use mio::{Events, Interest, Poll, Token};
 use tickhost_wire::{Close, CloseCode};
 
-use crate::acceptor::{Arrival, Lobby};
+use crate::acceptor::{Arrival, Door};
 use crate::connection::{Connection, Turn};
 use crate::{ConnectionId, Incoming, NetConfig, Transport, WebSocketAcceptor};
 
@@ -25,20 +24,8 @@ const FINISH_INTERVAL: Duration = Duration::from_millis(5);
 pub fn websocket(config: &NetConfig) -> io::Result<(WebSocketTransport, WebSocketAcceptor)> {
     config.validate()?;
     let config = NetConfig { max_connections: config.max_connections.min(1 << SLOT_BITS), ..config.clone() };
-    let lobby = Arc::new(Lobby::new(&config));
-    let transport = WebSocketTransport {
-        config,
-        lobby: lobby.clone(),
-        poll: Poll::new()?,
-        events: Events::with_capacity(16),
-        slots: Vec::new(),
-        free_slots: Vec::new(),
-        opened: 0,
-        buffer: vec![0; READ_BUFFER_BYTES].into(),
-        now: Duration::ZERO,
-        any_backlog: AtomicBool::new(false),
-    };
-    Ok((transport, WebSocketAcceptor::new(lobby)))
+    let (transport, door) = WebSocketTransport::new(&config)?;
+    Ok((transport, WebSocketAcceptor::new(&config, door)))
 }
 
 /// A [`Transport`] over the connections that a [`WebSocketAcceptor`] takes.
@@ -46,7 +33,7 @@ pub fn websocket(config: &NetConfig) -> io::Result<(WebSocketTransport, WebSocke
 /// `receive` costs one poll, plus one read for each connection with input. `send` costs one write.
 pub struct WebSocketTransport {
     config: NetConfig,
-    lobby: Arc<Lobby>,
+    door: Door,
     poll: Poll,
     events: Events,
     slots: Vec<Option<Connection>>,
@@ -59,6 +46,24 @@ pub struct WebSocketTransport {
 }
 
 impl WebSocketTransport {
+    /// A transport for one of several rooms, whose connections come from a [`Reception`](crate::Reception).
+    pub fn new(config: &NetConfig) -> io::Result<(Self, Door)> {
+        let door = Door::default();
+        let transport = Self {
+            config: config.clone(),
+            door: door.clone(),
+            poll: Poll::new()?,
+            events: Events::with_capacity(16),
+            slots: Vec::new(),
+            free_slots: Vec::new(),
+            opened: 0,
+            buffer: vec![0; READ_BUFFER_BYTES].into(),
+            now: Duration::ZERO,
+            any_backlog: AtomicBool::new(false),
+        };
+        Ok((transport, door))
+    }
+
     /// The sockets that the transport holds, including those that are closing.
     pub fn connections(&self) -> usize {
         self.slots.len() - self.free_slots.len()
@@ -119,7 +124,7 @@ impl WebSocketTransport {
 impl Transport for WebSocketTransport {
     fn receive(&mut self, now: Duration, deliver: &mut dyn FnMut(Incoming<'_>)) {
         self.now = now;
-        self.adopt(self.lobby.take_arrivals(), deliver);
+        self.adopt(self.door.take_arrivals(), deliver);
         if self.connections() > 0 {
             self.advance(Duration::ZERO, deliver);
         }
@@ -146,7 +151,7 @@ impl Transport for WebSocketTransport {
 
     fn finish(&mut self, close: &Close, grace: Duration) {
         let started = Instant::now();
-        self.adopt(self.lobby.shut(close), &mut |_| {});
+        self.adopt(self.door.shut(close), &mut |_| {});
         for connection in self.slots.iter_mut().flatten() {
             connection.close(close, self.now);
         }

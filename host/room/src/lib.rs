@@ -36,5 +36,5 @@ pub use tick::{Event, TickInput, TickOutput};
 pub use tickhost_physics as physics;
 pub use world::{
     ContactReport, Found, Level, Listing, LogLine, NextIds, Outline, Sight, Slide, Snapshot, SnapshotError,
-    World,
+    World, printable,
 };

@@ -55,7 +55,8 @@ pub fn lower_thread_priority() {
     }
 }
 
-fn thread_time() -> Duration {
+/// The CPU time that the calling thread has used.
+pub fn thread_time() -> Duration {
     clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }
 
@@ -67,6 +68,7 @@ fn thread_time() -> Duration {
 pub(crate) struct Watchdog(Arc<Alarm>);
 
 struct Alarm {
+    period: Duration,
     due: Mutex<Instant>,
     brought_forward: Condvar,
     /// The epoch, which an engine doesn't let us read.
@@ -78,6 +80,7 @@ impl Watchdog {
     pub fn spawn(engine: &Engine, shortest_budget: Duration) -> std::io::Result<Self> {
         let (engine, period) = (engine.weak(), shortest_budget.clamp(MIN_WAIT, MAX_WAIT));
         let watchdog = Self(Arc::new(Alarm {
+            period,
             due: Instant::now().into(),
             brought_forward: Condvar::new(),
             rounds: 0.into(),
@@ -105,6 +108,13 @@ impl Watchdog {
     #[inline]
     pub fn rounds(&self) -> u64 {
         self.0.rounds.load(Ordering::Relaxed)
+    }
+
+    /// For a budget that starts now, and may be shorter than those that the watchdog was made for.
+    pub fn expect(&self, budget: Duration) {
+        if budget < self.0.period {
+            self.wake_within(budget);
+        }
     }
 
     pub fn wake_within(&self, time: Duration) {

@@ -11,32 +11,27 @@ use sha2::{Digest, Sha256};
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
-const MAX_ENTRIES: usize = 64;
+use crate::{LoadError, SandboxConfig, compiler};
+
 const EXTENSION: &str = "cwasm";
 
 /// A cache that can't be used only costs time, so its errors are dropped.
-pub(crate) fn compile(engine: &Engine, dir: Option<&Path>, wasm: &[u8]) -> wasmtime::Result<Component> {
-    let Some(dir) = dir.filter(|dir| is_private(dir).unwrap_or(false)) else {
-        return in_background(engine, wasm);
-    };
-    let mut compiler = DefaultHasher::new();
-    engine.precompile_compatibility_hash().hash(&mut compiler);
-    let path = dir.join(format!("{:x}-{:016x}.{EXTENSION}", Sha256::digest(wasm), compiler.finish()));
-    if let Some(component) = read(engine, &path) {
+#[allow(unsafe_code)]
+pub(crate) fn compile(engine: &Engine, config: &SandboxConfig, wasm: &[u8]) -> Result<Component, LoadError> {
+    // SAFETY: these are the unchanged bytes of `Engine::precompile_component`, from this process, its own child, or a
+    // folder that only this user can write to. Compiling at each start instead takes seconds and hundreds of MiB for
+    // a Python guest.
+    let load = |code: &[u8]| unsafe { Component::deserialize(engine, code) };
+    let mut settings = DefaultHasher::new();
+    engine.precompile_compatibility_hash().hash(&mut settings);
+    let name = format!("{:x}-{:016x}.{EXTENSION}", Sha256::digest(wasm), settings.finish());
+    let dir = config.cache_dir.as_deref().filter(|dir| is_private(dir).unwrap_or(false));
+    if let Some(component) = dir.and_then(|dir| load(&read(&dir.join(&name))?).ok()) {
         return Ok(component);
     }
-    let component = in_background(engine, wasm)?;
-    let _ = write(dir, &path, &component.serialize()?);
-    Ok(component)
-}
-
-/// wasmtime spreads its work over the pool that it is called from. The threads end with the pool, which gives
-/// their memory back.
-fn in_background(engine: &Engine, wasm: &[u8]) -> wasmtime::Result<Component> {
-    let pool = rayon::ThreadPoolBuilder::new().thread_name(|n| format!("compile-{n}"));
-    pool.start_handler(|_| crate::lower_thread_priority())
-        .build()?
-        .install(|| Component::from_binary(engine, wasm))
+    let code = compiler::compile(engine, config, wasm)?;
+    dir.into_iter().for_each(|dir| _ = write(dir, &dir.join(&name), &code, config.max_cache_bytes));
+    load(&code).map_err(|error| LoadError::Engine(format!("{error:#}")))
 }
 
 fn is_private(dir: &Path) -> io::Result<bool> {
@@ -46,20 +41,15 @@ fn is_private(dir: &Path) -> io::Result<bool> {
 }
 
 /// An entry is the compiled code and then its SHA-256, so that a damaged one is compiled again.
-#[allow(unsafe_code)]
-fn read(engine: &Engine, path: &Path) -> Option<Component> {
-    let entry = fs::read(path).ok()?;
-    let (code, digest) = entry.split_last_chunk::<32>()?;
-    if Sha256::digest(code)[..] != digest[..] {
-        return None;
-    }
+fn read(path: &Path) -> Option<Vec<u8>> {
+    let mut code = fs::read(path).ok()?;
+    let digest = code.split_off(code.len().checked_sub(32)?);
     let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
-    // SAFETY: these are the unchanged bytes of `Component::serialize`, from a folder that only this user
-    // can write to. Compiling instead takes seconds and hundreds of MiB for a Python guest.
-    unsafe { Component::deserialize(engine, code) }.ok()
+    (Sha256::digest(&code)[..] == digest[..]).then_some(code)
 }
 
-fn write(dir: &Path, path: &Path, code: &[u8]) -> io::Result<()> {
+/// Those that were used longest ago make room.
+fn write(dir: &Path, path: &Path, code: &[u8], max_bytes: usize) -> io::Result<()> {
     let mut file = tempfile::NamedTempFile::new_in(dir)?;
     file.write_all(code)?;
     file.write_all(&Sha256::digest(code))?;
@@ -67,9 +57,16 @@ fn write(dir: &Path, path: &Path, code: &[u8]) -> io::Result<()> {
 
     let entries = fs::read_dir(dir)?.filter_map(|entry| {
         let path = entry.ok()?.path();
-        (path.extension()? == EXTENSION).then_some((path.metadata().ok()?.modified().ok()?, path))
+        let file = path.metadata().ok()?;
+        (path.extension()? == EXTENSION).then_some((file.modified().ok()?, file.len(), path))
     });
-    let mut entries: Vec<_> = entries.collect();
+    let (mut entries, mut total): (Vec<_>, _) = (entries.collect(), 0);
     entries.sort();
-    entries.iter().rev().skip(MAX_ENTRIES).try_for_each(|(_, path)| fs::remove_file(path))
+    for (_, bytes, path) in entries.iter().rev() {
+        total += bytes;
+        if total > max_bytes as u64 {
+            fs::remove_file(path)?;
+        }
+    }
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! What a guest may use.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -19,6 +20,14 @@ pub struct SandboxConfig {
     pub max_module_bytes: usize,
     /// Where to keep compiled components. It must belong to this user alone, since it holds native code.
     pub cache_dir: Option<PathBuf>,
+    pub max_cache_bytes: usize,
+    /// A program that calls [`compile_stdin`](crate::compile_stdin), and its arguments. It must be this build of
+    /// tickhost, since its output runs as native code. With none, components compile in this process, unlimited.
+    pub compiler: Vec<OsString>,
+    /// CPU time for that program, over all its threads.
+    pub compile_budget: Duration,
+    /// Its resident memory.
+    pub max_compile_bytes: usize,
 }
 
 impl Default for SandboxConfig {
@@ -30,6 +39,10 @@ impl Default for SandboxConfig {
             max_call_bytes: 8 << 20,
             max_module_bytes: 64 << 20,
             cache_dir: None,
+            max_cache_bytes: 2 << 30,
+            compiler: Vec::new(),
+            compile_budget: Duration::from_secs(60),
+            max_compile_bytes: 1 << 30,
         }
     }
 }

@@ -58,8 +58,13 @@ impl Game for WasmGame {
 
     fn renew_budget(&mut self) {
         let budget = self.instance.as_mut().map_or(&mut self.budget, Instance::budget);
-        *budget = Budget::start("tick_budget", self.module.linked.config.tick_budget);
+        *budget = Budget::start("tick_budget", self.module.config.tick_budget);
+        self.module.linked.watchdog.expect(self.module.config.tick_budget);
         self.loading = false;
+    }
+
+    fn memory_bytes(&self) -> usize {
+        self.instance.as_ref().map_or(0, Instance::memory_bytes)
     }
 
     fn code(&self) -> &[u8] {
@@ -72,7 +77,7 @@ impl Game for WasmGame {
             self.budget = failed.map_or(self.budget, |mut failed| *failed.budget());
             self.budget.pause();
         }
-        self.instance = Some(Instance::new(&self.module.linked, world)?);
+        self.instance = Some(Instance::new(&self.module.linked, &self.module.config, world)?);
         Ok(())
     }
 

@@ -6,6 +6,7 @@ use tickhost_room::{Trap, World};
 use wasmtime::component::{self, ResourceTableError};
 use wasmtime::{CallHook, Store, UpdateDeadline, WasmBacktrace, format_err};
 
+use crate::SandboxConfig;
 use crate::bindings::hooks::{
     contact_hooks, entity_hooks, session_hooks, setup, swap_hooks, tick_hooks, timer_hooks,
 };
@@ -63,16 +64,16 @@ impl Hooks {
 
 impl Instance {
     /// It runs on the load budget until that is replaced.
-    pub fn new(linked: &Linked, world: &mut World) -> Result<Self, Trap> {
+    pub fn new(linked: &Linked, config: &SandboxConfig, world: &mut World) -> Result<Self, Trap> {
         let host = Host {
             world: World::default(),
             wasi: Wasi::new(world.random_fingerprint() ^ world.tick()),
-            budget: Budget::start("load_budget", linked.config.load_budget),
-            memory: MemoryLimit::new(linked.config.max_memory_bytes),
+            budget: Budget::start("load_budget", config.load_budget),
+            memory: MemoryLimit::new(config.max_memory_bytes),
         };
         let mut store = Store::new(linked.component.engine(), host);
         store.limiter(|host| &mut host.memory);
-        store.set_hostcall_fuel(linked.config.max_call_bytes);
+        store.set_hostcall_fuel(config.max_call_bytes);
         store.set_epoch_deadline(1);
         let watchdog = linked.watchdog.clone();
         store.epoch_deadline_callback(move |store| {
@@ -98,6 +99,10 @@ impl Instance {
             })
         })?;
         Ok(Self { store, hooks })
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.store.data().memory.used
     }
 
     pub fn budget(&mut self) -> &mut Budget {

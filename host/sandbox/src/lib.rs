@@ -17,6 +17,7 @@
 mod bindings;
 mod budget;
 mod cache;
+mod compiler;
 mod config;
 mod game;
 mod imports;
@@ -25,6 +26,7 @@ mod memory;
 mod module;
 mod wasi;
 
-pub use budget::lower_thread_priority;
+pub use budget::{lower_thread_priority, thread_time};
+pub use compiler::compile_stdin;
 pub use config::SandboxConfig;
 pub use module::{LoadError, Module, Sandbox};

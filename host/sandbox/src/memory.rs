@@ -4,7 +4,7 @@ use wasmtime::{ResourceLimiter, Result, bail};
 
 pub(crate) struct MemoryLimit {
     limit: usize,
-    used: usize,
+    pub used: usize,
 }
 
 impl MemoryLimit {

@@ -31,12 +31,12 @@ pub struct Sandbox {
 pub struct Module {
     pub(crate) linked: Arc<Linked>,
     pub(crate) schema: Arc<Schema>,
+    pub(crate) config: Arc<SandboxConfig>,
     /// For recordings.
     pub(crate) wasm: Arc<[u8]>,
 }
 
 pub(crate) struct Linked {
-    pub config: SandboxConfig,
     pub watchdog: Watchdog,
     pub component: InstancePre<Host>,
     pub setup: setup::GuestIndices,
@@ -55,7 +55,9 @@ pub enum LoadError {
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: Box<LoadError> },
     #[error("it can't be read: {0}")]
-    Read(io::Error),
+    Read(#[from] io::Error),
+    #[error("{0}")]
+    Compiler(String),
     #[error("it is empty; build the game again")]
     Empty,
     #[error("it is larger than max_module_bytes, which is {0}")]
@@ -86,15 +88,13 @@ impl Sandbox {
         Ok(Self { linker: Arc::new(linker), watchdog, config })
     }
 
+    /// The same engine, under other limits.
+    pub fn with_config(&self, config: SandboxConfig) -> Self {
+        Self { config, ..self.clone() }
+    }
+
     fn linker() -> wasmtime::Result<Linker<Host>> {
-        let engine = Engine::new(
-            Config::new()
-                .epoch_interruption(true)
-                .cranelift_nan_canonicalization(true)
-                .relaxed_simd_deterministic(true)
-                .max_wasm_stack(512 << 10),
-        )?;
-        let mut linker = Linker::new(&engine);
+        let mut linker = Linker::new(&engine()?);
         wasi::add_to_linker(&mut linker)?;
         bindings::Game::add_to_linker::<_, HasSelf<_>>(&mut linker, |host| host)?;
         Ok(linker)
@@ -123,12 +123,10 @@ impl Sandbox {
             }
             _ => {}
         }
-        let component = cache::compile(self.linker.engine(), self.config.cache_dir.as_deref(), wasm)
-            .map_err(|error| LoadError::Invalid(one_line(&error)))?;
+        let component = cache::compile(self.linker.engine(), &self.config, wasm)?;
         let other_world = |error| LoadError::OtherWorld(one_line(&error));
         let component = self.linker.instantiate_pre(&component).map_err(other_world)?;
         let linked = Arc::new(Linked {
-            config: self.config.clone(),
             watchdog: self.watchdog.clone(),
             setup: setup::GuestIndices::new(&component).map_err(other_world)?,
             ticks: tick_hooks::GuestIndices::new(&component).ok(),
@@ -141,14 +139,14 @@ impl Sandbox {
         });
 
         let mut nothing = World::default();
-        let json = Instance::new(&linked, &mut nothing)
+        let json = Instance::new(&linked, &self.config, &mut nothing)
             .and_then(|mut instance| {
                 instance.call(&mut nothing, |hooks, store| hooks.setup.call_describe(store))
             })
             .map_err(LoadError::Describe)?;
         let schema = Schema::parse(&json).map_err(LoadError::Schema)?;
         linked.exports_hooks_of(&schema)?;
-        Ok(Module { linked, schema: schema.into(), wasm: wasm.into() })
+        Ok(Module { linked, schema: schema.into(), config: self.config.clone().into(), wasm: wasm.into() })
     }
 }
 
@@ -183,13 +181,34 @@ impl Module {
         &self.schema
     }
 
+    /// The same code, whose games get other limits.
+    pub fn with_config(&self, config: SandboxConfig) -> Self {
+        Self { config: config.into(), ..self.clone() }
+    }
+
+    /// What it takes in memory, compiled and as it came.
+    pub fn memory_bytes(&self) -> usize {
+        let image = self.linked.component.component().image_range();
+        self.wasm.len() + (image.end.addr() - image.start.addr())
+    }
+
     /// The rules for one room.
     pub fn game(&self) -> Box<dyn Game> {
         Box::new(WasmGame::new(self.clone()))
     }
 }
 
+pub(crate) fn engine() -> wasmtime::Result<Engine> {
+    Engine::new(
+        Config::new()
+            .epoch_interruption(true)
+            .cranelift_nan_canonicalization(true)
+            .relaxed_simd_deterministic(true)
+            .max_wasm_stack(512 << 10),
+    )
+}
+
 /// wasmtime's messages quote names from the file.
-fn one_line(error: &wasmtime::Error) -> String {
+pub(crate) fn one_line(error: &wasmtime::Error) -> String {
     format!("{error:#}").chars().take(400).map(|c| if c.is_control() { ' ' } else { c }).collect()
 }

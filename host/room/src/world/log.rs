@@ -73,7 +73,7 @@ impl World {
 }
 
 /// Escapes what could move a terminal's cursor, or reorder or fake a line.
-pub(crate) fn printable(line: &str) -> String {
+pub fn printable(line: &str) -> String {
     let mut text = String::with_capacity(line.len());
     for c in line.chars() {
         if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
