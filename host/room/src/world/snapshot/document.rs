@@ -38,7 +38,9 @@ pub(super) struct Document {
     /// In hexadecimal, since many tools round large numbers.
     random: String,
     reserved: Vec<EntityId>,
+    #[serde(default)]
     locked: bool,
+    #[serde(default)]
     labels: BTreeMap<String, String>,
     data: BTreeMap<String, Json>,
     /// Empty in a save, whose columns follow.
