@@ -9,7 +9,7 @@ use crate::harness::*;
 const RECOVERED: Call = Call::Load(LoadReason::Recovered);
 
 /// Repeats each message to everyone, and then traps if it is "poison" or "spin".
-fn parrot(world: &mut World, call: &Call) -> HookResult {
+pub fn parrot(world: &mut World, call: &Call) -> HookResult {
     let Call::Message(_, bytes) = call else { return Ok(()) };
     world.broadcast_raw(bytes)?;
     match bytes.as_slice() {

@@ -28,7 +28,7 @@ fn summary(room: &tickhost_room::Room) -> Summary {
     (it.tick, room.world().hash(), rest)
 }
 
-fn recorded() -> RoomConfig {
+pub fn recorded() -> RoomConfig {
     let mut config = RoomConfig::default();
     (config.record, config.seed) = (true, 7);
     config
@@ -122,6 +122,25 @@ fn play(replay: &mut Replay) -> (Vec<Summary>, Result<Progress, ReplayError>) {
             other => return (steps, other),
         }
     }
+}
+
+/// Asserts that the rig's recording, played by `build`, leads to the state that the rig is in.
+#[track_caller]
+pub fn replayed(rig: &mut Rig, build: Build) -> Replay {
+    let mut replay =
+        open_with(&rig.room.take_recording(), Box::new(move |_| Ok(build.clone().game()))).unwrap();
+    let (steps, end) = play(&mut replay);
+    assert_eq!(steps.last(), Some(&summary(&rig.room)), "{end:?}");
+    replay
+}
+
+#[test]
+fn a_replay_with_deferred_loading_matches_at_every_tick() {
+    let mut config = recorded();
+    config.defer_loading = true;
+    let recording = eventful(Rig::of(garden_on_a_slow_machine(""), config));
+    let (steps, _) = play(&mut open(&recording.bytes).unwrap());
+    assert_eq!(steps, Vec::from_iter(recording.steps.into_iter().map(|step| step.0)));
 }
 
 #[test]

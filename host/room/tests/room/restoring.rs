@@ -12,7 +12,7 @@ pub fn exported(snapshot: &Snapshot) -> Json {
 }
 
 /// The snapshot as it is, after its bytes, and after its JSON.
-fn round_trips(snapshot: Snapshot) -> [Snapshot; 3] {
+pub fn round_trips(snapshot: Snapshot) -> [Snapshot; 3] {
     let (bytes, json) = (snapshot.to_bytes(), serde_json::to_vec_pretty(&snapshot.to_json()).unwrap());
     [snapshot, Snapshot::from_bytes(&bytes).unwrap(), Snapshot::from_json(&json).unwrap()]
 }
