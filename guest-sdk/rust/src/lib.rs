@@ -19,6 +19,7 @@ mod migration;
 mod pass;
 mod random;
 pub mod raw;
+mod rooms;
 mod schema;
 mod session;
 mod settings;
@@ -37,6 +38,7 @@ pub use glam;
 pub use handler::Load;
 pub use id::{Any, Id, Kind};
 pub use random::Random;
+pub use rooms::{Players, Rooms, SecondLogin};
 pub use session::{Admission, CloseCode, Session};
 pub use settings::Settings;
 pub use tickhost_guest_macros::{Command, Data, Entity, Event, Settings, Timer, Value, game};
@@ -50,8 +52,9 @@ pub mod prelude {
 
     pub use crate::{
         Admission, Body, CloseCode, Collider, Collision, Command, Contact, Data, Entity, Error, Event,
-        Filter, Id, Load, OnEnter, OnExit, OnRemove, OnSpawn, OnStay, Phase, Random, Result, Session,
-        Settings, Shape, Tick, Timer, TimerHandle, Value, Walk, When, World, default, game, log,
+        Filter, Id, Load, OnEnter, OnExit, OnRemove, OnSpawn, OnStay, Phase, Players, Random, Result, Rooms,
+        SecondLogin, Session, Settings, Shape, Tick, Timer, TimerHandle, Value, Walk, When, World, default,
+        game, log,
     };
 }
 

@@ -5,7 +5,7 @@ use crate::entity::{Float, Rotation, TakesFieldOptions};
 use crate::handler::Reply;
 use crate::json::Json;
 use crate::migration::Old;
-use crate::{Body, Collider, Collision, Command, Data, Event, Timer, Value};
+use crate::{Body, Collider, Collision, Command, Data, Event, Players, Rooms, Timer, Value};
 
 pub struct GameSchema {
     pub name: &'static str,
@@ -16,6 +16,8 @@ pub struct GameSchema {
     pub interest: Option<InterestSchema>,
     pub collision: Option<Collision>,
     pub settings: Option<&'static [&'static str]>,
+    pub rooms: Option<Rooms>,
+    pub players: Option<Players>,
     pub kinds: Vec<KindSchema>,
     pub commands: Vec<Json>,
     pub events: Vec<Json>,
@@ -67,6 +69,8 @@ impl GameSchema {
             ("interest", interest),
             ("collision", self.collision.map(|collision| collision.to_json())),
             ("settings", self.settings.map(Json::strings)),
+            ("rooms", self.rooms.map(Rooms::into_json)),
+            ("players", self.players.map(Players::into_json)),
             ("kinds", Some(Json::array(self.kinds.into_iter().map(KindSchema::into_json).collect()))),
             ("commands", Some(Json::array(self.commands))),
             ("events", Some(Json::array(self.events))),

@@ -31,6 +31,10 @@ impl CloseCode {
     pub const TIMED_OUT: Self = Self(3);
     pub const KICKED: Self = Self(5);
     pub const SHUTDOWN: Self = Self(6);
+    /// The same user has joined again.
+    pub const REPLACED: Self = Self(16);
+    /// The room has ended, or was deleted.
+    pub const ENDED: Self = Self(17);
 }
 
 impl Session {
@@ -48,7 +52,8 @@ impl Session {
         sessions::name(self.0).unwrap_or_default()
     }
 
-    /// The token in the client's hello, unchecked. Empty once the session is gone.
+    /// The token in the client's hello, unchecked. Empty if it proved a [`user`](Session::user), and once
+    /// the session is gone.
     pub fn token(self) -> String {
         sessions::token(self.0).unwrap_or_default()
     }
@@ -56,6 +61,22 @@ impl Session {
     /// A parameter of the client's hello, unchecked. None once the session is gone.
     pub fn parameter(self, key: &str) -> Option<String> {
         sessions::parameter(self.0, key).ok().flatten()
+    }
+
+    /// Who this is, if the token was a JWT that one of the game's keys signed: its `sub` claim, which is the
+    /// same in every session of that user. None for an anonymous client, and once the session is gone.
+    pub fn user(self) -> Option<String> {
+        sessions::user(self.0).ok().flatten()
+    }
+
+    /// All claims of the [user](Session::user)'s JWT, as a JSON object.
+    pub fn claims(self) -> Option<String> {
+        sessions::claims(self.0).ok().flatten()
+    }
+
+    /// One of the [claims](Session::claims): a string as it is, and anything else as JSON.
+    pub fn claim(self, key: &str) -> Option<String> {
+        sessions::claim(self.0, key).ok().flatten()
     }
 
     /// Lets in a session that `on_connect` held.

@@ -2,6 +2,7 @@
 
 use tickhost_guest::prelude::*;
 use tickhost_guest::raw::Game;
+use tickhost_schema::Schema;
 
 #[derive(Value, Default)]
 enum Team {
@@ -211,4 +212,45 @@ fn migrations_reach_the_schema_in_their_order() {
 #[test]
 fn the_hand_over_is_a_hook_of_the_schema() {
     assert!(Migrating::describe().contains(r#""hooks":["on-hand-over"]"#));
+}
+
+#[game(
+    name = "club",
+    settings(Rules),
+    rooms = Rooms::new().seats(8).client_settings(["ships"]).clients_create(false).temporary(false),
+    players = Players::new().anonymous(false).second_login(SecondLogin::Refuse)
+)]
+impl Club {}
+
+#[game(name = "park", rooms, players = Players::new())]
+impl Park {}
+
+#[game(name = "inn", players = Players::new().second_login(SecondLogin::Allow), rooms)]
+impl Inn {}
+
+#[game(name = "booth", players = Players::new().second_login(SecondLogin::Replace))]
+impl Booth {}
+
+/// As the host reads it.
+fn parsed<G: Game>() -> Schema {
+    Schema::parse(&G::describe()).unwrap()
+}
+
+#[test]
+fn the_host_reads_every_option_of_rooms_and_players() {
+    let Schema { rooms, players, .. } = parsed::<Club>();
+    let rooms = rooms.unwrap();
+    assert_eq!((rooms.seats, rooms.clients_create, rooms.temporary), (Some(8), false, false));
+    assert_eq!(rooms.client_settings, ["ships"]);
+    assert!(!players.anonymous);
+
+    use tickhost_schema::SecondLogin::{Allow, Refuse, Replace};
+    let all = [players, parsed::<Inn>().players, parsed::<Booth>().players];
+    assert_eq!(all.map(|players| players.second_login), [Refuse, Allow, Replace]);
+}
+
+#[test]
+fn rooms_and_players_without_options_have_the_hosts_defaults() {
+    assert_eq!((parsed::<Park>().rooms, parsed::<Park>().players), (Some(default()), default()));
+    assert_eq!(parsed::<Booth>().rooms, None);
 }

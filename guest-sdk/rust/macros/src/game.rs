@@ -14,8 +14,19 @@ use crate::hooks::{Hook, load_export};
 use crate::migration::{Migration, migrate_export};
 use crate::options::{choice, given_name, key, optional, positive};
 
-const KEYS: &[&str] =
-    &["entities", "events", "data", "settings", "interest", "collision", "name", "tick_rate", "dimensions"];
+const KEYS: &[&str] = &[
+    "entities",
+    "events",
+    "data",
+    "settings",
+    "interest",
+    "collision",
+    "rooms",
+    "players",
+    "name",
+    "tick_rate",
+    "dimensions",
+];
 
 #[derive(Default)]
 struct Game {
@@ -24,6 +35,8 @@ struct Game {
     dimensions: Option<u8>,
     interest: Option<TokenStream>,
     collision: Option<syn::Expr>,
+    rooms: Option<TokenStream>,
+    players: Option<syn::Expr>,
     settings: Option<Type>,
     entities: Vec<Type>,
     events: Vec<Type>,
@@ -84,6 +97,8 @@ impl Game {
                 },
                 "interest" => self.interest = Some(interest(&meta)?),
                 "collision" => self.collision = Some(meta.value()?.parse()?),
+                "rooms" => self.rooms = Some(rooms(&meta)?),
+                "players" => self.players = Some(meta.value()?.parse()?),
                 "name" => self.name = Some(given_name(&meta)?),
                 "tick_rate" => self.tick_rate = Some(positive(&meta)?),
                 _ => match positive(&meta) {
@@ -211,6 +226,7 @@ impl Game {
         let (tick_rate, dimensions) = (optional(self.tick_rate), optional(self.dimensions));
         let hooks = self.hooks.iter().filter_map(Hook::schema_name);
         let (interest, collision) = (optional(self.interest.as_ref()), optional(self.collision.as_ref()));
+        let (rooms, players) = (optional(self.rooms.as_ref()), optional(self.players.as_ref()));
         let settings =
             optional(self.settings.as_ref().map(|settings| quote!(<#settings as __sdk::Settings>::KEYS)));
         let [commands, timers] =
@@ -226,6 +242,8 @@ impl Game {
                     interest: #interest,
                     collision: #collision,
                     settings: #settings,
+                    rooms: #rooms,
+                    players: #players,
                     kinds: ::std::vec![#(<#entities as __sdk::Entity>::schema()),*],
                     commands: ::std::vec![#(#commands),*],
                     events: ::std::vec![#(__private::event_schema::<#events>()),*],
@@ -255,6 +273,16 @@ fn types(meta: &ParseNestedMeta) -> Result<Vec<Type>> {
         types.push(ty);
     }
     Ok(types)
+}
+
+fn rooms(meta: &ParseNestedMeta) -> Result<TokenStream> {
+    if meta.input.is_empty() || meta.input.peek(Token![,]) {
+        return Ok(quote!(__sdk::Rooms::new()));
+    }
+    let value = meta
+        .value()
+        .map_err(|_| meta.error("write `rooms`, or the like of `rooms = Rooms::new().seats(8)`"))?;
+    Ok(value.parse::<syn::Expr>()?.into_token_stream())
 }
 
 fn interest(meta: &ParseNestedMeta) -> Result<TokenStream> {

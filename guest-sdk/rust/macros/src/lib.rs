@@ -96,7 +96,8 @@ pub fn derive_settings(input: TokenStream) -> TokenStream {
 /// Makes an `impl` block the game: declares its type, writes the schema and exports the hooks.
 ///
 /// It takes `entities(..)`, `events(..)`, `data(..)`, `settings(Type)`, `name = "other"`, `tick_rate = 30`,
-/// `dimensions = 3`, and `interest` or `interest(cell_size = 100, shape = sphere | ground)`.
+/// `dimensions = 3`, `interest` or `interest(cell_size = 100, shape = sphere | ground)`,
+/// `collision = Collision::detect()`, `rooms` or `rooms = Rooms::new()`, and `players = Players::new()`.
 ///
 /// The block holds hooks such as `on_connect`, functions marked `#[command]`, `#[timer]` or
 /// `#[migrate(field | kind | data | timer = "old")]`, and any helpers.

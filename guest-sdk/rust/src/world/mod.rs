@@ -2,6 +2,7 @@
 
 mod columns;
 mod entities;
+mod listing;
 mod room;
 
 use std::cell::Cell;

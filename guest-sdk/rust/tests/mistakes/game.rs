@@ -9,6 +9,9 @@ struct Jump;
 #[game] //~ put `#[game]` on a plain `impl MyGame { .. }` block
 struct NotABlock;
 
+#[game(rooms(seats = 8))] //~ write `rooms`, or the like of `rooms = Rooms::new().seats(8)`
+impl Seated {}
+
 #[game(entites(Player))] //~ unknown option `entites`; use `entities`
 impl Misspelt {}
 
