@@ -1,14 +1,16 @@
 // One session: the socket, the mirror that it feeds, and the commands that await an answer.
 
+import { socketUrl } from "./address.js";
 import { Reader } from "./bytes.js";
 import { Emitter } from "./emitter.js";
 import { CloseCode, ClosedError, CommandError, ProtocolError, describeClose } from "./errors.js";
 import { Mirror } from "./mirror.js";
 import { VERSION, encodeCommand, encodeHello, encodeRaw } from "./outgoing.js";
 import { parseSchema } from "./schema.js";
-import { openSocket, socketUrl } from "./socket.js";
+import { openSocket } from "./socket.js";
 import { record } from "./values.js";
 
+/** @import { RoomRequest } from "./address.js" */
 /** @import { Close } from "./errors.js" */
 /** @import { Entity, Message, Update } from "./mirror.js" */
 /** @import { Hello } from "./outgoing.js" */
@@ -16,7 +18,7 @@ import { record } from "./values.js";
 /** @import { SocketConstructor } from "./socket.js" */
 /** @import { Codec, Value } from "./values.js" */
 
-/** @typedef {Hello & {url?: string | URL, WebSocket?: SocketConstructor}} Options */
+/** @typedef {Hello & RoomRequest & {url?: string | URL, WebSocket?: SocketConstructor}} Options */
 
 /** @typedef {{paused: boolean, reason: string}} Status */
 
@@ -76,6 +78,9 @@ export class Client extends Emitter {
   /** This session's id, or 0 before the welcome. */
   session = 0;
 
+  /** The name by which others can join this room, or "" before the welcome. */
+  room = "";
+
   /** The tick of the last frame. */
   tick = 0;
 
@@ -128,7 +133,7 @@ export class Client extends Emitter {
       "schema", "status", "close",
     ]);
     const hello = encodeHello(options);
-    const url = socketUrl(options.url);
+    const url = socketUrl(options.url, options);
 
     /**
      * Resolves when the client first holds all that it can see, or rejects with a `ClosedError`.
@@ -271,14 +276,14 @@ export class Client extends Emitter {
 
   /** @param {Reader} reader */
   #welcome(reader) {
-    const { session, generation, tick, tickSeconds, schema } = readWelcome(reader);
+    const { session, generation, tick, tickSeconds, schema, room } = readWelcome(reader);
     if (this.#mirror && session !== this.session) {
       throw new ProtocolError(`a welcome for session ${session} came to session ${this.session}`);
     }
     if (this.#mirror && generation <= this.generation) {
       throw new ProtocolError(`schema generation ${generation} came after ${this.generation}`);
     }
-    Object.assign(this, { session, generation, tickSeconds, schema });
+    Object.assign(this, { session, generation, tickSeconds, schema, room });
     for (const { name } of schema.kinds) this.#kindNames.add(name);
     if (this.#mirror) {
       this.#mirror.adopt(schema);
@@ -351,7 +356,7 @@ function readWelcome(reader) {
   const [session, generation, tick] = [reader.varint(), reader.varint(), reader.varint()];
   const tickSeconds = reader.f64();
   if (!(tickSeconds > 0)) throw new ProtocolError(`a tick can't last ${tickSeconds} seconds`);
-  return { session, generation, tick, tickSeconds, schema: parseSchema(reader.string()) };
+  return { session, generation, tick, tickSeconds, schema: parseSchema(reader.string()), room: reader.string() };
 }
 
 /**

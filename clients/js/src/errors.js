@@ -2,7 +2,7 @@
 
 const CLOSE_NAMES = [
   "left", "lost", "timed-out", "refused", "kicked", "shutdown", "malformed", "too-large", "flooding",
-  "too-slow", "full", "game-failed", "version",
+  "too-slow", "full", "game-failed", "version", "not-found", "denied", "replaced", "ended", "quota",
 ];
 
 /** The close codes that the client gives by itself. */

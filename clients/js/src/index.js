@@ -4,9 +4,11 @@ export { Client, connect } from "./client.js";
 export { ClosedError, CommandError, ProtocolError } from "./errors.js";
 export { Interpolator } from "./interpolator.js";
 export { renderLoop } from "./render.js";
+export { listRooms } from "./rooms.js";
 
 /** @typedef {import("./client.js").Options} Options */
 /** @typedef {import("./errors.js").Close} Close */
 /** @typedef {import("./mirror.js").Entity} Entity */
 /** @typedef {import("./mirror.js").Update} Update */
 /** @typedef {import("./interpolator.js").Moment} Moment */
+/** @typedef {import("./rooms.js").ListedRoom} ListedRoom */

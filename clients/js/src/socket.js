@@ -1,4 +1,4 @@
-// Finds a WebSocket and the server's address, in a browser or in Node.
+// Finds a WebSocket, in a browser or in Node.
 
 /**
  * What the client needs of a WebSocket. The browser's, Node's and the `ws` package's all fit.
@@ -25,23 +25,4 @@ export function openSocket(url, Socket = globalThis.WebSocket) {
   const socket = new Socket(url);
   socket.binaryType = "arraybuffer";
   return socket;
-}
-
-/**
- * Makes a WebSocket URL of an HTTP one, or of one relative to the page. With no path it is `/ws`.
- * @param {string | URL} address
- */
-export function socketUrl(address = "/ws") {
-  const fault = `"${address}" isn't a server's address: give a url such as ws://127.0.0.1:8080/ws`;
-  let url;
-  try {
-    url = new URL(address, globalThis.location?.href);
-  } catch (error) {
-    throw new TypeError(fault, { cause: error });
-  }
-  if (!/^(ws|http)s?:$/.test(url.protocol)) throw new TypeError(fault);
-  url.protocol = url.protocol.replace("http", "ws");
-  url.hash = "";
-  if (url.pathname === "/") url.pathname = "/ws";
-  return url.href;
 }

@@ -31,15 +31,15 @@ test("the hello goes first, and ready waits for the whole state", async () => {
 test("bad options are named", () => {
   assert.throws(() => dial({ name: "é".repeat(33) }), /66 bytes in the name, and the limit is 64/);
   assert.throws(() => dial({ token: "t".repeat(9000) }), /limit is 8192/);
-  assert.throws(() => dial({ url: "localhost:8080" }), /isn't a server's address/);
+  assert.throws(() => dial({ url: "ftp://127.0.0.1" }), /isn't a game's address/);
   assert.throws(() => dial({ url: undefined }), /give a url/);
   assert.throws(() => dial().client.on(/** @type {any} */ ("spawned"), () => {}), /only for welcome, spawn/);
   assert.throws(() => joined().client.all("Boat"), /no kind "Boat"; it has Ship/);
 });
 
-test("an HTTP address leads to its WebSocket", () => {
-  assert.equal(dial({ url: "http://127.0.0.1:8080" }).server.url, "ws://127.0.0.1:8080/ws");
-  assert.equal(dial({ url: "https://127.0.0.1/play?a=1#b" }).server.url, "wss://127.0.0.1/play?a=1");
+test("the room goes in the URL, and the hello's secrets don't", () => {
+  const { server } = dial({ room: "den", create: "always", name: "n", token: "t", parameters: { k: "v" } });
+  assert.equal(server.url, "ws://127.0.0.1:1/ws/den?create=always");
 });
 
 test("with no WebSocket, the error names the fixes", () => {

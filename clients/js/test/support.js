@@ -50,7 +50,7 @@ export const section = (type, ...content) => [type, ...varint(content.length), .
 
 /** @param {unknown} schema */
 export function welcome(schema, { generation = 3, tick = 10, tickSeconds = 0.05 } = {}) {
-  return [1, 1, SESSION, generation, tick, ...f64(tickSeconds), ...string(JSON.stringify(schema))];
+  return [1, 1, SESSION, generation, tick, ...f64(tickSeconds), ...string(JSON.stringify(schema)), ...string("main")];
 }
 
 /** A section with one full state: a ship whose id is its slot plus 100, at (`x`, 0). */

@@ -61,7 +61,8 @@ test("bad values don't decode", () => {
  */
 async function follow(steps) {
   const { client, server } = welcomed();
-  const { session, tick, seconds_per_tick } = vectors.welcome;
+  const { session, tick, seconds_per_tick, room } = vectors.welcome;
+  assert.equal(client.room, room);
   assert.deepEqual([client.session, client.tick, client.tickSeconds], [session, tick, seconds_per_tick]);
 
   /** @type {object[]} */
@@ -150,6 +151,14 @@ for (const { name, hex } of vectors.bad_frames) {
     assert.ok(failed());
   });
 }
+
+test("close codes have their names", () => {
+  for (const [index, name] of vectors.close_names.entries()) {
+    const { client, server } = dial();
+    server.deliver([3, index + 1, 0]);
+    assert.equal(client.closed?.name, name);
+  }
+});
 
 test("status and close decode", () => {
   const { client, server } = welcomed();

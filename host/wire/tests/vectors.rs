@@ -165,6 +165,7 @@ fn the_other_messages_match() {
     let welcome = bytes(&vectors("welcome"));
     let Ok(ServerMessage::Welcome(decoded)) = ServerMessage::decode(&welcome) else { panic!("no welcome") };
     assert_eq!(decoded.encode(), welcome);
+    assert_eq!(welcomed().room(), vectors("welcome")["room"]);
 
     assert_eq!(Status { paused: true, reason: "why".into() }.encode(), bytes(&vectors("status")));
     let running = after_first_frame().apply(&bytes(&vectors("running"))).unwrap();
@@ -172,6 +173,13 @@ fn the_other_messages_match() {
     let close = Close::new(CloseCode::KICKED, "bye");
     assert_eq!(close.encode(), bytes(&vectors("close")));
     assert_eq!(after_first_frame().apply(&close.encode()).unwrap_err(), MirrorError::Closed(close));
+}
+
+#[test]
+fn close_codes_have_their_names() {
+    for (code, name) in (1..).zip(each("close_names")) {
+        assert_eq!(CloseCode(code).to_string(), name);
+    }
 }
 
 #[test]
