@@ -3,8 +3,8 @@
 use tickhost_schema::{EntityId, ErrorCode, Value};
 use tickhost_wire::{ClientMessage, Hello, Mirror, Update};
 
-use crate::ClientError;
 use crate::socket::Socket;
+use crate::{ClientError, RoomRequest};
 
 /// How many updates [`Client::call`] keeps for [`Client::next`] before it stops waiting.
 const MAX_HELD_UPDATES: usize = 1 << 20;
@@ -22,12 +22,18 @@ pub struct Client {
 }
 
 impl Client {
-    /// Joins a game, and returns once the mirror holds everything that the session can see. The first
+    /// Like [`Client::join`], with [`RoomRequest::any`].
+    pub async fn connect(url: &str, hello: &Hello) -> Result<Self, ClientError> {
+        Self::join(url, &RoomRequest::any(), hello).await
+    }
+
+    /// Joins a room, and returns once the mirror holds everything that the session can see. The first
     /// [`Client::next`] reports those entities as spawned.
     ///
-    /// `url` is `ws://HOST:PORT/PATH`. `http://` or no scheme also works, and no path means `/ws`.
-    pub async fn connect(url: &str, hello: &Hello) -> Result<Self, ClientError> {
-        let (socket, welcome) = Socket::join(url, hello).await?;
+    /// `url` is the game's, as `http://HOST:PORT/PATH` or `HOST:PORT/PATH`, where the path is optional.
+    /// A `ws://` URL with a path is the WebSocket endpoint itself.
+    pub async fn join(url: &str, request: &RoomRequest, hello: &Hello) -> Result<Self, ClientError> {
+        let (socket, welcome) = Socket::join(url, request, hello).await?;
         let mirror = Mirror::new(&welcome)?;
         let mut client = Self { socket: Ok(socket), mirror, held: Vec::new() };
         while !client.mirror.is_synced() {

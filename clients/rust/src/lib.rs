@@ -8,7 +8,7 @@
 //!
 //! #[tokio::main]
 //! async fn main() -> Result<(), ClientError> {
-//!     let mut client = Client::connect("ws://127.0.0.1:8080/ws", &Hello::new("player")).await?;
+//!     let mut client = Client::connect("http://127.0.0.1:8080", &Hello::new("player")).await?;
 //!     client.send("Steer", &Value::Struct(vec![Value::Vec2([1.0, 0.0])])).await?;
 //!     loop {
 //!         for update in client.next().await? {
@@ -22,12 +22,15 @@
 //! }
 //! ```
 
+mod address;
 pub mod bots;
 mod client;
 mod error;
+mod request;
 mod socket;
 
 pub use client::Client;
 pub use error::ClientError;
+pub use request::{Create, RoomRequest};
 pub use tickhost_schema::{EntityId, Error, ErrorCode, Schema, SessionId, Value};
 pub use tickhost_wire::{Close, CloseCode, Entity, Hello, Mirror, MirrorError, Status, Update};

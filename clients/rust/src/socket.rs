@@ -11,7 +11,8 @@ use tokio_tungstenite::tungstenite::protocol::{CloseFrame, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{self, Bytes, Message};
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_config};
 
-use crate::ClientError;
+use crate::address::endpoint;
+use crate::{ClientError, RoomRequest};
 
 /// tungstenite's default is 128 KiB, which it clears before each read.
 const READ_BUFFER_BYTES: usize = 8 << 10;
@@ -22,13 +23,14 @@ pub(crate) struct Socket(WebSocketStream<MaybeTlsStream<TcpStream>>);
 
 impl Socket {
     /// Connects, says hello and waits for the server's first message.
-    pub async fn join(url: &str, hello: &Hello) -> Result<(Self, Bytes), ClientError> {
+    pub async fn join(url: &str, request: &RoomRequest, hello: &Hello) -> Result<(Self, Bytes), ClientError> {
         let failed = |cause| ClientError::Connect { url: url.to_owned(), cause };
         let config = WebSocketConfig::default()
             .read_buffer_size(READ_BUFFER_BYTES)
             .max_frame_size(Some(MAX_MESSAGE_BYTES))
             .max_message_size(Some(MAX_MESSAGE_BYTES));
-        let connecting = connect_async_with_config(endpoint(url).map_err(failed)?, Some(config), true);
+        let connecting =
+            connect_async_with_config(endpoint(url, request).map_err(failed)?, Some(config), true);
         let mut socket = Self(Box::pin(connecting).await.map_err(|error| failed(explain(error)))?.0);
         socket.send(hello.encode()).await;
         let first = socket.receive().await?;
@@ -65,21 +67,6 @@ impl Socket {
     }
 }
 
-/// Takes the address that `tickhost run` prints as well as the endpoint's own.
-fn endpoint(url: &str) -> Result<String, String> {
-    let rest = match url.split_once("://") {
-        Some(("ws" | "http", rest)) => rest,
-        Some(("wss" | "https", _)) => return Err("this client has no TLS; use a ws:// address".into()),
-        Some(_) => return Err("write the address as ws://HOST:PORT/ws".into()),
-        None => url,
-    };
-    let (place, query) = rest.split_at(rest.find('?').unwrap_or(rest.len()));
-    Ok(match place.split_once('/').unwrap_or((place, "")) {
-        (host, "") => format!("ws://{host}/ws{query}"),
-        _ => format!("ws://{rest}"),
-    })
-}
-
 fn explain(error: tungstenite::Error) -> String {
     match error {
         tungstenite::Error::Http(response) => {
@@ -103,22 +90,4 @@ fn close_of(frame: Option<CloseFrame>) -> Close {
 
 fn lost(cause: impl Display) -> Close {
     Close::new(CloseCode::LOST, format!("the connection broke: {cause}"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::endpoint;
-
-    #[test]
-    fn an_address_without_a_path_means_the_default_endpoint() {
-        for (given, meant) in [
-            ("127.0.0.1:80", "ws://127.0.0.1:80/ws"),
-            ("http://127.0.0.1:80/", "ws://127.0.0.1:80/ws"),
-            ("ws://[::1]:80?a=/b", "ws://[::1]:80/ws?a=/b"),
-            ("ws://localhost/play?a", "ws://localhost/play?a"),
-        ] {
-            assert_eq!(endpoint(given).as_deref(), Ok(meant));
-        }
-        assert!(endpoint("wss://localhost").unwrap_err().contains("TLS"));
-    }
 }

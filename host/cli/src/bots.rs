@@ -8,11 +8,14 @@ use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The server, such as http://127.0.0.1:8080
+    /// The game, such as http://127.0.0.1:8080
     url: String,
     /// How many bots join
     #[arg(long, value_name = "N")]
     clients: usize,
+    /// Spread the bots over this many rooms, named from bots-0 up and created if needed
+    #[arg(long, value_name = "N")]
+    rooms: Option<usize>,
     /// How long to count, once all have joined
     #[arg(long, value_name = "S")]
     seconds: f64,
@@ -27,14 +30,14 @@ pub struct Args {
     json: bool,
 }
 
-pub fn main(Args { url, clients, seconds, verify, send, json }: Args) -> Result<()> {
+pub fn main(Args { url, clients, rooms, seconds, verify, send, json }: Args) -> Result<()> {
     tickhost::net::raise_open_file_limit();
     // Counting is cheapest on one thread, which leaves the other cores to a server on the same machine.
     let mut runtime = match verify {
         true => tokio::runtime::Builder::new_multi_thread(),
         false => tokio::runtime::Builder::new_current_thread(),
     };
-    let options = BotOptions { url, clients, seconds, verify, send };
+    let options = BotOptions { url, clients, rooms, seconds, verify, send };
     let joined = || output::note(format_args!("all {clients} joined"));
     let report = runtime.enable_all().build()?.block_on(bots::run(&options, joined))?;
     output::print(if json { as_json(&report) } else { as_text(&report, verify) })?;

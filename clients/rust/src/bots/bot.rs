@@ -10,8 +10,8 @@ use tokio::sync::watch;
 use tokio::time::{Instant, Interval, MissedTickBehavior};
 
 use super::{Crowd, payload};
-use crate::ClientError;
 use crate::socket::Socket;
+use crate::{ClientError, Create, RoomRequest};
 
 pub(super) struct Bot {
     crowd: Arc<Crowd>,
@@ -43,7 +43,11 @@ impl Bot {
     pub async fn join(crowd: Arc<Crowd>, index: usize) -> Result<Self, ClientError> {
         let mut hello = Hello::new(format!("bot-{index:06}"));
         hello.checksums = crowd.options.verify;
-        let (socket, welcome) = Socket::join(&crowd.options.url, &hello).await?;
+        let request = match crowd.options.rooms {
+            Some(rooms) => RoomRequest::named(format!("bots-{}", index % rooms)).create(Create::IfNeeded),
+            None => RoomRequest::any(),
+        };
+        let (socket, welcome) = Socket::join(&crowd.options.url, &request, &hello).await?;
         let mirror = Mirror::new(&welcome)?;
         let command = crowd.options.send.as_ref().map(|name| mirror.schema().command_id(name)).transpose()?;
         let (last_tick, tally) = (mirror.tick(), Tally::default());

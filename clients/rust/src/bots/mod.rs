@@ -21,9 +21,12 @@ const JOIN_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug)]
 pub struct BotOptions {
-    /// As for [`Client::connect`](crate::Client::connect).
+    /// As for [`Client::join`](crate::Client::join).
     pub url: String,
     pub clients: usize,
+    /// Spreads the bots over this many rooms, named from `bots-0` up and created if needed. Otherwise the
+    /// server chooses.
+    pub rooms: Option<usize>,
     /// How long to count, from the moment when all have joined and hold their view.
     pub seconds: f64,
     /// Each bot keeps a mirror and checks it against the server's checksums. Otherwise bots only count,
@@ -64,7 +67,9 @@ pub struct BotReport {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum BotError {
-    #[error("clients must be from 1 to {MAX_CLIENTS}, and seconds more than 0 and at most {MAX_SECONDS}")]
+    #[error(
+        "clients must be from 1 to {MAX_CLIENTS}, rooms at least 1, and seconds more than 0 and at most {MAX_SECONDS}"
+    )]
     Options,
     #[error("a bot couldn't join after {joined} had: {cause}")]
     Join { joined: usize, cause: ClientError },
@@ -86,6 +91,7 @@ struct Crowd {
 /// cheapest on a runtime with one thread.
 pub async fn run(options: &BotOptions, on_joined: impl FnOnce()) -> Result<BotReport, BotError> {
     if !((1..=MAX_CLIENTS).contains(&options.clients)
+        && options.rooms != Some(0)
         && options.seconds > 0.0
         && options.seconds <= MAX_SECONDS)
     {

@@ -6,8 +6,8 @@ use tokio::sync::oneshot;
 use crate::script::{CHANGE, GENERATION, Peer, SPAWN, SYNCED, checksum, listen};
 
 /// Long enough that a run ends only when its last bot does.
-fn options(url: String, clients: usize) -> BotOptions {
-    BotOptions { url, clients, seconds: 600.0, verify: false, send: None }
+pub fn options(url: String, clients: usize) -> BotOptions {
+    BotOptions { url, clients, rooms: None, seconds: 600.0, verify: false, send: None }
 }
 
 /// Admits the bots, plays `script` with each once all have joined, and closes them.
@@ -102,6 +102,8 @@ async fn an_unknown_command_or_a_senseless_option_stops_the_run() {
     let error = tokio::join!(bots::run(&unknown, || panic!("nobody joined")), server).0.unwrap_err();
     assert!(error.to_string().contains("no command \"Jump\""), "{error}");
 
+    let roomless = BotOptions { rooms: Some(0), ..options(url.clone(), 1) };
+    assert!(matches!(bots::run(&roomless, || {}).await, Err(BotError::Options)));
     for (clients, seconds) in [(0, 1.0), (1, -1.0), (1, f64::NAN), (1, f64::INFINITY)] {
         let options = BotOptions { seconds, ..options(url.clone(), clients) };
         assert!(matches!(bots::run(&options, || {}).await, Err(BotError::Options)));

@@ -7,6 +7,7 @@ use tickhost_wire::{ClientMessage, Command, Hello, Welcome};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::handshake::server::Request;
 
 const SCHEMA: &str = r#"{
     "name": "script",
@@ -39,11 +40,23 @@ pub struct Peer(pub WebSocketStream<TcpStream>);
 
 impl Peer {
     pub async fn accept(listener: &TcpListener) -> (Self, Hello) {
+        let (peer, hello, _) = Self::accept_with_target(listener).await;
+        (peer, hello)
+    }
+
+    /// Also gives the path and query that the client asked for.
+    #[allow(clippy::result_large_err, reason = "tungstenite chooses the callback's error")]
+    pub async fn accept_with_target(listener: &TcpListener) -> (Self, Hello, String) {
         let stream = listener.accept().await.unwrap().0;
         stream.set_nodelay(true).unwrap();
-        let mut peer = Self(tokio_tungstenite::accept_async(stream).await.unwrap());
+        let mut target = String::new();
+        let note = |request: &Request, response| {
+            target = request.uri().to_string();
+            Ok(response)
+        };
+        let mut peer = Self(tokio_tungstenite::accept_hdr_async(stream, note).await.unwrap());
         let ClientMessage::Hello(hello) = peer.receive().await else { panic!("the hello must come first") };
-        (peer, hello)
+        (peer, hello, target)
     }
 
     /// Welcomes the client at tick 1, and shows it its player.

@@ -1,0 +1,97 @@
+//! Makes the WebSocket's URL of a game's address and a request for a room.
+
+use crate::RoomRequest;
+
+/// Takes a game's URL, such as `tickhost run` prints, as well as the endpoint's own.
+pub(crate) fn endpoint(url: &str, request: &RoomRequest) -> Result<String, String> {
+    let url = url.split_once('#').map_or(url, |(url, _)| url);
+    let (place, query) = url.split_once('?').unwrap_or((url, ""));
+    let (scheme, place) = place.split_once("://").unwrap_or(("http", place));
+    let folder = place.trim_end_matches('/');
+    let mut endpoint = match scheme {
+        "ws" if folder.contains('/') => format!("ws://{place}"),
+        "ws" | "http" => format!("ws://{folder}/ws"),
+        "wss" | "https" => return Err("this client has no TLS; use an http:// or ws:// address".into()),
+        _ => return Err("write the address as http://HOST:PORT/PATH".into()),
+    };
+    match request.name.as_deref() {
+        // These would lead to another path. The server judges all other names.
+        Some(name @ ("" | "." | "..")) => return Err(format!("{name:?} isn't a room's name")),
+        Some(name) => endpoint = format!("{}/{}", endpoint.trim_end_matches('/'), encode(name)),
+        None => {}
+    }
+    Ok(match merge(query, request) {
+        query if query.is_empty() => endpoint,
+        query => format!("{endpoint}?{query}"),
+    })
+}
+
+/// Keeps the address's own query as it is spelled, except for the keys that the request has too.
+fn merge(query: &str, request: &RoomRequest) -> String {
+    let mut pairs: Vec<_> = query.split('&').filter(|pair| !pair.is_empty()).map(String::from).collect();
+    for (key, value) in &request.query {
+        let key = encode(key);
+        pairs.retain(|pair| pair.split('=').next() != Some(&key));
+        pairs.push(format!("{key}={}", encode(value)));
+    }
+    pairs.join("&")
+}
+
+/// Percent-encodes all but RFC 3986's unreserved characters.
+fn encode(text: &str) -> String {
+    let encode_byte = |byte: u8| match byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    text.bytes().map(encode_byte).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::endpoint;
+    use crate::{Create, RoomRequest};
+
+    #[test]
+    fn an_address_leads_to_the_endpoint() {
+        for (given, meant) in [
+            ("127.0.0.1:80", "ws://127.0.0.1:80/ws"),
+            ("localhost:80/g?a=http://b", "ws://localhost:80/g/ws?a=http://b"),
+            ("http://127.0.0.1:80/", "ws://127.0.0.1:80/ws"),
+            ("http://localhost/t/g", "ws://localhost/t/g/ws"),
+            ("http://localhost/t/g/?a#b", "ws://localhost/t/g/ws?a"),
+            ("ws://[::1]:80?a=/b", "ws://[::1]:80/ws?a=/b"),
+            ("ws://localhost/", "ws://localhost/ws"),
+            ("ws://localhost/play?a", "ws://localhost/play?a"),
+        ] {
+            assert_eq!(endpoint(given, &RoomRequest::any()).as_deref(), Ok(meant));
+        }
+    }
+
+    #[test]
+    fn a_request_is_encoded_and_wins_over_the_query_of_the_address() {
+        let request = RoomRequest::named("a/b?").create(Create::Always).label("k=", "é &+");
+        assert_eq!(
+            endpoint("http://localhost/g?seats=2&a=b", &request.setting("bots", "0").seats(4).private())
+                .unwrap(),
+            "ws://localhost/g/ws/a%2Fb%3F\
+             ?a=b&create=always&label.k%3D=%C3%A9%20%26%2B&private=true&seats=4&set.bots=0"
+        );
+        let request = RoomRequest::named("den").create(Create::Never);
+        assert_eq!(
+            endpoint("ws://localhost/play/", &request).unwrap(),
+            "ws://localhost/play/den?create=never"
+        );
+    }
+
+    #[test]
+    fn a_bad_address_or_name_names_its_fault() {
+        for (url, name, fault) in [
+            ("wss://localhost", "den", "TLS"),
+            ("ftp://localhost", "den", "write the address as"),
+            ("localhost:80", "", "isn't a room's name"),
+            ("localhost:80", "..", "isn't a room's name"),
+        ] {
+            assert!(endpoint(url, &RoomRequest::named(name)).unwrap_err().contains(fault), "{url} {name}");
+        }
+    }
+}
