@@ -2,7 +2,7 @@
 
 import { colour } from "./shapes.js";
 
-/** @import { Client } from "/tickhost/index.js" */
+/** @import { Client } from "./tickhost/index.js" */
 
 /** @typedef {{ship: number, name: string, hue: number, gems: number}} Pilot */
 

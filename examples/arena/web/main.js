@@ -1,6 +1,6 @@
 // Joins the game, and ties the client to the controls, the scene and the HUD.
 
-import { connect, renderLoop } from "/tickhost/index.js";
+import { connect, renderLoop } from "./tickhost/index.js";
 
 import { Controls } from "./controls.js";
 import { element, showHud } from "./hud.js";
@@ -10,14 +10,16 @@ const canvas = element("scene", HTMLCanvasElement);
 const menu = element("menu", HTMLFormElement);
 const controls = new Controls(canvas);
 
-menu.addEventListener("submit", (event) => {
+// A sandboxed page may get no "submit". Enter clicks the button too.
+element("play", HTMLButtonElement).addEventListener("click", (event) => {
   event.preventDefault();
   play(element("name", HTMLInputElement).value);
 });
 
 /** @param {string} name */
 function play(name) {
-  const client = connect({ name });
+  const room = new URLSearchParams(location.search).get("room") || undefined;
+  const client = connect({ name, room });
   const scene = new Scene(canvas, client);
   menu.hidden = true;
   showHud(client);

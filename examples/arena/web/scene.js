@@ -4,7 +4,7 @@ import { STICK_RADIUS } from "./controls.js";
 import * as shapes from "./shapes.js";
 import { Sparks } from "./sparks.js";
 
-/** @import { Client, Entity, Moment } from "/tickhost/index.js" */
+/** @import { Client, Entity, Moment } from "./tickhost/index.js" */
 /** @import { Point, Stick } from "./controls.js" */
 
 const GRID = 100;

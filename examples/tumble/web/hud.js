@@ -1,6 +1,6 @@
 // The scoreboard, and the labels over the scene. Names come from other players, so they only ever go in as text.
 
-/** @import { Client, Entity, Moment } from "/tickhost/index.js" */
+/** @import { Client, Entity, Moment } from "./tickhost/index.js" */
 /** @import { Camera, Vec3 } from "./camera.js" */
 
 const TOP_SCORES = 8;

@@ -1,6 +1,6 @@
 // Joins the game, and ties the client to the controls, the scene and the HUD.
 
-import { connect, renderLoop } from "/tickhost/index.js";
+import { connect, renderLoop } from "./tickhost/index.js";
 
 import { Camera } from "./camera.js";
 import { Controls } from "./controls.js";
@@ -13,14 +13,16 @@ const menu = element("menu", HTMLFormElement);
 const controls = new Controls(canvas);
 const renderer = new Renderer(canvas);
 
-menu.addEventListener("submit", (event) => {
+// A sandboxed page may get no "submit". Enter clicks the button too.
+element("play", HTMLButtonElement).addEventListener("click", (event) => {
   event.preventDefault();
   play(element("name", HTMLInputElement).value);
 });
 
 /** @param {string} name */
 function play(name) {
-  const client = connect({ name });
+  const room = new URLSearchParams(location.search).get("room") || undefined;
+  const client = connect({ name, room });
   const camera = new Camera();
   const [scene, hud] = [new Scene(client), new Hud(client, camera)];
   menu.hidden = true;

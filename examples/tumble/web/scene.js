@@ -4,7 +4,7 @@ import { Chips } from "./chips.js";
 import { capsule, CROWN, CUBE, DISC, SPHERE, terrain, TRUNK } from "./meshes.js";
 import { Material } from "./shaders.js";
 
-/** @import { Client, Entity, Moment } from "/tickhost/index.js" */
+/** @import { Client, Entity, Moment } from "./tickhost/index.js" */
 /** @import { Vec3 } from "./camera.js" */
 /** @import { Mesh } from "./meshes.js" */
 /** @import { Thing } from "./renderer.js" */
