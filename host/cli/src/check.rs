@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde_json::json;
-use tickhost::Sandbox;
 use tickhost::schema::migration::Plan;
 use tickhost::schema::{Audience, Field, Kind, Schema, SyncMode, Type};
+use tickhost::{Configs, MAIN_ROOM, Sandbox};
 
 use crate::game::{GameArgs, component};
-use crate::limits::Configs;
 use crate::{data, output};
 
 #[derive(clap::Args)]
@@ -58,7 +57,7 @@ pub fn main(args: Args) -> Result<()> {
 
 fn old_schema(old: &Path, configs: &Configs) -> Result<Schema> {
     let mut schema = if old.is_dir() && !old.join("Cargo.toml").exists() {
-        data::read(old, None)?.schema().clone()
+        data::read(old, MAIN_ROOM, None)?.schema().clone()
     } else {
         Sandbox::new(configs.sandbox.clone())?.load_file(component(old)?)?.schema().clone()
     };

@@ -11,16 +11,23 @@ use tickhost::{Clock, RealClock, RestoreError, SaveInfo, Saves, Snapshot, Sqlite
 
 use crate::output;
 
-/// What `run` calls its one room.
-const ROOM: &str = "main";
 const MAX_IMPORT_BYTES: u64 = 1 << 30;
 pub const LOSS_ADVICE: &str =
     "to keep that data, declare a rename with `was` or write a migration; to drop it, pass --allow-data-loss";
 
 #[derive(clap::Args)]
+struct Room {
+    /// Whose saves; under `serve`, TENANT/GAME/ROOM
+    #[arg(long = "room", value_name = "NAME", default_value = tickhost::MAIN_ROOM)]
+    name: String,
+}
+
+#[derive(clap::Args)]
 pub struct SavesArgs {
     /// The folder that --data was given
     dir: PathBuf,
+    #[command(flatten)]
+    room: Room,
     /// Delete this save first
     #[arg(long, value_name = "N")]
     delete: Option<u64>,
@@ -33,6 +40,8 @@ pub struct SavesArgs {
 pub struct ExportArgs {
     /// The folder that --data was given
     dir: PathBuf,
+    #[command(flatten)]
+    room: Room,
     /// Which save [default: the newest]
     #[arg(long, value_name = "N")]
     save: Option<u64>,
@@ -42,24 +51,22 @@ pub struct ExportArgs {
 pub struct ImportArgs {
     /// A data folder, which is made if it is missing
     dir: PathBuf,
+    #[command(flatten)]
+    room: Room,
     /// What `export` printed
     file: PathBuf,
 }
 
-/// For a server, or anything else that adds saves.
-pub fn open(dir: &Path) -> Result<Saves> {
-    Ok(Saves::new(Arc::new(SqliteStore::open(dir)?), ROOM))
-}
-
-fn inspect(dir: &Path) -> Result<Saves> {
-    Ok(Saves::new(Arc::new(SqliteStore::inspect(dir)?), ROOM))
+fn inspect(dir: &Path, room: &str) -> Result<Saves> {
+    Ok(Saves::new(Arc::new(SqliteStore::inspect(dir)?), room))
 }
 
 /// The save with this number, or else the newest.
-pub fn read(dir: &Path, number: Option<u64>) -> Result<Snapshot> {
-    let saves = inspect(dir)?;
+pub fn read(dir: &Path, room: &str, number: Option<u64>) -> Result<Snapshot> {
+    let saves = inspect(dir, room)?;
     let newest = saves.list()?.first().map(|save| save.number);
-    let number = number.or(newest).with_context(|| format!("{} has no save", dir.display()))?;
+    let number =
+        number.or(newest).with_context(|| format!("{} has no save of the room {room}", dir.display()))?;
     saves.read(number).map_err(|error| explain(error, dir, "--save"))
 }
 
@@ -92,8 +99,8 @@ fn describe(save: &SaveInfo) -> String {
     format!("tick {}, {} entities, {age} old", save.tick, save.entities)
 }
 
-pub fn saves(SavesArgs { dir, delete, json }: SavesArgs) -> Result<()> {
-    let saves = inspect(&dir)?;
+pub fn saves(SavesArgs { dir, room, delete, json }: SavesArgs) -> Result<()> {
+    let saves = inspect(&dir, &room.name)?;
     delete.into_iter().try_for_each(|number| saves.delete(number))?;
     let all = saves.list()?;
     let damage = |save: &SaveInfo| match saves.read(save.number) {
@@ -122,11 +129,11 @@ pub fn saves(SavesArgs { dir, delete, json }: SavesArgs) -> Result<()> {
     })
 }
 
-pub fn export(ExportArgs { dir, save }: ExportArgs) -> Result<()> {
-    output::print(serde_json::to_string_pretty(&read(&dir, save)?.to_json())?)
+pub fn export(ExportArgs { dir, room, save }: ExportArgs) -> Result<()> {
+    output::print(serde_json::to_string_pretty(&read(&dir, &room.name, save)?.to_json())?)
 }
 
-pub fn import(ImportArgs { dir, file }: ImportArgs) -> Result<()> {
+pub fn import(ImportArgs { dir, room, file }: ImportArgs) -> Result<()> {
     let (name, mut json) = (file.display(), Vec::new());
     File::open(&file)
         .and_then(|file| file.take(MAX_IMPORT_BYTES + 1).read_to_end(&mut json))
@@ -135,7 +142,7 @@ pub fn import(ImportArgs { dir, file }: ImportArgs) -> Result<()> {
     ensure!(!matches!(json[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]), "{name} is UTF-16; save it as UTF-8");
     let snapshot =
         Snapshot::from_json(&json).with_context(|| format!("{name} isn't a world as `export` prints it"))?;
-    let number = open(&dir)?.import(&snapshot)?;
+    let number = Saves::new(Arc::new(SqliteStore::open(&dir)?), room.name).import(&snapshot)?;
     output::print(format_args!(
         "save {number}: tick {}, {} entities",
         snapshot.tick(),

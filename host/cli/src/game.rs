@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use tickhost::{Module, Room, RoomConfig, Sandbox, StartError, SwapError};
+use tickhost::{Configs, Module, Room, RoomConfig, Sandbox, StartError};
 
-use crate::limits::{Configs, LimitArgs};
+use crate::limits::LimitArgs;
 
 #[derive(clap::Args)]
 pub struct GameArgs {
@@ -35,20 +35,11 @@ impl GameArgs {
     }
 
     pub fn open_room(&self, module: &Module, config: RoomConfig) -> Result<Room> {
-        self.started(Room::new(module.game(), config))
-    }
-
-    pub fn started(&self, room: Result<Room, StartError>) -> Result<Room> {
-        let name = self.path.display();
-        room.map_err(|error| match &error {
-            StartError::Restore(SwapError::Loss(_)) => {
-                anyhow!("{name}: {error}\n{}", crate::data::LOSS_ADVICE)
-            }
-            StartError::Load { logs, .. } => {
+        Room::new(module.game(), config).map_err(|error| {
+            if let StartError::Load { logs, .. } = &error {
                 logs.iter().for_each(tickhost::log_line);
-                anyhow!("{name}: {error}")
             }
-            _ => anyhow!("{name}: {error}"),
+            anyhow!("{}: {error}", self.path.display())
         })
     }
 }
@@ -58,7 +49,7 @@ pub fn component(game: &Path) -> Result<PathBuf> {
     if game.is_dir() { crate::build::build(game) } else { Ok(game.into()) }
 }
 
-fn setting(text: &str) -> Result<(String, String), &'static str> {
+pub fn setting(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
     Ok((key.into(), value.into()))
 }

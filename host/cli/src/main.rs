@@ -1,20 +1,27 @@
 //! The `tickhost` command.
 
+mod admin;
 mod bots;
 mod build;
 mod check;
 mod data;
 mod game;
+mod keys;
 mod limits;
 mod output;
 mod record;
 mod replay;
 mod report;
 mod run;
+mod serve;
+mod signals;
 mod sim;
 
+use std::io::Read;
+use std::path::Path;
 use std::process::ExitCode;
 
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use tracing::level_filters::LevelFilter;
 
@@ -29,8 +36,19 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     /// How much to log on stderr: off, error, warn, info or debug
-    #[arg(long, global = true, value_name = "LEVEL", default_value = "info", display_order = 100)]
+    #[arg(
+        long,
+        global = true,
+        value_name = "LEVEL",
+        env = "TICKHOST_LOG",
+        default_value = "info",
+        display_order = 100
+    )]
     log: LevelFilter,
+    /// Log text, or one JSON object on each line
+    #[arg(long, global = true, value_name = "FORMAT", env = "TICKHOST_LOG_FORMAT", default_value = "text")]
+    #[arg(value_parser = ["text", "json"], display_order = 101)]
+    log_format: String,
 }
 
 #[derive(clap::Subcommand)]
@@ -53,11 +71,18 @@ enum Command {
     Import(data::ImportArgs),
     /// Put load on a server, or verify what it sends
     Bots(bots::Args),
+    /// Serve the games of many tenants
+    Serve(serve::Args),
+    #[command(flatten)]
+    Admin(admin::Command),
+    /// What `serve` starts for each upload
+    #[command(hide = true)]
+    Compile,
 }
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    let log = output::start_log(cli.log);
+    let log = output::start_log(cli.log, cli.log_format == "json");
     let result = match cli.command {
         Command::Build(args) => build::main(args),
         Command::Run(args) => run::main(args),
@@ -68,6 +93,12 @@ fn main() -> ExitCode {
         Command::Export(args) => data::export(args),
         Command::Import(args) => data::import(args),
         Command::Bots(args) => bots::main(args),
+        Command::Serve(args) => serve::main(args),
+        Command::Admin(command) => admin::main(command),
+        Command::Compile => {
+            let compiled = tickhost::compile_stdin().inspect_err(|error| output::note(error));
+            return compiled.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+        }
     };
     // The log comes out first, so that the error is the last thing on the screen.
     drop(log);
@@ -78,4 +109,18 @@ fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+/// A small file that a person wrote, without its byte order mark.
+fn read_text(path: &Path) -> Result<String> {
+    const MAX_BYTES: u64 = 1 << 20;
+    let (name, mut bytes) = (path.display(), Vec::new());
+    let read = std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
+    ensure!(
+        read.with_context(|| format!("can't read {name}"))? as u64 <= MAX_BYTES,
+        "{name} is larger than 1 MiB"
+    );
+    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    let text = text.with_context(|| format!("{name} isn't UTF-8 text; save it as UTF-8"))?;
+    Ok(text.trim_start_matches('\u{feff}').into())
 }

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
-use tickhost::{Loader, Progress, Replay, Sandbox, SwapOutcome};
+use tickhost::{Configs, Loader, Progress, Replay, Sandbox, SwapOutcome};
 
 use crate::game::component;
-use crate::limits::{Configs, LimitArgs};
+use crate::limits::LimitArgs;
 use crate::report::Report;
 
 /// The recording says which ticks ran out of time. This only ends a module that hangs.

@@ -23,7 +23,11 @@ pub struct WebSocketAcceptor {
 
 impl WebSocketAcceptor {
     pub(crate) fn new(config: &NetConfig, door: Door) -> Self {
-        Self { reception: Reception::new(config), allowed_origins: config.allowed_origins.as_slice().into(), door }
+        Self {
+            reception: Reception::new(config),
+            allowed_origins: config.allowed_origins.as_slice().into(),
+            door,
+        }
     }
 
     /// The endpoint, to mount at any path of an axum router.

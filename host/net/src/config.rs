@@ -66,6 +66,9 @@ impl Default for NetConfig {
 }
 
 impl NetConfig {
+    /// What [`max_connections_per_address`](Self::max_connections_per_address) is until it is set.
+    pub const CONNECTIONS_PER_ADDRESS: usize = 64;
+
     /// Names the first setting that can't work. [`websocket`](crate::websocket) calls this.
     pub fn validate(&self) -> io::Result<()> {
         self.find_fault().map_err(|fault| io::Error::new(io::ErrorKind::InvalidInput, fault))

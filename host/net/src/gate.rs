@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::net::{IpAddr, Ipv6Addr};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-/// See [`NetConfig::max_connections_per_address`](crate::NetConfig::max_connections_per_address).
-const DEFAULT_PER_ADDRESS: usize = 64;
+const DEFAULT_PER_ADDRESS: usize = crate::NetConfig::CONNECTIONS_PER_ADDRESS;
 
 pub(crate) struct Gate {
     max_total: usize,

@@ -42,8 +42,8 @@ mod websocket;
 
 pub use acceptor::{Door, WebSocketAcceptor};
 pub use config::NetConfig;
-pub use listener::{bind, raise_open_file_limit, serve};
 pub use files::static_file;
+pub use listener::{bind, raise_open_file_limit, serve};
 pub use reception::{Reception, Visitor, check_origin};
 pub use routes::{client_file, for_browsers, router};
 pub use transport::{ConnectionId, Incoming, Transport};

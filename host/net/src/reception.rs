@@ -130,8 +130,11 @@ pub fn check_origin(headers: &HeaderMap, allowed_origins: &[String]) -> Result<(
 impl Visitor {
     /// Waits for the first message. The room that the visitor enters gets it too.
     pub async fn hello(&mut self, timeout: Duration) -> Result<Hello, Close> {
-        let late = |_| Close::new(CloseCode::TIMED_OUT, format!("no hello came: hello_timeout is {timeout:?}"));
-        match ClientMessage::decode(&tokio::time::timeout(timeout, self.line.first_message()).await.map_err(late)??)? {
+        let late =
+            |_| Close::new(CloseCode::TIMED_OUT, format!("no hello came: hello_timeout is {timeout:?}"));
+        match ClientMessage::decode(
+            &tokio::time::timeout(timeout, self.line.first_message()).await.map_err(late)??,
+        )? {
             ClientMessage::Hello(hello) => Ok(hello),
             _ => Err(Close::new(CloseCode::MALFORMED, "the first message must be a hello")),
         }
@@ -149,7 +152,13 @@ impl Visitor {
             let mut waiting = door.waiting();
             let Some(close) = waiting.shut.clone() else {
                 let Line { socket, early_bytes, pump, .. } = line;
-                return waiting.arrivals.push(Arrival { socket: socket.into_inner(), early_bytes, pass, pump, ticket });
+                return waiting.arrivals.push(Arrival {
+                    socket: socket.into_inner(),
+                    early_bytes,
+                    pass,
+                    pump,
+                    ticket,
+                });
             };
             (line, close)
         };
@@ -187,13 +196,17 @@ impl Line {
     async fn first_message(&mut self) -> Result<Vec<u8>, Close> {
         let (mut decoder, mut first, mut fresh) = (Decoder::default(), None, self.early_bytes.clone());
         loop {
-            let fed = decoder.feed(&mut fresh, MAX_EARLY_BYTES, &mut |message| _ = first.get_or_insert(message.to_vec()));
+            let fed = decoder
+                .feed(&mut fresh, MAX_EARLY_BYTES, &mut |message| _ = first.get_or_insert(message.to_vec()));
             if let Some(message) = first {
                 return Ok(message);
             }
             fed?;
             if self.early_bytes.len() > MAX_EARLY_BYTES {
-                return Err(Close::new(CloseCode::TOO_LARGE, format!("a hello has at most {} bytes", Hello::MAX_BYTES)));
+                return Err(Close::new(
+                    CloseCode::TOO_LARGE,
+                    format!("a hello has at most {} bytes", Hello::MAX_BYTES),
+                ));
             }
             fresh.resize(1024, 0);
             let count = self.read(&mut fresh).await.map_err(|error| lost(&error))?;

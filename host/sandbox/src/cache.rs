@@ -22,9 +22,7 @@ pub(crate) fn compile(engine: &Engine, config: &SandboxConfig, wasm: &[u8]) -> R
     // folder that only this user can write to. Compiling at each start instead takes seconds and hundreds of MiB for
     // a Python guest.
     let load = |code: &[u8]| unsafe { Component::deserialize(engine, code) };
-    let mut settings = DefaultHasher::new();
-    engine.precompile_compatibility_hash().hash(&mut settings);
-    let name = format!("{:x}-{:016x}.{EXTENSION}", Sha256::digest(wasm), settings.finish());
+    let name = name(engine, wasm);
     let dir = config.cache_dir.as_deref().filter(|dir| is_private(dir).unwrap_or(false));
     if let Some(component) = dir.and_then(|dir| load(&read(&dir.join(&name))?).ok()) {
         return Ok(component);
@@ -32,6 +30,12 @@ pub(crate) fn compile(engine: &Engine, config: &SandboxConfig, wasm: &[u8]) -> R
     let code = compiler::compile(engine, config, wasm)?;
     dir.into_iter().for_each(|dir| _ = write(dir, &dir.join(&name), &code, config.max_cache_bytes));
     load(&code).map_err(|error| LoadError::Engine(format!("{error:#}")))
+}
+
+pub(crate) fn name(engine: &Engine, wasm: &[u8]) -> String {
+    let mut settings = DefaultHasher::new();
+    engine.precompile_compatibility_hash().hash(&mut settings);
+    format!("{:x}-{:016x}.{EXTENSION}", Sha256::digest(wasm), settings.finish())
 }
 
 fn is_private(dir: &Path) -> io::Result<bool> {

@@ -27,7 +27,8 @@ pub(crate) fn compile(engine: &Engine, config: &SandboxConfig, wasm: &[u8]) -> R
 /// If this fails, the program must print the error to stderr and exit with 1.
 pub fn compile_stdin() -> Result<(), LoadError> {
     #[cfg(target_os = "linux")]
-    rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL)).map_err(io::Error::from)?;
+    rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))
+        .map_err(io::Error::from)?;
     let mut wasm = Vec::new();
     io::stdin().read_to_end(&mut wasm)?;
     let code = here(&engine().map_err(|error| LoadError::Engine(one_line(&error)))?, &wasm)?;
@@ -44,7 +45,12 @@ fn here(engine: &Engine, wasm: &[u8]) -> Result<Vec<u8>, LoadError> {
 }
 
 /// Files stand in for pipes, so that neither side ever waits for the other.
-fn in_child(program: &OsString, arguments: &[OsString], config: &SandboxConfig, wasm: &[u8]) -> Result<Vec<u8>, LoadError> {
+fn in_child(
+    program: &OsString,
+    arguments: &[OsString],
+    config: &SandboxConfig,
+    wasm: &[u8],
+) -> Result<Vec<u8>, LoadError> {
     let (mut input, output, errors) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
     input.write_all(wasm).and_then(|()| input.rewind())?;
     let mut command = Command::new(program);
@@ -73,13 +79,21 @@ fn watch(child: &mut Child, config: &SandboxConfig) -> Result<(), LoadError> {
         let stat = fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap_or_default();
         let fields: Vec<_> = stat.rsplit(") ").next().unwrap_or_default().split(' ').collect();
         // Numbered as in proc(5), where the first two come before the bracket.
-        let field = |number: usize| fields.get(number - 3).and_then(|text| text.parse::<u64>().ok()).unwrap_or(0);
-        let cpu = Duration::from_millis((field(14) + field(15)) * 1000 / rustix::param::clock_ticks_per_second());
-        if cpu > compile_budget || started.elapsed() > compile_budget.saturating_mul(WALL_TIME_FACTOR).max(Duration::from_secs(60)) {
-            return Err(LoadError::Compiler(format!("it takes too long to compile: compile_budget is {compile_budget:?}")));
+        let field =
+            |number: usize| fields.get(number - 3).and_then(|text| text.parse::<u64>().ok()).unwrap_or(0);
+        let cpu =
+            Duration::from_millis((field(14) + field(15)) * 1000 / rustix::param::clock_ticks_per_second());
+        if cpu > compile_budget
+            || started.elapsed()
+                > compile_budget.saturating_mul(WALL_TIME_FACTOR).max(Duration::from_secs(60))
+        {
+            return Err(LoadError::Compiler(format!(
+                "it takes too long to compile: compile_budget is {compile_budget:?}"
+            )));
         }
         if field(24) as usize * rustix::param::page_size() > max_compile_bytes {
-            let message = format!("it takes too much memory to compile: max_compile_bytes is {max_compile_bytes}");
+            let message =
+                format!("it takes too much memory to compile: max_compile_bytes is {max_compile_bytes}");
             return Err(LoadError::Compiler(message));
         }
         std::thread::sleep(CHECK_INTERVAL);

@@ -100,6 +100,14 @@ impl Sandbox {
         Ok(linker)
     }
 
+    /// Whether the cache has this component, so that loading it will likely not compile.
+    pub fn has_compiled(&self, wasm: &[u8]) -> bool {
+        self.config
+            .cache_dir
+            .as_ref()
+            .is_some_and(|dir| dir.join(cache::name(self.linker.engine(), wasm)).is_file())
+    }
+
     /// Like [`Sandbox::load`], with errors that name the file.
     pub fn load_file(&self, path: impl AsRef<Path>) -> Result<Module, LoadError> {
         let (path, mut wasm) = (path.as_ref(), Vec::new());

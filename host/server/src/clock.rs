@@ -1,6 +1,6 @@
 //! Time, real or manual.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -20,18 +20,18 @@ pub trait Clock: Send {
 }
 
 /// The system's clock.
-#[derive(Clone, Copy, Debug)]
-pub struct RealClock(Instant);
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RealClock(());
 
-impl Default for RealClock {
-    fn default() -> Self {
-        Self(Instant::now())
-    }
+/// What every [`RealClock`] says.
+pub(crate) fn now() -> Duration {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed()
 }
 
 impl Clock for RealClock {
     fn now(&self) -> Duration {
-        self.0.elapsed()
+        now()
     }
 
     fn utc_ms(&self) -> u64 {

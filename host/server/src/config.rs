@@ -1,6 +1,101 @@
-//! The loop's settings and limits.
+//! The settings and limits of the loop, of a game's rooms, and of a tenant.
 
 use std::time::Duration;
+
+use tickhost_net::NetConfig;
+use tickhost_room::RoomConfig;
+use tickhost_sandbox::SandboxConfig;
+
+/// Those of every part. A [`Limit`](crate::Limit) changes one by its name.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Configs {
+    pub room: RoomConfig,
+    pub sandbox: SandboxConfig,
+    pub server: ServerConfig,
+    pub net: NetConfig,
+    pub rooms: RoomsConfig,
+    pub quotas: Quotas,
+}
+
+impl Configs {
+    /// The defaults for games that nobody has vetted.
+    pub fn hosted() -> Self {
+        let mut configs = Self::default();
+        let Self { sandbox, room: RoomConfig { limits, .. }, server, net, rooms, .. } = &mut configs;
+        (sandbox.tick_budget, sandbox.load_budget) = (Duration::from_micros(12_500), Duration::from_secs(1));
+        (sandbox.max_memory_bytes, sandbox.max_call_bytes) = (128 << 20, 2 << 20);
+        (limits.max_entities, limits.max_timers, limits.max_sessions) = (50_000, 50_000, 500);
+        (limits.max_state_bytes, limits.max_tick_bytes, limits.max_queue_bytes) =
+            (32 << 20, 8 << 20, 1 << 20);
+        (limits.max_section_bytes, limits.max_total_in_view) = (256 << 10, 250_000);
+        limits.max_collision_pairs = 10_000;
+        (server.save_interval, server.max_saves) = (Duration::from_secs(30), 3);
+        (net.max_queued_bytes, rooms.max_running_rooms) = (512 << 10, 100);
+        configs
+    }
+}
+
+/// For all rooms of an [`Account`](crate::Account).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RoomsConfig {
+    /// Rooms that exist, loaded or not.
+    pub max_rooms: usize,
+    pub max_running_rooms: usize,
+    /// How long a room may be empty before it is unloaded or deleted.
+    pub empty_timeout: Duration,
+}
+
+impl Default for RoomsConfig {
+    fn default() -> Self {
+        Self { max_rooms: 1000, max_running_rooms: 1000, empty_timeout: Duration::from_secs(10) }
+    }
+}
+
+/// What a tenant may use. `docs/limits.md` says what happens at each.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Quotas {
+    /// A room's tick budget is at most this share of its tick.
+    pub tick_budget_percent: usize,
+    pub max_tick_rate: usize,
+    pub room_cpu_per_second: Duration,
+    pub tenant_cpu_per_second: Duration,
+    pub room_bytes_per_second: usize,
+    pub tenant_bytes_per_second: usize,
+    pub tenant_memory_bytes: usize,
+    pub tenant_sessions: usize,
+    pub tenant_log_bytes_per_second: usize,
+    pub tenant_storage_bytes: usize,
+    pub max_upload_bytes: usize,
+    pub max_files: usize,
+    pub max_games: usize,
+    pub max_versions: usize,
+    pub max_tokens: usize,
+}
+
+impl Default for Quotas {
+    fn default() -> Self {
+        Self {
+            tick_budget_percent: 25,
+            max_tick_rate: 60,
+            room_cpu_per_second: Duration::from_millis(300),
+            tenant_cpu_per_second: Duration::from_millis(500),
+            room_bytes_per_second: 8 << 20,
+            tenant_bytes_per_second: 32 << 20,
+            tenant_memory_bytes: 1 << 30,
+            tenant_sessions: 2000,
+            tenant_log_bytes_per_second: 64 << 10,
+            tenant_storage_bytes: 1 << 30,
+            max_upload_bytes: 64 << 20,
+            max_files: 2000,
+            max_games: 20,
+            max_versions: 10,
+            max_tokens: 100,
+        }
+    }
+}
 
 /// The loop's settings and limits. A client that passes a limit is told the field's name.
 #[derive(Clone, Debug)]

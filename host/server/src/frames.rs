@@ -1,5 +1,6 @@
 //! Building and writing a tick's frames, on every core if there are many.
 
+use std::cell::RefCell;
 use std::sync::{LazyLock, Mutex};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -24,10 +25,23 @@ static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
     (threads > 0).then(|| builder.build().ok())?
 });
 
+thread_local! {
+    /// A thread that ticks many rooms keeps this in its cache, and no room pays for one of its own.
+    static WORKBENCH: RefCell<Workbench> = RefCell::default();
+}
+
 #[derive(Default)]
 pub(crate) struct FrameWriter {
-    own: Workbench,
+    /// Keeps the work on the calling thread, whose CPU time is what a tenant is charged.
+    pub stays_on_thread: bool,
     others: Vec<Workbench>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Written {
+    pub bytes: usize,
+    /// What waited for slow clients beforehand.
+    pub backlog: usize,
 }
 
 /// One thread's memory.
@@ -36,33 +50,53 @@ struct Workbench {
     buffers: FrameBuffers,
     /// Messages that are built and not yet written.
     bunch: Vec<u8>,
+    written: Written,
 }
 
 impl FrameWriter {
-    pub fn write(&mut self, room: &mut Room, peers: &Peers) {
+    pub fn write(&mut self, room: &mut Room, peers: &Peers) -> Written {
         let (scene, views) = room.frames();
         let cost: usize = views.iter().map(|view| WRITE_COST + view.entities()).sum();
         let mut views: Vec<_> = views.iter_mut().collect();
         views.sort_by_cached_key(|view| view.neighbourhood(&scene));
 
-        let wanted = (cost / COST_PER_THREAD).saturating_sub(1);
-        let Some(pool) = (wanted > 0).then(|| POOL.as_ref()).flatten() else {
-            return self.own.write(&mut views, &scene, peers);
-        };
+        WORKBENCH.with_borrow_mut(|own| {
+            let wanted = if self.stays_on_thread { 0 } else { (cost / COST_PER_THREAD).saturating_sub(1) };
+            match (wanted > 0).then(|| POOL.as_ref()).flatten() {
+                Some(pool) => self.share(own, pool, wanted, &mut views, &scene, peers),
+                None => own.write(&mut views, &scene, peers),
+            }
+            let parts = self.others.iter_mut().chain([own]).map(|bench| std::mem::take(&mut bench.written));
+            parts.fold(Written::default(), |a, b| Written {
+                bytes: a.bytes + b.bytes,
+                backlog: a.backlog + b.backlog,
+            })
+        })
+    }
+
+    fn share(
+        &mut self,
+        own: &mut Workbench,
+        pool: &ThreadPool,
+        wanted: usize,
+        views: &mut [&mut SessionView],
+        scene: &Scene<'_>,
+        peers: &Peers,
+    ) {
         self.others.resize_with(pool.current_num_threads(), Workbench::default);
         let batch_size = views.len().div_ceil(BATCHES_PER_THREAD * (1 + wanted.min(self.others.len())));
         let batches = Mutex::new(views.chunks_mut(batch_size));
         let work = |workbench: &mut Workbench| {
             let next = || lock(&batches).next();
             while let Some(batch) = next() {
-                workbench.write(batch, &scene, peers);
+                workbench.write(batch, scene, peers);
             }
         };
         pool.in_place_scope(|scope| {
             for workbench in self.others.iter_mut().take(wanted) {
                 scope.spawn(|_| work(workbench));
             }
-            work(&mut self.own);
+            work(own);
         });
     }
 }
@@ -70,10 +104,14 @@ impl FrameWriter {
 impl Workbench {
     /// A write to a socket pushes the entities out of the CPU's cache, so writes come in bunches.
     fn write(&mut self, views: &mut [&mut SessionView], scene: &Scene<'_>, peers: &Peers) {
+        // A panic in another room may have left something here.
+        self.bunch.clear();
         let routes: Vec<_> = views.iter().map(|view| peers.route(view.session())).collect();
         let (last, mut messages) = (views.len().saturating_sub(1), Vec::new());
         for (index, (view, route)) in views.iter_mut().zip(routes).enumerate() {
-            let backlogged = route.is_none_or(|(transport, connection)| transport.backlog(connection) > 0);
+            let backlog = route.map(|(transport, connection)| transport.backlog(connection));
+            let backlogged = backlog != Some(0);
+            self.written.backlog += backlog.unwrap_or(0);
             view.advance_into(scene, &mut self.buffers, backlogged, &mut self.bunch, |message| {
                 messages.extend(route.map(|route| (route, message)));
             });
@@ -81,6 +119,7 @@ impl Workbench {
                 for ((transport, connection), message) in messages.drain(..) {
                     transport.send(connection, &self.bunch[message]);
                 }
+                self.written.bytes += self.bunch.len();
                 self.bunch.clear();
             }
         }

@@ -7,6 +7,7 @@ use tickhost_room::{Event, Game};
 use tickhost_schema::SessionId;
 use tickhost_wire::{Close, CloseCode};
 
+use crate::log::Logger;
 use crate::swapper::Request;
 use crate::{PendingSwap, SwapOptions, lock};
 
@@ -15,6 +16,7 @@ use crate::{PendingSwap, SwapOptions, lock};
 pub struct Handle {
     shared: Arc<Mutex<Shared>>,
     max_mailbox_bytes: usize,
+    pub(crate) logger: Logger,
 }
 
 #[derive(Default)]
@@ -53,8 +55,8 @@ pub struct Stats {
 pub struct MailboxFull(usize);
 
 impl Handle {
-    pub(crate) fn new(max_mailbox_bytes: usize) -> Self {
-        Self { shared: Arc::default(), max_mailbox_bytes }
+    pub(crate) fn new(max_mailbox_bytes: usize, logger: Logger) -> Self {
+        Self { shared: Arc::default(), max_mailbox_bytes, logger }
     }
 
     /// Sends raw bytes to one session, in its next frame. A session that is gone gets nothing.

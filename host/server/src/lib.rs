@@ -1,7 +1,8 @@
 //! A server for real-time multiplayer games whose rules are WebAssembly.
 //!
 //! A [`Sandbox`] makes a component a [`Game`]. A [`Room`] runs a game one tick at a time. A [`Server`]
-//! gives a room a [`Clock`] and any number of [`Transport`](net::Transport)s.
+//! gives a room a [`Clock`] and any number of [`Transport`](net::Transport)s. A [`Directory`] runs many rooms of a game
+//! on a [`Scheduler`], and [`Hosting`] runs many games for tenants.
 //!
 //! - Deadlines don't drift. After a stall the loop catches up a little, and counts what it dropped.
 //! - Input is read once at the start of a tick, and frames are written once at its end.
@@ -28,39 +29,58 @@
 //! # }
 //! ```
 
+mod account;
 mod clock;
 mod config;
 mod frames;
 mod handle;
+mod hosting;
+mod limits;
 mod log;
 mod pacer;
 mod peers;
 mod recorder;
+mod rooms;
 mod saver;
 mod server;
 mod storage;
 mod swapper;
 
+pub use account::Account;
 pub use clock::{Clock, ManualClock, RealClock};
-pub use config::ServerConfig;
+pub use config::{Configs, Quotas, RoomsConfig, ServerConfig};
 pub use handle::{Handle, MailboxFull, Stats};
+pub use hosting::{Bundle, Hosting, HostingConfig, HostingError};
+pub use limits::Limit;
 pub use log::log_line;
+pub use rooms::{
+    Build, DeployError, DeployOptions, Deployed, Directory, DirectoryOptions, Keys, MAIN_ROOM, OpenError,
+    RoomInfo, RoomSpec, Scheduler, Site,
+};
 pub use server::{Observer, Running, Server};
-pub use storage::{NewSave, RestoreError, SaveInfo, Saves, SqliteStore, Store, StoreError};
+pub use storage::{Edit, NewSave, RestoreError, SaveInfo, Saves, SqliteStore, Store, StoreError};
 pub use swapper::{PendingSwap, SwapOptions, Swapped};
 pub use tickhost_net as net;
 pub use tickhost_physics as physics;
 pub use tickhost_room::{
     Admission, Cells, ContactReport, Difference, Event, Failure, Found, FrameBuffers, Game, HookResult,
-    Leftover, Level, Limits, LoadReason, Loader, LogLine, NextIds, Outline, Progress, Rehearsal, Replay,
-    ReplayError, Room, RoomConfig, Scene, SessionView, Sight, Slide, Snapshot, SnapshotError, Staleness,
-    StartError, SwapError, SwapOutcome, TickInput, TickOutput, Trap, World, is_recording,
+    Leftover, Level, Limits, Listing, LoadReason, Loader, LogLine, NextIds, Outline, Phase, Progress,
+    Rehearsal, Replay, ReplayError, Room, RoomConfig, Scene, SessionView, Sight, Slide, Snapshot,
+    SnapshotError, Staleness, StartError, SwapError, SwapOutcome, TickInput, TickOutput, Trap, World,
+    is_recording, printable,
 };
-pub use tickhost_sandbox::{LoadError, Module, Sandbox, SandboxConfig, lower_thread_priority};
+pub use tickhost_sandbox::{LoadError, Module, Sandbox, SandboxConfig, compile_stdin, lower_thread_priority};
 pub use tickhost_schema as schema;
 pub use tickhost_wire as wire;
 
 /// What is behind these locks is whole after every statement, so a panic elsewhere doesn't spoil it.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+/// Bytes that nobody can guess.
+fn random<const N: usize>() -> [u8; N] {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).expect("the system has random numbers");
+    bytes
 }

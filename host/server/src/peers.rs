@@ -1,6 +1,7 @@
 //! From connections to sessions: the hello, the rate limit, and who is where.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashMap;
@@ -11,6 +12,7 @@ use tickhost_wire::{ClientMessage, Close, CloseCode};
 
 use crate::ServerConfig;
 use crate::log::Log;
+use crate::rooms::{Seat, Seating};
 
 /// How much of its rate a client may save up.
 const BURST: Duration = Duration::from_secs(4);
@@ -25,6 +27,8 @@ pub(crate) struct Peers {
 
 #[derive(Default)]
 struct Book {
+    /// In a room of a [`Directory`](crate::Directory), with the number of evictions that have been dealt with.
+    seating: Option<(Arc<Seating>, u64)>,
     peers: HashMap<Address, Peer>,
     addresses: HashMap<SessionId, Address>,
     /// When each new connection's hello is due, earliest first.
@@ -38,6 +42,7 @@ struct Peer {
     session: Option<SessionId>,
     /// Each message moves this on by its share of the rate. It may be a burst ahead of the present.
     spent_until: Duration,
+    seat: Option<Box<Seat>>,
 }
 
 impl Peers {
@@ -71,6 +76,10 @@ impl Peers {
         for (index, transport) in self.transports.iter_mut().enumerate() {
             transport.receive(now, &mut |incoming| match incoming {
                 Incoming::Opened(connection) => book.open((index, connection), now, config),
+                Incoming::Introduced(connection, ticket) => {
+                    book.seat((index, connection), ticket.downcast().ok());
+                    book.evict(now, log, events, &mut offenders);
+                }
                 Incoming::Message(connection, message) => {
                     let address = (index, connection);
                     match book.read(address, message, now, config) {
@@ -87,6 +96,7 @@ impl Peers {
                 _ => {}
             });
         }
+        book.evict(now, log, events, &mut offenders);
         while let Some((_, address)) = book.hellos_due.pop_front_if(|(due, _)| *due <= now) {
             if book.peers.get(&address).is_some_and(|peer| peer.session.is_none()) {
                 let reason = format!("no hello came: hello_timeout is {:?}", config.hello_timeout);
@@ -109,18 +119,54 @@ impl Peers {
         }
     }
 
-    pub fn finish(&mut self, close: &Close, grace: Duration) {
+    pub fn close_all(&mut self, close: &Close) {
         for ((transport, connection), _) in std::mem::take(&mut self.book).peers {
             self.transports[transport].close(connection, close);
         }
+    }
+
+    pub fn finish(&mut self, close: &Close, grace: Duration) {
+        self.close_all(close);
         self.transports.iter_mut().for_each(|transport| transport.finish(close, grace));
     }
 }
 
 impl Book {
     fn open(&mut self, address: Address, now: Duration, config: &ServerConfig) {
-        self.peers.insert(address, Peer { session: None, spent_until: Duration::ZERO });
+        self.peers.insert(address, Peer { session: None, spent_until: Duration::ZERO, seat: None });
         self.hellos_due.push_back((now.saturating_add(config.hello_timeout), address));
+    }
+
+    fn seat(&mut self, address: Address, seat: Option<Box<Seat>>) {
+        if let (Some(peer), Some(seat)) = (self.peers.get_mut(&address), seat) {
+            let (_, evictions) = self.seating.get_or_insert_with(|| (seat.seating(), 0));
+            if seat.is_taken_away() {
+                *evictions = u64::MAX;
+            }
+            peer.seat = Some(seat);
+        }
+    }
+
+    /// Ends the sessions whose user has joined again. In one room, the old one thus ends before the new one begins.
+    fn evict(
+        &mut self,
+        now: Duration,
+        log: &mut Log,
+        events: &mut Vec<Event>,
+        offenders: &mut Vec<(Address, Close)>,
+    ) {
+        let Some((seating, seen)) = &mut self.seating else { return };
+        let evictions = seating.evictions();
+        if std::mem::replace(seen, evictions) == evictions {
+            return;
+        }
+        let gone =
+            self.peers.iter().filter(|(_, peer)| peer.seat.as_ref().is_some_and(|seat| seat.is_taken_away()));
+        for address in gone.map(|(&address, _)| address).collect::<Vec<_>>() {
+            let close = Close::new(CloseCode::REPLACED, "you have joined from somewhere else");
+            self.end(address, &close, now, log, events);
+            offenders.push((address, close));
+        }
     }
 
     /// Nothing comes of a message from a connection that was just closed.
@@ -135,7 +181,8 @@ impl Book {
         peer.pay(message.len(), self.last_receive, now, config)?;
         let malformed = |reason| Err(Close::new(CloseCode::MALFORMED, reason));
         Ok(Some(match (ClientMessage::decode(message)?, peer.session) {
-            (ClientMessage::Hello(hello), None) => {
+            (ClientMessage::Hello(mut hello), None) => {
+                peer.seat.iter().for_each(|seat| seat.vouch(&mut hello));
                 let session = *peer.session.insert(SessionId(self.next_session));
                 self.next_session += 1;
                 self.addresses.insert(session, address);

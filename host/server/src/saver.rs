@@ -1,10 +1,11 @@
 //! When a world is saved. The tick copies it, and another thread encodes and writes it.
 
-use std::thread::{self, JoinHandle};
+use std::sync::mpsc::{Receiver, TryRecvError};
 use std::time::{Duration, Instant};
 
 use tickhost_room::{NextIds, Room, Snapshot};
 
+use crate::account::Lane;
 use crate::{Handle, Saves, ServerConfig};
 
 /// Each save sets this many ids aside, so that none comes twice after a crash.
@@ -13,7 +14,8 @@ const NO_IDS: NextIds = NextIds { entity: 0, session: 0 };
 
 pub(crate) struct Saver {
     writer: Writer,
-    writing: Option<JoinHandle<Duration>>,
+    lane: Lane,
+    writing: Option<Receiver<Duration>>,
     /// The clock and the ids when the last copy was made.
     taken: (Duration, NextIds),
     last_write: Duration,
@@ -30,11 +32,26 @@ struct Writer {
 
 impl Saver {
     /// Saves at once, which sets the first ids aside.
-    pub fn start(saves: Saves, room: &Room, now: Duration, config: &ServerConfig, handle: Handle) -> Self {
+    pub fn start(
+        saves: Saves,
+        room: &Room,
+        now: Duration,
+        config: &ServerConfig,
+        handle: Handle,
+        lane: Lane,
+    ) -> Self {
         let writer = Writer { saves, keep: config.max_saves, handle };
         let last_write = writer.write(room.snapshot(), ID_BLOCK);
         let taken = (now, room.world().next_ids());
-        Self { writer, writing: None, taken, last_write, requested: false, next_request: Duration::ZERO }
+        Self {
+            writer,
+            lane,
+            writing: None,
+            taken,
+            last_write,
+            requested: false,
+            next_request: Duration::ZERO,
+        }
     }
 
     pub fn restart_clock(&mut self, now: Duration) {
@@ -43,10 +60,12 @@ impl Saver {
 
     pub fn after_tick(&mut self, room: &Room, now: Duration, config: &ServerConfig) {
         self.requested |= room.output().save_requested;
-        if self.writing.as_ref().is_some_and(|thread| !thread.is_finished()) {
-            return;
+        match self.writing.as_ref().map(Receiver::try_recv) {
+            Some(Err(TryRecvError::Empty)) => return,
+            Some(Ok(time)) => self.last_write = time,
+            _ => {}
         }
-        self.wait();
+        self.writing = None;
         let (interval, ids, (taken_at, taken_ids)) =
             (config.save_interval, room.world().next_ids(), self.taken);
         // The next save must be on disk before the last one is as old as the interval.
@@ -63,19 +82,19 @@ impl Saver {
         }
         (self.taken, self.requested) = ((now, ids), false);
         let (writer, snapshot) = (self.writer.clone(), room.snapshot());
-        let thread =
-            thread::Builder::new().name("save".into()).spawn(move || writer.write(snapshot, ID_BLOCK));
-        self.writing = thread.map_err(|error| self.writer.fail(&error)).ok();
+        self.writing = Some(self.lane.spawn(move || writer.write(snapshot, ID_BLOCK)));
     }
 
-    /// The room hands out no more ids, so the next start can go on from the last one.
-    pub fn finish(mut self, room: &Room) {
+    /// Saves on this thread, and returns whether that worked. If the room is to tick no more, it hands out no more
+    /// ids, so the next start can go on from the last one.
+    pub fn save_now(&mut self, room: &Room, goes_on: bool) -> bool {
         self.wait();
-        self.writer.write(room.snapshot(), NO_IDS);
+        self.writer.write(room.snapshot(), if goes_on { ID_BLOCK } else { NO_IDS });
+        !self.writer.handle.stats().last_save_failed
     }
 
     fn wait(&mut self) {
-        if let Some(Ok(time)) = self.writing.take().map(JoinHandle::join) {
+        if let Some(Ok(time)) = self.writing.take().map(|writing| writing.recv()) {
             self.last_write = time;
         }
     }
@@ -95,9 +114,11 @@ impl Writer {
         match self.saves.write(&snapshot.persistent(), used, self.keep) {
             Ok(number) => {
                 if self.handle.stats().last_save_failed {
-                    tracing::info!("saving works again");
+                    self.handle.logger.info("saving works again");
                 }
-                tracing::debug!("save {number} has tick {tick}, and took {:.1?}", started.elapsed());
+                self.handle
+                    .logger
+                    .debug(format_args!("save {number} has tick {tick}, and took {:.1?}", started.elapsed()));
                 self.handle.count(|stats| (stats.saves, stats.last_save_failed) = (stats.saves + 1, false));
             }
             Err(error) => self.fail(&error),
@@ -106,7 +127,9 @@ impl Writer {
     }
 
     fn fail(&self, error: &dyn std::error::Error) {
-        tracing::error!("the world wasn't saved, and the earlier saves stand: {error}");
+        self.handle
+            .logger
+            .error(format_args!("the world wasn't saved, and the earlier saves stand: {error}"));
         self.handle
             .count(|stats| (stats.failed_saves, stats.last_save_failed) = (stats.failed_saves + 1, true));
     }

@@ -1,6 +1,7 @@
 //! The tick loop.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -8,15 +9,15 @@ use tickhost_net::Transport;
 use tickhost_room::{Event, Room, SwapOutcome, TickInput, TickOutput, World};
 use tickhost_wire::{Close, CloseCode};
 
-use crate::frames::FrameWriter;
+use crate::frames::{FrameWriter, Written};
 use crate::handle::{Owner, Run};
-use crate::log::Log;
-use crate::pacer::Pacer;
+use crate::log::{Log, Logger};
+use crate::pacer::{Due, Pacer};
 use crate::peers::Peers;
 use crate::recorder::Recorder;
 use crate::saver::Saver;
 use crate::swapper::Swapper;
-use crate::{Clock, Handle, RealClock, Saves, ServerConfig, log_line};
+use crate::{Account, Clock, Configs, Handle, RealClock, Saves, ServerConfig};
 
 /// A guest may use a quarter of this. It is set here so that `RUST_MIN_STACK` can't make it too small.
 pub(crate) const STACK_BYTES: usize = 2 << 20;
@@ -38,7 +39,18 @@ pub struct Server {
     swapper: Swapper,
     saver: Option<Saver>,
     recorder: Option<Recorder>,
+    account: Arc<Account>,
     _owner: Owner,
+}
+
+/// What a tick cost, beyond the room's own step.
+#[derive(Default)]
+pub(crate) struct Ticked {
+    pub late: Duration,
+    pub dropped_ticks: u64,
+    pub input_time: Duration,
+    pub frames_time: Duration,
+    pub written: Written,
 }
 
 /// The embedder's hooks. They run on the loop's thread, so a slow one delays the tick.
@@ -57,22 +69,29 @@ impl Observer for () {}
 impl Server {
     /// A server on the real clock, with no transport yet.
     pub fn new(room: Room, config: ServerConfig) -> Self {
-        room.output().logs.iter().for_each(log_line);
-        let (clock, handle) = (RealClock::default(), Handle::new(config.max_mailbox_bytes));
+        Self::of(Account::trusted(Configs::default()), Logger::default(), room, config)
+    }
+
+    pub(crate) fn of(account: Arc<Account>, logger: Logger, room: Room, config: ServerConfig) -> Self {
+        room.output().logs.iter().for_each(|line| logger.game(line));
+        let (clock, handle) = (RealClock::default(), Handle::new(config.max_mailbox_bytes, logger.clone()));
+        let mut frames = FrameWriter::default();
+        frames.stays_on_thread = account.is_tenant();
         Self {
             pacer: Pacer::new(room.dt(), &config, clock.now()),
             peers: Peers::new(room.world().next_ids().session),
             _owner: Owner(handle.clone()),
-            handle,
-            room,
-            config,
             clock: Box::new(clock),
             observer: Box::new(()),
-            frames: FrameWriter::default(),
-            log: Log::default(),
+            log: Log::new(logger),
             swapper: Swapper::Idle,
             saver: None,
             recorder: None,
+            account,
+            handle,
+            room,
+            config,
+            frames,
         }
     }
 
@@ -97,7 +116,8 @@ impl Server {
     /// Saves the world now, at every [`save_interval`](ServerConfig::save_interval), when the game asks, and in
     /// [`Server::shut_down`]. A save that fails is logged and counted in [`Handle::stats`], and the game goes on.
     pub fn with_saves(mut self, saves: Saves) -> Self {
-        self.saver = Some(Saver::start(saves, &self.room, self.clock.now(), &self.config, self.handle()));
+        let (now, lane) = (self.clock.now(), self.account.saves.clone());
+        self.saver = Some(Saver::start(saves, &self.room, now, &self.config, self.handle(), lane));
         self
     }
 
@@ -117,8 +137,14 @@ impl Server {
 
     /// Runs the ticks that are due, and returns the clock's time at which the next one is.
     pub fn poll(&mut self) -> Duration {
-        self.wake_up(|| true);
-        self.pacer.deadline()
+        while self.clock.now() >= self.deadline() {
+            self.prepare();
+            self.next_tick();
+            if !self.pacer.is_catching_up() {
+                break;
+            }
+        }
+        self.deadline()
     }
 
     /// Ticks until [`Handle::stop`]. The time before this call doesn't count as a stall.
@@ -142,9 +168,14 @@ impl Server {
     /// The last save and the recording are on disk when this returns.
     pub fn shut_down(mut self, reason: &str) -> Room {
         let close = Close::new(CloseCode::SHUTDOWN, reason);
+        self.end_sessions(&close);
+        self.save_now(false);
+        self.peers.finish(&close, self.config.shutdown_grace);
+        self.room
+    }
+
+    pub(crate) fn end_sessions(&mut self, close: &Close) {
         let sessions = self.peers.sessions();
-        self.swapper = Swapper::Idle;
-        drop(self.handle.take_swap());
         if !sessions.is_empty() {
             let dt = self.room.dt();
             self.tick(dt, Some(dt), |server, events| {
@@ -152,11 +183,16 @@ impl Server {
                 events.extend(sessions.into_iter().map(|session| Event::Disconnect(session, close.clone())));
             });
         }
-        if let Some(saver) = self.saver.take() {
-            saver.finish(&self.room);
-        }
-        self.peers.finish(&close, self.config.shutdown_grace);
-        self.room
+    }
+
+    /// Returns whether that worked, or there are no saves.
+    pub(crate) fn save_now(&mut self, goes_on: bool) -> bool {
+        self.saver.as_mut().is_none_or(|saver| saver.save_now(&self.room, goes_on))
+    }
+
+    /// The connections, which outlive the room until their clients have read why it closed.
+    pub(crate) fn into_peers(self) -> Peers {
+        self.peers
     }
 
     fn restart_pacer(&mut self) {
@@ -165,31 +201,50 @@ impl Server {
 
     fn tick_until_stopped(&mut self, run: Run) {
         while run.goes_on() {
-            if self.clock.now() < self.pacer.deadline() {
-                self.clock.sleep_until(self.pacer.deadline());
+            if self.clock.now() < self.deadline() {
+                self.clock.sleep_until(self.deadline());
             } else {
-                self.wake_up(|| run.goes_on());
+                self.prepare();
+                self.next_tick();
             }
         }
     }
 
-    fn wake_up(&mut self, goes_on: impl Fn() -> bool) {
-        let now = self.clock.now();
-        let Some(wake_up) = self.pacer.wake_up(now) else { return };
-        if wake_up.dropped_ticks > 0 {
-            self.handle.count(|stats| stats.dropped_ticks += wake_up.dropped_ticks);
-            self.log.stall(now, wake_up.dropped_ticks);
+    pub(crate) fn deadline(&self) -> Duration {
+        self.pacer.deadline()
+    }
+
+    /// Gives up the ticks that are due by then, and returns how many that is.
+    pub(crate) fn skip_to(&mut self, time: Duration, cause: &str) -> u64 {
+        let ticks = self.pacer.skip_to(time);
+        self.count_dropped(ticks, cause);
+        ticks
+    }
+
+    fn count_dropped(&mut self, ticks: u64, cause: &str) {
+        if ticks > 0 {
+            self.handle.count(|stats| stats.dropped_ticks += ticks);
+            self.log.stall(self.clock.now(), ticks, cause);
         }
-        let period = self.room.dt();
-        for index in (0..wake_up.ticks).take_while(|&index| index == 0 || goes_on()) {
-            self.tick(wake_up.dt, (index == 0).then_some(wake_up.elapsed), |server, events| {
-                server.handle.take_mail(events);
-                server.peers.receive(server.clock.now(), &server.config, &mut server.log, events);
-            });
-            if self.room.dt() != period {
-                return self.restart_pacer();
-            }
+    }
+
+    /// Moves a swap on. After this, the room knows whether its next tick loads an instance.
+    pub(crate) fn prepare(&mut self) {
+        self.swapper.before_tick(&mut self.room, &self.handle);
+    }
+
+    /// Runs one tick, if one is due.
+    pub(crate) fn next_tick(&mut self) -> Option<Ticked> {
+        let Due { dt, elapsed, late, dropped_ticks } = self.pacer.next(self.clock.now())?;
+        self.count_dropped(dropped_ticks, "the machine is busy, or a tick takes too long");
+        let ticked = self.tick(dt, elapsed, |server, events| {
+            server.handle.take_mail(events);
+            server.peers.receive(server.clock.now(), &server.config, &mut server.log, events);
+        });
+        if self.room.dt() != self.pacer.period {
+            self.restart_pacer();
         }
+        Some(Ticked { late, dropped_ticks, ..ticked })
     }
 
     fn tick(
@@ -197,17 +252,20 @@ impl Server {
         dt: Duration,
         frame: Option<Duration>,
         gather: impl FnOnce(&mut Self, &mut Vec<Event>),
-    ) {
+    ) -> Ticked {
         let (started, tick) = (self.clock.now(), self.room.world().tick() + 1);
         self.observer.on_tick_start(tick);
         let mut input = TickInput::new(dt, Vec::new());
         (input.frame, input.utc_ms) = (frame, self.clock.utc_ms());
         gather(self, &mut input.events);
-        input.rehearse = self.swapper.before_tick(&mut self.room, &self.handle);
+        input.rehearse = matches!(self.swapper, Swapper::Copying(_));
+        let input_time = self.clock.now().saturating_sub(started);
 
         self.room.step(input);
         self.observer.on_updates(self.room.world(), self.room.output());
-        self.frames.write(&mut self.room, &self.peers);
+        let stepped = self.clock.now();
+        let written = self.frames.write(&mut self.room, &self.peers);
+        let frames_time = self.clock.now().saturating_sub(stepped);
         let output = self.room.output();
         output.closed.iter().for_each(|(session, close)| self.peers.close(*session, close));
         self.log.tick(started, output);
@@ -220,13 +278,14 @@ impl Server {
                 u64::from(matches!(output.swap, Some(SwapOutcome::Done(_) | SwapOutcome::WentBack(_))));
         });
 
-        self.swapper.after_tick(&mut self.room);
+        self.swapper.after_tick(&mut self.room, &self.handle, &self.account.rehearsals);
         self.saver.iter_mut().for_each(|saver| saver.after_tick(&self.room, started, &self.config));
         match &mut self.recorder {
             Some(recorder) => recorder.drain(&mut self.room, &self.config),
             None => self.room.stop_recording(),
         }
         self.observer.on_tick_end(tick, self.clock.now().saturating_sub(started));
+        Ticked { input_time, frames_time, written, ..Ticked::default() }
     }
 }
 

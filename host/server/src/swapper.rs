@@ -1,13 +1,12 @@
 //! A swap from its request to its answer: the rehearsal on another thread, then the change between two ticks.
 
 use std::sync::mpsc;
-use std::thread::{self, JoinHandle};
 
 use tickhost_room::{Game, Room, SwapError, SwapOutcome};
 use tickhost_schema::migration::Change;
 
 use crate::Handle;
-use crate::server::STACK_BYTES;
+use crate::account::Lane;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -81,78 +80,69 @@ impl Request {
 pub(crate) enum Swapper {
     #[default]
     Idle,
-    /// The tick that is running makes the copy.
+    /// The next tick makes the copy.
     Copying(Request),
-    Rehearsing(JoinHandle<Result<Request, SwapError>>, mpsc::Sender<Answer>),
-    /// The tick that is running is the new game's first.
+    Rehearsing(mpsc::Receiver<Result<Request, SwapError>>, mpsc::Sender<Answer>),
+    /// The next tick is the new game's first.
     Swapping(mpsc::Sender<Answer>),
 }
 
 impl Swapper {
-    /// Returns whether the tick is to copy the room.
-    pub fn before_tick(&mut self, room: &mut Room, handle: &Handle) -> bool {
+    pub fn before_tick(&mut self, room: &mut Room, handle: &Handle) {
         *self = match std::mem::take(self) {
             Self::Idle => match handle.take_swap() {
                 Some(request) if request.options.rehearsal_ticks > 0 => Self::Copying(request),
-                Some(request) => Self::swap(request, room),
+                Some(request) => Self::swap(request, room, handle),
                 None => Self::Idle,
             },
-            Self::Rehearsing(thread, reply) if thread.is_finished() => {
-                let panicked = |_| Err(SwapError::Cancelled("its rehearsal panicked".into()));
-                match thread.join().unwrap_or_else(panicked) {
-                    Ok(request) => Self::swap(request, room),
-                    Err(error) => Self::answer(&reply, Err(error)),
+            Self::Rehearsing(rehearsal, reply) => match rehearsal.try_recv() {
+                Ok(Ok(request)) => Self::swap(request, room, handle),
+                Ok(Err(error)) => Self::answer(&reply, Err(error), handle),
+                Err(mpsc::TryRecvError::Empty) => Self::Rehearsing(rehearsal, reply),
+                Err(_) => {
+                    Self::answer(&reply, Err(SwapError::Cancelled("its rehearsal panicked".into())), handle)
                 }
-            }
+            },
             other => other,
         };
-        matches!(self, Self::Copying(_))
     }
 
-    pub fn after_tick(&mut self, room: &mut Room) {
+    pub fn after_tick(&mut self, room: &mut Room, handle: &Handle, lane: &Lane) {
         let tick = room.output().tick;
         *self = match (std::mem::take(self), room.take_rehearsal(), &room.output().swap) {
             (Self::Copying(Request { game, options, reply }), Some(rehearsal), _) => {
                 let own_reply = reply.clone();
-                let thread = thread::Builder::new().name("rehearsal".into()).stack_size(STACK_BYTES).spawn(
-                    move || {
-                        tickhost_sandbox::lower_thread_priority();
-                        let game = rehearsal.run(game, options.allow_data_loss, options.rehearsal_ticks)?;
-                        Ok(Request { game, options, reply })
-                    },
-                );
-                match thread {
-                    Ok(thread) => Self::Rehearsing(thread, own_reply),
-                    Err(error) => {
-                        let error = SwapError::Cancelled(format!("its rehearsal didn't start: {error}"));
-                        Self::answer(&own_reply, Err(error))
-                    }
-                }
+                let rehearse = move || {
+                    let game = rehearsal.run(game, options.allow_data_loss, options.rehearsal_ticks)?;
+                    Ok(Request { game, options, reply })
+                };
+                Self::Rehearsing(lane.spawn(rehearse), own_reply)
             }
             (Self::Swapping(reply), _, Some(SwapOutcome::Done(changes))) => {
-                Self::answer(&reply, Ok(Swapped { tick, changes: changes.clone() }))
+                Self::answer(&reply, Ok(Swapped { tick, changes: changes.clone() }), handle)
             }
             (Self::Swapping(reply), _, Some(SwapOutcome::Refused(error))) => {
-                Self::answer(&reply, Err(error.clone()))
+                Self::answer(&reply, Err(error.clone()), handle)
             }
             (other, ..) => other,
         };
     }
 
-    fn swap(Request { game, options, reply }: Request, room: &mut Room) -> Self {
+    fn swap(Request { game, options, reply }: Request, room: &mut Room, handle: &Handle) -> Self {
         match room.swap(game, options.allow_data_loss) {
             Ok(()) => Self::Swapping(reply),
-            Err(error) => Self::answer(&reply, Err(error)),
+            Err(error) => Self::answer(&reply, Err(error), handle),
         }
     }
 
-    fn answer(reply: &mpsc::Sender<Answer>, answer: Answer) -> Self {
+    fn answer(reply: &mpsc::Sender<Answer>, answer: Answer, Handle { logger, .. }: &Handle) -> Self {
         match &answer {
             Ok(Swapped { tick, changes }) => {
-                let changes = Change::lines(changes);
-                tracing::info!("the new game took over at tick {tick}{changes}");
+                logger.info(format_args!("the new game took over at tick {tick}{}", Change::lines(changes)));
             }
-            Err(error) => tracing::error!("the new game is refused, and the old one stays: {error}"),
+            Err(error) => {
+                logger.error(format_args!("the new game is refused, and the old one stays: {error}"))
+            }
         }
         _ = reply.send(answer);
         Self::Idle

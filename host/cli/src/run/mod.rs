@@ -2,22 +2,26 @@
 
 mod watch;
 
-use std::hash::{BuildHasher, RandomState};
+use std::io::{self, Write};
 use std::path::PathBuf;
-use std::time::Duration;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use anyhow::{Context, Result, ensure};
-use tickhost::schema::migration::{Change, Plan};
+use anyhow::{Result, anyhow, ensure};
 use tickhost::{
-    Clock, Handle, Module, RealClock, Room, RoomConfig, Sandbox, Saves, Server, SwapOptions, net,
+    Account, Build, DeployOptions, Directory, DirectoryOptions, Limit, MAIN_ROOM, OpenError, Sandbox,
+    Scheduler, Site, SqliteStore, StartError, Store, SwapError, SwapOptions, net,
 };
-use tokio::signal::unix::{SignalKind, signal};
 
 use self::watch::Watcher;
 use crate::game::{GameArgs, component};
-use crate::limits::Amount;
+use crate::keys::KeyArgs;
 use crate::record::{self, Earlier};
+use crate::signals::stop_signal;
 use crate::{data, output};
+
+/// Clients can create rooms without end, and each recording holds the module.
+const MAX_RECORDINGS: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -54,93 +58,106 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     /// The most play that a crash may cost, such as 500ms or 2min [default: 10s]
-    #[arg(long, value_name = "TIME", value_parser = <Duration as Amount>::parse, requires = "data")]
-    save_interval: Option<Duration>,
+    #[arg(long, value_name = "TIME", value_parser = |time: &str| Limit::new("save_interval", time), requires = "data")]
+    save_interval: Option<Limit>,
     /// Start from this save instead of the newest
     #[arg(long, value_name = "N", requires = "data")]
     restore: Option<u64>,
     /// Write all that happens to this file, for `replay`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    #[command(flatten)]
+    keys: KeyArgs,
 }
 
 pub fn main(args: Args) -> Result<()> {
     let mut configs = args.game.configs();
     configs.server.variable_step = args.variable_step;
-    configs.server.save_interval = args.save_interval.unwrap_or(configs.server.save_interval);
+    args.save_interval.iter().for_each(|interval| interval.apply(&mut configs));
     configs.net.static_dir =
         args.static_dir.clone().or(Some(args.game.path.join("web")).filter(|web| web.is_dir()));
     configs.net.allowed_origins = args.allow_origin.clone();
     configs.net.ws_path = args.ws_path.clone();
     net::raise_open_file_limit();
-    let (transport, acceptor) = net::websocket(&configs.net)?;
+    configs.net.validate()?;
+    let keys = args.keys.read()?.map(|(keys, _)| keys);
 
     // tokio serves only pages and handshakes. The port comes before the build, so that a mistake shows at once.
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     let listener = runtime.block_on(net::bind(args.addr.as_str()))?;
     let address = listener.local_addr()?;
-    let saves = args.data.as_deref().map(data::open).transpose()?;
+    let mut options = DirectoryOptions::default();
+    options.store =
+        args.data.as_ref().map(SqliteStore::open).transpose()?.map(|it| Arc::new(it) as Arc<dyn Store>);
+    (options.seed, options.keeps_main_loaded) = (args.seed, true);
+    options.record = args.record.clone().map(|path| Box::new(recorder(path)) as _);
 
     let watcher = args.watch.then(|| Watcher::new(&args.game.path));
-    let (sandbox, built) = (Sandbox::new(configs.sandbox)?, component(&args.game.path)?);
+    let (sandbox, built) = (Sandbox::new(configs.sandbox.clone())?, component(&args.game.path)?);
     let module = sandbox.load_file(&built)?;
-    configs.room.record = args.record.is_some();
-    configs.room.seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
-    configs.room.utc_ms = RealClock::default().utc_ms();
-    let room = open_room(&args, &module, configs.room, saves.as_ref())?;
-    let (name, rate) = (&module.schema().name, room.world().schema().rate());
-    tracing::info!(target: "tickhost", "{name} runs at {rate} ticks a second");
-    let mut server = Server::new(room, configs.server).with_transport(transport);
-    if let Some(path) = &args.record {
-        server = server.with_recording(record::create(path, Earlier::Keep)?)?;
+    let (schema, mut build) = (module.schema().clone(), Build::of(1, module));
+    build.allow_data_loss = args.allow_data_loss;
+    let scheduler = Scheduler::start(std::thread::available_parallelism()?, false)?;
+    let directory =
+        Directory::open(scheduler, Account::trusted(configs.clone()), options, Some(build.clone()), &[])?;
+    directory.set_keys(keys);
+    if schema.rooms.is_none() || args.restore.is_some() {
+        directory.start(MAIN_ROOM, args.restore).map_err(|error| explain(&args, error))?;
+    } else {
+        directory.try_out(&build, 0).map_err(|error| anyhow!("{}: {error}", args.game.path.display()))?;
     }
-    if let Some(saves) = saves {
-        server = server.with_saves(saves);
-    }
-    let handle = server.handle();
+    let rate = configs.room.tick_rate.filter(|&rate| rate > 0.0).unwrap_or(schema.rate());
+    tracing::info!(target: "tickhost", "{} runs at {rate} ticks a second", schema.name);
     if let Some(watcher) = watcher {
-        let mut options = SwapOptions::default();
-        (options.allow_data_loss, options.rehearsal_ticks) = (args.allow_data_loss, args.rehearsal_ticks);
-        watcher.start(&built, sandbox, handle.clone(), options)?;
+        let mut options = DeployOptions::default();
+        options.rehearsal_ticks = args.rehearsal_ticks;
+        watcher.start(&built, watch::Target { sandbox, directory: directory.clone(), build, options })?;
     }
 
-    let signalled = runtime.block_on(async { stop_on_signal(handle.clone()) })?;
-    runtime.spawn(net::serve(listener, net::router(&configs.net, &acceptor), &configs.net, signalled));
+    let stopped = stop_signal(&runtime)?;
     output::print(format_args!("listening on http://{address}"))?;
-    server.run();
-    server.shut_down("the server is stopping");
+    runtime.block_on(net::serve(
+        listener,
+        Site::router(directory.clone(), &configs.net),
+        &configs.net,
+        stopped,
+    ));
+    let saved = directory.close("the server is stopping");
     runtime.shutdown_background();
-    let stats = handle.stats();
-    output::print(format_args!("ran {} ticks, dropped {}", stats.ticks, stats.dropped_ticks))?;
-    ensure!(
-        !stats.last_save_failed,
-        "the last save failed, so the next start has an earlier world; see the log"
-    );
+    let (ticks, dropped) = directory.ticks();
+    output::print(format_args!("ran {ticks} ticks, dropped {dropped}"))?;
+    ensure!(saved, "the last save failed, so the next start has an earlier world; see the log");
     Ok(())
 }
 
-fn open_room(args: &Args, module: &Module, config: RoomConfig, saves: Option<&Saves>) -> Result<Room> {
-    let open =
-        |(saves, dir): (&Saves, _)| saves.open(args.restore).map_err(|e| data::explain(e, dir, "--restore"));
-    let Some(snapshot) = saves.zip(args.data.as_deref()).map(open).transpose()?.flatten() else {
-        return args.game.open_room(module, config);
-    };
-    let (old, tick, entities) = (snapshot.schema().clone(), snapshot.tick(), snapshot.entity_count());
-    let room = args.game.started(Room::restore(module.game(), config, snapshot, args.allow_data_loss))?;
-    let changes = Change::lines(&Plan::between(&old, room.world().schema()).changes);
-    tracing::info!(target: "tickhost", "restored the world of tick {tick}, with {entities} entities{changes}");
-    Ok(room)
+/// `main` goes to the file itself, and another room to the file with its name added.
+fn recorder(path: PathBuf) -> impl Fn(&str) -> io::Result<Option<Box<dyn Write + Send>>> {
+    let count = AtomicUsize::new(0);
+    move |room| {
+        match count.fetch_add(1, Ordering::Relaxed) {
+            ..MAX_RECORDINGS => {}
+            MAX_RECORDINGS => {
+                tracing::warn!(target: "tickhost", "{MAX_RECORDINGS} rooms have been recorded, and no more will be");
+                return Ok(None);
+            }
+            _ => return Ok(None),
+        }
+        let path =
+            if room == MAIN_ROOM { path.clone() } else { path.with_added_extension(format!("room-{room}")) };
+        let file =
+            record::create(&path, Earlier::Keep).map_err(|error| io::Error::other(format!("{error:#}")))?;
+        Ok(Some(Box::new(file)))
+    }
 }
 
-/// The handlers are in place when this returns.
-fn stop_on_signal(handle: Handle) -> Result<impl Future<Output = ()>> {
-    let listen = |kind| signal(kind).context("can't listen for signals");
-    let (mut interrupt, mut terminate) = (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
+fn explain(args: &Args, error: OpenError) -> anyhow::Error {
+    let name = args.game.path.display();
+    match (error, &args.data) {
+        (OpenError::Restore(error), Some(dir)) => data::explain(error, dir, "--restore"),
+        (error @ OpenError::Start(StartError::Restore(SwapError::Loss(_))), _) => {
+            anyhow!("{name}: {error}\n{}", data::LOSS_ADVICE)
         }
-        handle.stop();
-    })
+        (error @ OpenError::Start(_), _) => anyhow!("{name}: {error}"),
+        (error, _) => anyhow!("{error}"),
+    }
 }

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io, thread};
 
-use anyhow::Result;
-use tickhost::{Handle, Sandbox, SwapError, SwapOptions};
+use anyhow::{Result, bail};
+use tickhost::{Build, DeployError, DeployOptions, Directory, Sandbox, printable};
 
 use crate::game::component;
 
@@ -23,6 +24,15 @@ pub struct Watcher {
     seen: Stamps,
 }
 
+/// Where new builds go.
+pub struct Target {
+    pub sandbox: Sandbox,
+    pub directory: Arc<Directory>,
+    /// The last one.
+    pub build: Build,
+    pub options: DeployOptions,
+}
+
 /// Inode, size, and the time of the last change.
 type Stamps = BTreeMap<PathBuf, (u64, u64, i64, i64)>;
 
@@ -34,13 +44,7 @@ impl Watcher {
         watcher
     }
 
-    pub fn start(
-        mut self,
-        built: &Path,
-        sandbox: Sandbox,
-        handle: Handle,
-        options: SwapOptions,
-    ) -> io::Result<()> {
+    pub fn start(mut self, built: &Path, mut target: Target) -> io::Result<()> {
         self.follow_inputs_of(built);
         let watch = move || {
             // The compiler inherits it.
@@ -48,7 +52,7 @@ impl Watcher {
             loop {
                 self.wait_for_change();
                 tracing::info!(target: "tickhost", "{} has changed", self.game.display());
-                if let Err(error) = self.swap(&sandbox, &handle, options) {
+                if let Err(error) = self.swap(&mut target) {
                     tracing::error!(target: "tickhost", "the old game stays: {error:#}");
                 }
             }
@@ -56,12 +60,21 @@ impl Watcher {
         thread::Builder::new().name("watch".into()).stack_size(2 << 20).spawn(watch).map(drop)
     }
 
-    /// The server logs what comes of the swap.
-    fn swap(&mut self, sandbox: &Sandbox, handle: &Handle, options: SwapOptions) -> Result<()> {
-        let built = component(&self.game)?;
+    /// Each room logs what comes of its swap.
+    fn swap(&mut self, Target { sandbox, directory, build, options }: &mut Target) -> Result<()> {
+        let (built, allow_data_loss) = (component(&self.game)?, build.allow_data_loss);
         self.follow_inputs_of(&built);
-        if let Err(SwapError::Loss(_)) = handle.swap(sandbox.load_file(built)?.game(), options).wait() {
-            tracing::error!(target: "tickhost", "{}", crate::data::LOSS_ADVICE);
+        *build = Build::of(build.version + 1, sandbox.load_file(built)?);
+        build.allow_data_loss = allow_data_loss;
+        match directory.deploy(build.clone(), options) {
+            Ok(deployed) if deployed.rooms.is_empty() => {
+                tracing::info!(target: "tickhost", "new rooms get the new game")
+            }
+            Ok(_) | Err(DeployError::Swap(..)) => {}
+            Err(DeployError::Plan(error)) => bail!("{error}\n{}", crate::data::LOSS_ADVICE),
+            Err(error) => {
+                bail!("{}", error.to_string().lines().map(printable).collect::<Vec<_>>().join("\n  "))
+            }
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! Where saved worlds live.
+//! Where saved worlds live, and what a server knows of its tenants.
 
 mod saves;
 mod sqlite;
@@ -7,7 +7,7 @@ pub use saves::{RestoreError, Saves};
 pub use sqlite::SqliteStore;
 use tickhost_room::NextIds;
 
-/// Keeps the saves of any number of rooms, as bytes that it needn't understand. Calls may block, and
+/// Keeps the saves of any number of rooms, and records by key, as bytes that it needn't understand. Calls may block, and
 /// never come from a tick.
 pub trait Store: Send + Sync {
     /// The newest first.
@@ -27,6 +27,41 @@ pub trait Store: Send + Sync {
 
     /// Those of the last write, or zeros.
     fn used_ids(&self, room: &str) -> Result<NextIds, StoreError>;
+
+    fn record(&self, key: &str) -> Result<Option<Vec<u8>>, StoreError>;
+
+    /// Those whose key starts with `prefix`, which is ASCII, by rising key.
+    fn records(&self, prefix: &str) -> Result<Vec<(String, Vec<u8>)>, StoreError>;
+
+    /// Makes all of the edits or none, as durably as [`Store::write`].
+    fn apply(&self, edits: &[Edit]) -> Result<(), StoreError>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Edit {
+    Put(String, Vec<u8>),
+    /// It needn't be there.
+    Delete(String),
+    /// All of a room's saves, and its used ids.
+    DeleteSaves(String),
+}
+
+impl Edit {
+    pub(crate) fn put(key: String, record: &impl serde::Serialize) -> Self {
+        Self::Put(key, serde_json::to_vec(record).unwrap_or_default())
+    }
+}
+
+/// The records under a prefix, each with the rest of its key.
+pub(crate) fn read_all<T: serde::de::DeserializeOwned>(
+    store: &dyn Store,
+    prefix: &str,
+) -> Result<Vec<(String, T)>, StoreError> {
+    let parse = |(key, json): (String, Vec<u8>)| match serde_json::from_slice(&json) {
+        Ok(record) => Ok((key[prefix.len()..].to_owned(), record)),
+        Err(error) => Err(StoreError::Damaged(format!("the record {key} is damaged: {error}"))),
+    };
+    store.records(prefix)?.into_iter().map(parse).collect()
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,16 +1,20 @@
 //! One room's saves, as worlds.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use tickhost_room::{NextIds, Snapshot, SnapshotError};
 
 use super::{NewSave, SaveInfo, Store, StoreError};
+use crate::account::Held;
+use crate::{Account, lock};
 
 /// The saves of one room in a [`Store`].
 #[derive(Clone)]
 pub struct Saves {
     store: Arc<dyn Store>,
     room: String,
+    /// A tenant, and the part of its storage that these take.
+    payer: Option<(Arc<Account>, Arc<Mutex<Held>>)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -25,7 +29,17 @@ pub enum RestoreError {
 
 impl Saves {
     pub fn new(store: Arc<dyn Store>, room: impl Into<String>) -> Self {
-        Self { store, room: room.into() }
+        Self { store, room: room.into(), payer: None }
+    }
+
+    /// Makes them count against a tenant's storage, from now on and for as long as a clone lives.
+    pub(crate) fn charge_to(&mut self, account: &Arc<Account>, stored_bytes: usize) {
+        let held = Arc::new(Mutex::new(account.storage.hold(stored_bytes)));
+        self.payer = account.is_tenant().then(|| (account.clone(), held));
+    }
+
+    pub(crate) fn stored_bytes(&self) -> Result<usize, StoreError> {
+        Ok(self.list()?.iter().map(|save| save.bytes as usize).sum())
     }
 
     /// The newest first.
@@ -78,11 +92,19 @@ impl Saves {
         keep: usize,
     ) -> Result<u64, StoreError> {
         let (tick, utc_ms, entities) = (snapshot.tick(), snapshot.utc_ms(), snapshot.entity_count() as u64);
-        self.store.write(
-            &self.room,
-            &NewSave { tick, utc_ms, entities, bytes: &snapshot.to_bytes(), used_ids },
-            keep,
-        )
+        let bytes = snapshot.to_bytes();
+        let write = || {
+            self.store.write(&self.room, &NewSave { tick, utc_ms, entities, bytes: &bytes, used_ids }, keep)
+        };
+        let Some((account, held)) = &self.payer else { return write() };
+        let pushed_out = self.list()?.into_iter().filter(|save| !save.pinned).skip(keep.saturating_sub(1));
+        let growth = bytes.len().saturating_sub(pushed_out.map(|save| save.bytes as usize).sum());
+        let limit = account.configs().quotas.tenant_storage_bytes;
+        let reserved = account.storage.try_hold(growth, limit, "tenant_storage_bytes");
+        let _reserved = reserved.map_err(|close| StoreError::Other(close.reason))?;
+        let number = write()?;
+        lock(held).set(self.stored_bytes()?);
+        Ok(number)
     }
 
     fn decode(&self, number: u64) -> Result<Result<Snapshot, SnapshotError>, StoreError> {

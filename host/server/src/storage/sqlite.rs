@@ -10,7 +10,7 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior, params};
 use tickhost_room::NextIds;
 
-use super::{NewSave, SaveInfo, Store, StoreError};
+use super::{Edit, NewSave, SaveInfo, Store, StoreError};
 use crate::lock;
 
 const FILE: &str = "tickhost.db";
@@ -26,7 +26,8 @@ const TABLES: &str = "
         utc_ms INTEGER NOT NULL, entities INTEGER NOT NULL, bytes INTEGER NOT NULL, pinned INTEGER NOT NULL,
         UNIQUE (room, number)
     ) STRICT;
-    CREATE TABLE worlds (save INTEGER PRIMARY KEY REFERENCES saves ON DELETE CASCADE, data BLOB NOT NULL) STRICT;";
+    CREATE TABLE worlds (save INTEGER PRIMARY KEY REFERENCES saves ON DELETE CASCADE, data BLOB NOT NULL) STRICT;
+    CREATE TABLE records (key TEXT PRIMARY KEY, value BLOB NOT NULL) STRICT;";
 
 /// The [`Store`] behind `--data`.
 pub struct SqliteStore {
@@ -157,6 +158,36 @@ impl Store for SqliteStore {
             Ok(NextIds { entity: row.get::<_, i64>(0)? as u64, session: row.get::<_, i64>(1)? as u64 })
         };
         Ok(self.with(|connection| connection.query_one(sql, [room], read).optional())?.unwrap_or_default())
+    }
+
+    fn record(&self, key: &str) -> Result<Option<Vec<u8>>, StoreError> {
+        let sql = "SELECT value FROM records WHERE key = ?";
+        self.with(|connection| connection.query_one(sql, [key], |row| row.get(0)).optional())
+    }
+
+    fn records(&self, prefix: &str) -> Result<Vec<(String, Vec<u8>)>, StoreError> {
+        let sql =
+            "SELECT key, value FROM records WHERE key >= ?1 AND key < ?1 || char(0x10ffff) ORDER BY key";
+        self.with(|connection| connection.prepare(sql)?.query_map([prefix], |row| row.try_into())?.collect())
+    }
+
+    fn apply(&self, edits: &[Edit]) -> Result<(), StoreError> {
+        self.with(|connection| {
+            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            for edit in edits {
+                match edit {
+                    Edit::Put(key, value) => {
+                        transaction.execute("REPLACE INTO records VALUES (?, ?)", params![key, value])?
+                    }
+                    Edit::Delete(key) => transaction.execute("DELETE FROM records WHERE key = ?", [key])?,
+                    Edit::DeleteSaves(room) => {
+                        transaction.execute("DELETE FROM saves WHERE room = ?", [room])?;
+                        transaction.execute("DELETE FROM rooms WHERE name = ?", [room])?
+                    }
+                };
+            }
+            transaction.commit()
+        })
     }
 }
 

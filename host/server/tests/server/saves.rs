@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use tempfile::TempDir;
-use tickhost::{NewSave, NextIds, SaveInfo, Saves, SqliteStore, Store, StoreError};
+use tickhost::{Edit, NewSave, NextIds, SaveInfo, Saves, SqliteStore, Store, StoreError};
 
 use crate::support::{DT, Rig};
 
@@ -43,6 +43,18 @@ impl Store for Disk {
 
     fn used_ids(&self, room: &str) -> Result<NextIds, StoreError> {
         self.inner.used_ids(room)
+    }
+
+    fn record(&self, key: &str) -> Result<Option<Vec<u8>>, StoreError> {
+        self.inner.record(key)
+    }
+
+    fn records(&self, prefix: &str) -> Result<Vec<(String, Vec<u8>)>, StoreError> {
+        self.inner.records(prefix)
+    }
+
+    fn apply(&self, edits: &[Edit]) -> Result<(), StoreError> {
+        self.inner.apply(edits)
     }
 }
 

@@ -1,0 +1,92 @@
+//! `tickhost serve`: the games of many tenants.
+
+mod settings;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use tickhost::{Hosting, HostingConfig, Limit, SqliteStore, net};
+
+use self::settings::Settings;
+use crate::output;
+use crate::signals::stop_signal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A TOML file with any of these options
+    #[arg(long, value_name = "FILE", env = "TICKHOST_CONFIG")]
+    config: Option<PathBuf>,
+    /// Where players connect [default: 127.0.0.1:8080]
+    #[arg(long, value_name = "HOST:PORT", env = "TICKHOST_ADDR")]
+    addr: Option<String>,
+    /// Where the admin API listens [default: 127.0.0.1:8081]
+    #[arg(long, value_name = "HOST:PORT", env = "TICKHOST_ADMIN_ADDR")]
+    admin_addr: Option<String>,
+    /// The folder for all that is kept [default: tickhost-data]
+    #[arg(long, value_name = "DIR", env = "TICKHOST_DATA")]
+    data: Option<PathBuf>,
+    /// Give each tenant the host name TENANT.DOMAIN
+    #[arg(long, value_name = "DOMAIN", env = "TICKHOST_DOMAIN", value_parser = settings::domain)]
+    domain: Option<String>,
+    /// How many threads run ticks [default: one for each core]
+    #[arg(long, value_name = "N", env = "TICKHOST_THREADS", value_parser = settings::threads)]
+    threads: Option<std::num::NonZeroUsize>,
+    /// Change a limit for every tenant, such as max_running_rooms=500
+    #[arg(long = "limit", value_name = "NAME=VALUE")]
+    limits: Vec<Limit>,
+    /// Print another operator token, as when the first is lost
+    #[arg(long)]
+    new_operator_token: bool,
+}
+
+pub fn main(args: Args) -> Result<()> {
+    let file = args.config.as_deref().map(Settings::read).transpose()?.unwrap_or_default();
+    let data = args.data.or(file.data).unwrap_or("tickhost-data".into());
+    let mut config = HostingConfig::new(data.join("cache"));
+    let limits = file.limits.into_iter().chain(settings::limits_of_environment()?).chain(args.limits);
+    limits.for_each(|limit| limit.apply(&mut config.configs));
+    config.domain = args.domain.or(file.domain);
+    config.threads = args.threads.or(file.threads).unwrap_or(config.threads);
+    config.configs.sandbox.compiler = vec![own_program()?.into(), "compile".into()];
+    let net_config = config.configs.net.clone();
+
+    net::raise_open_file_limit();
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(2)
+        .max_blocking_threads(2048)
+        .enable_all()
+        .build()?;
+    let bind = |address: Option<String>, default: &str| {
+        runtime.block_on(net::bind(address.as_deref().unwrap_or(default)))
+    };
+    let public = bind(args.addr.or(file.addr), "127.0.0.1:8080")?;
+    let admin = bind(args.admin_addr.or(file.admin_addr), "127.0.0.1:8081")?;
+    let hosting = Hosting::open(Arc::new(SqliteStore::open(&data)?), config)
+        .with_context(|| data.display().to_string())?;
+    let stopped = stop_signal(&runtime)?;
+
+    if args.new_operator_token || !hosting.has_operator_token() {
+        output::note(
+            "This token may do anything, and is shown only now. Keep it, and pass it as TICKHOST_TOKEN.",
+        );
+        output::print(format_args!("operator token: {}", hosting.create_operator_token()?))?;
+    }
+    output::print(format_args!("admin API on http://{}", admin.local_addr()?))?;
+    output::print(format_args!("listening on http://{}", public.local_addr()?))?;
+    let listeners =
+        [(public, hosting.public_router()), (admin, hosting.admin_router())].map(|(listener, router)| {
+            runtime.spawn(net::serve(listener, router, &net_config, std::future::pending()))
+        });
+    runtime.block_on(stopped);
+    listeners.iter().for_each(|listener| listener.abort());
+    let saved = hosting.shut_down("the server is stopping");
+    runtime.shutdown_background();
+    ensure!(saved, "a room's last save failed, so it will start with an earlier world; see the log");
+    Ok(())
+}
+
+/// On Linux, the very file that is running, even after an upgrade has replaced it.
+fn own_program() -> Result<PathBuf> {
+    if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { Ok(std::env::current_exe()?) }
+}

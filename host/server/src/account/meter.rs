@@ -1,0 +1,160 @@
+//! CPU time and bytes sent: how much lately, and whether that is too much.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use crate::clock::now;
+use crate::{Quotas, lock};
+
+/// How much of a rate can be saved up.
+const BURST: Duration = Duration::from_secs(2);
+/// Past use counts for 1/e as much after this long.
+const MEMORY_SECONDS: f64 = 2.0;
+/// A tick that is longer keeps its owner off the spare thread for a while.
+const LIGHT_TICK: Duration = Duration::from_millis(5);
+const HEAVY_FOR: Duration = Duration::from_secs(30);
+
+/// So much a second. Use is charged afterwards, so it can run into debt.
+#[derive(Default)]
+pub(crate) struct Rate {
+    paid_until: Duration,
+}
+
+impl Rate {
+    pub fn charge(&mut self, now: Duration, amount: f64, per_second: f64) {
+        let time = Duration::try_from_secs_f64(amount / per_second).unwrap_or(Duration::MAX);
+        self.paid_until = self.paid_until.max(now).saturating_add(time);
+    }
+
+    /// When the debt is paid, if there is one.
+    pub fn debt(&self, now: Duration) -> Option<Duration> {
+        self.paid_until.checked_sub(BURST).filter(|&paid| paid > now)
+    }
+}
+
+/// An account's place in the queue for the CPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Standing {
+    /// Lower for less use lately. It doesn't change while there is none, so ranks of different ages compare.
+    pub rank: i64,
+    /// Whether all its recent ticks were short.
+    pub is_light: bool,
+}
+
+pub(crate) struct Meter(Mutex<Readings>);
+
+#[derive(Default)]
+struct Readings {
+    quotas: Quotas,
+    cpu: Rate,
+    frames: Rate,
+    files: Rate,
+    total_cpu: Duration,
+    total_bytes: u64,
+    /// CPU seconds, with the older ones fading, as of this time.
+    recent: (f64, Duration),
+    heavy_until: Duration,
+}
+
+impl Meter {
+    pub fn new(quotas: &Quotas) -> Self {
+        Self(Mutex::new(Readings { quotas: quotas.clone(), ..Readings::default() }))
+    }
+
+    /// Debts are forgiven, since they were reckoned at the old rates.
+    pub fn reconfigure(&self, quotas: &Quotas) {
+        let mut readings = lock(&self.0);
+        readings.quotas = quotas.clone();
+        (readings.cpu, readings.frames, readings.files) = Default::default();
+    }
+
+    /// `on_pool` says that other accounts' ticks may have waited for it.
+    pub fn charge_cpu(&self, time: Duration, on_pool: bool) {
+        lock(&self.0).charge_cpu(now(), time, on_pool);
+    }
+
+    pub fn charge_frames(&self, bytes: usize) {
+        let Readings { frames, total_bytes, quotas, .. } = &mut *lock(&self.0);
+        frames.charge(now(), bytes as f64, quotas.tenant_bytes_per_second as f64);
+        *total_bytes += bytes as u64;
+    }
+
+    /// Files have a rate of their own, so that downloads can't stop a game.
+    pub fn charge_file(&self, bytes: u64) {
+        let Readings { files, total_bytes, quotas, .. } = &mut *lock(&self.0);
+        files.charge(now(), bytes as f64, quotas.tenant_bytes_per_second as f64);
+        *total_bytes += bytes;
+    }
+
+    pub fn may_send_files(&self) -> bool {
+        lock(&self.0).files.debt(now()).is_none()
+    }
+
+    /// When its rooms may tick again, and the quota that keeps them from it.
+    pub fn debt(&self, now: Duration) -> Option<(Duration, &'static str)> {
+        let readings = lock(&self.0);
+        let cpu = readings.cpu.debt(now).map(|until| (until, "tenant_cpu_per_second"));
+        cpu.max(readings.frames.debt(now).map(|until| (until, "tenant_bytes_per_second")))
+    }
+
+    /// More than ticks alone bring about, since they stop at the first debt.
+    pub fn is_deep_in_debt(&self) -> bool {
+        lock(&self.0).cpu.debt(now() + BURST / 2).is_some()
+    }
+
+    pub fn standing(&self, now: Duration) -> Standing {
+        lock(&self.0).standing(now)
+    }
+
+    /// CPU time and bytes sent, since the server started.
+    pub fn totals(&self) -> (Duration, u64) {
+        let readings = lock(&self.0);
+        (readings.total_cpu, readings.total_bytes)
+    }
+}
+
+impl Readings {
+    fn charge_cpu(&mut self, now: Duration, time: Duration, on_pool: bool) {
+        self.cpu.charge(now, time.as_secs_f64(), self.quotas.tenant_cpu_per_second.as_secs_f64());
+        self.total_cpu += time;
+        let (recent, at) = self.recent;
+        let faded = recent * (-now.saturating_sub(at).as_secs_f64() / MEMORY_SECONDS).exp();
+        self.recent = (faded + time.as_secs_f64(), now);
+        if on_pool && time > LIGHT_TICK {
+            self.heavy_until = now + HEAVY_FOR;
+        }
+    }
+
+    fn standing(&self, now: Duration) -> Standing {
+        let (recent, at) = self.recent;
+        let rank = ((recent.ln() + at.as_secs_f64() / MEMORY_SECONDS) * 1e6) as i64;
+        Standing { rank, is_light: now >= self.heavy_until }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MS: Duration = Duration::from_millis(1);
+
+    #[test]
+    fn a_rate_saves_up_two_seconds_and_no_more() {
+        let (mut rate, now) = (Rate::default(), 100_000 * MS);
+        rate.charge(now, 200.0, 100.0);
+        assert_eq!(rate.debt(now), None);
+        rate.charge(now, 50.0, 100.0);
+        assert_eq!((rate.debt(now), rate.debt(now + 500 * MS)), (Some(now + 500 * MS), None));
+    }
+
+    #[test]
+    fn steady_light_use_ranks_before_a_recent_long_tick_and_after_an_old_one() {
+        let [mut steady, mut recent, mut old] = [(); 3].map(|()| Readings::default());
+        (0..1200).for_each(|tick| steady.charge_cpu(tick * 50 * MS, MS / 10, true));
+        recent.charge_cpu(59_000 * MS, 12 * MS, true);
+        old.charge_cpu(20_000 * MS, 12 * MS, true);
+        let [steady, recent, old] = [steady, recent, old].map(|readings| readings.standing(60_000 * MS));
+        assert!(old.rank < steady.rank && steady.rank < recent.rank);
+        assert_eq!([old.is_light, steady.is_light, recent.is_light], [true, true, false]);
+    }
+}

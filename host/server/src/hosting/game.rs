@@ -1,0 +1,199 @@
+//! One game of a tenant: its settings, and which of its versions runs.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use super::versions::{Version, VersionRecord};
+use super::{ApiError, Services};
+use crate::{
+    Account, Build, DeployOptions, Deployed, Directory, DirectoryOptions, Edit, Keys, StoreError, lock,
+};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct GameRecord {
+    pub settings: BTreeMap<String, String>,
+    pub allowed_origins: Vec<String>,
+    pub auth: Option<Auth>,
+    pub versions: BTreeMap<u64, VersionRecord>,
+    pub last_version: u64,
+    /// The versions that were deployed to all rooms, the current one last.
+    pub history: Vec<u64>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Auth {
+    pub jwks: Json,
+    pub issuer: Option<String>,
+    pub audience: Option<String>,
+}
+
+/// Callers change it only under [`Tenant::begin_change`](super::Tenant::begin_change).
+pub(super) struct HostedGame {
+    pub name: String,
+    pub directory: Arc<Directory>,
+    pub(super) services: Arc<Services>,
+    record: Mutex<Arc<GameRecord>>,
+    pub(super) versions: Mutex<BTreeMap<u64, Arc<Version>>>,
+}
+
+impl Auth {
+    fn keys(&self) -> Result<Keys, String> {
+        Keys::new(&self.jwks, self.issuer.as_deref(), self.audience.as_deref())
+    }
+}
+
+impl HostedGame {
+    pub fn key(tenant: &str, game: &str) -> String {
+        format!("game/{tenant}/{game}")
+    }
+
+    pub fn open(
+        services: &Arc<Services>,
+        account: &Arc<Account>,
+        name: String,
+        record: GameRecord,
+    ) -> Result<Arc<Self>, StoreError> {
+        let damaged =
+            |error| StoreError::Damaged(format!("the record of the game {name} is damaged: {error}"));
+        let version = |(&number, stored): (&u64, &VersionRecord)| {
+            (
+                number,
+                Version::new(services, account, &name, number, stored, account.storage.hold(stored.bytes)),
+            )
+        };
+        let versions: BTreeMap<_, _> = record.versions.iter().map(version).collect();
+        let builds: Vec<_> =
+            record.versions.iter().map(|(number, it)| versions[number].build(it.allow_data_loss)).collect();
+        let current = builds.iter().find(|build| Some(&build.version) == record.history.last()).cloned();
+        let options = DirectoryOptions {
+            game: name.clone(),
+            store: Some(services.store.clone()),
+            ..Default::default()
+        };
+        let directory =
+            Directory::open(services.scheduler.clone(), account.clone(), options, current, &builds)?;
+        directory.set_settings(record.settings.clone());
+        directory.set_keys(record.auth.as_ref().map(Auth::keys).transpose().map_err(damaged)?);
+        Ok(Arc::new(Self {
+            name,
+            directory,
+            services: services.clone(),
+            record: Mutex::new(record.into()),
+            versions: versions.into(),
+        }))
+    }
+
+    pub fn record(&self) -> Arc<GameRecord> {
+        lock(&self.record).clone()
+    }
+
+    pub fn current(&self) -> Option<Arc<Version>> {
+        lock(&self.versions).get(self.record().history.last()?).cloned()
+    }
+
+    /// The files of the current version. It may have to unpack them.
+    pub fn site(&self) -> Result<Option<Arc<Path>>, String> {
+        self.current().map(|version| version.site()).transpose()
+    }
+
+    fn own_key(&self) -> String {
+        Self::key(self.directory.account.tenant.as_deref().unwrap_or_default(), &self.name)
+    }
+
+    /// Stores the record with `edits`, and only then makes it count.
+    pub(super) fn commit(&self, record: GameRecord, mut edits: Vec<Edit>) -> Result<(), StoreError> {
+        edits.push(Edit::put(self.own_key(), &record));
+        self.services.store.apply(&edits)?;
+        *lock(&self.record) = record.into();
+        Ok(())
+    }
+
+    pub fn configure(&self, edit: impl FnOnce(&mut GameRecord)) -> Result<(), ApiError> {
+        let mut record = GameRecord::clone(&self.record());
+        edit(&mut record);
+        let keys = record
+            .auth
+            .as_ref()
+            .map(Auth::keys)
+            .transpose()
+            .map_err(|error| ApiError::invalid(format!("auth.jwks: {error}")))?;
+        let net =
+            tickhost_net::NetConfig { allowed_origins: record.allowed_origins.clone(), ..Default::default() };
+        net.validate().map_err(ApiError::invalid)?;
+        if record.settings.iter().map(|(key, value)| key.len() + value.len()).sum::<usize>()
+            > super::admin::MAX_JSON_BYTES
+        {
+            return Err(ApiError::invalid("the settings are too large"));
+        }
+        let settings = record.settings.clone();
+        self.commit(record, Vec::new())?;
+        self.directory.set_settings(settings);
+        self.directory.set_keys(keys);
+        Ok(())
+    }
+
+    pub fn deploy(
+        &self,
+        number: u64,
+        allow_data_loss: bool,
+        options: &DeployOptions,
+    ) -> Result<Deployed, ApiError> {
+        self.deploy_with(number, allow_data_loss, options, |history| {
+            history.retain(|&earlier| earlier != number);
+            history.push(number);
+        })
+    }
+
+    /// Back to the current version if some rooms are ahead of it, and otherwise to the one before it.
+    pub fn roll_back(
+        &self,
+        allow_data_loss: bool,
+        options: &DeployOptions,
+    ) -> Result<(u64, Deployed), ApiError> {
+        let (history, in_use) = (self.record().history.clone(), self.directory.rooms());
+        let has_scouts = in_use.iter().any(|room| room.pinned && Some(&room.version) > history.last());
+        let kept = history.len().saturating_sub(usize::from(!has_scouts));
+        let &number = history[..kept]
+            .last()
+            .ok_or_else(|| ApiError::conflict("there is no earlier version to go back to"))?;
+        Ok((number, self.deploy_with(number, allow_data_loss, options, |history| history.truncate(kept))?))
+    }
+
+    fn deploy_with(
+        &self,
+        number: u64,
+        allow_data_loss: bool,
+        options: &DeployOptions,
+        note: impl FnOnce(&mut Vec<u64>),
+    ) -> Result<Deployed, ApiError> {
+        let version =
+            lock(&self.versions).get(&number).cloned().ok_or_else(|| ApiError::missing("version"))?;
+        let build: Build = version.build(allow_data_loss);
+        let deployed = self.directory.deploy(build, options);
+        if deployed.is_ok() && !options.dry_run {
+            let mut record = GameRecord::clone(&self.record());
+            record.versions.entry(number).and_modify(|version| version.allow_data_loss = allow_data_loss);
+            options.rooms.is_none().then(|| note(&mut record.history));
+            self.commit(record, Vec::new())?;
+            self.directory.logger(None).info(format_args!("version {number} is deployed"));
+        }
+        self.release_idle_versions();
+        Ok(deployed?)
+    }
+
+    /// Returns the edits that erase it.
+    pub fn close_for_good(&self) -> Vec<Edit> {
+        self.directory.close("the game was deleted");
+        let versions = lock(&self.versions);
+        let bundles = versions
+            .values()
+            .inspect(|version| version.release())
+            .map(|version| Edit::Delete(version.key.clone()));
+        bundles.chain(self.directory.erasure()).chain([Edit::Delete(self.own_key())]).collect()
+    }
+}

@@ -1,0 +1,218 @@
+//! A host for tenants who don't trust each other, and whom the operator doesn't trust.
+
+mod admin;
+mod bundle;
+mod error;
+mod exposition;
+mod game;
+mod public;
+mod tenant;
+mod tokens;
+mod versions;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use axum::Router;
+pub use bundle::Bundle;
+use error::ApiError;
+use tenant::{Tenant, TenantRecord};
+use tickhost_net::Reception;
+use tickhost_sandbox::{LoadError, Sandbox};
+use tokens::{Grant, Scope, Tokens};
+
+use crate::storage::read_all;
+use crate::{Configs, Scheduler, Store, StoreError, lock};
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct HostingConfig {
+    /// Every tenant's limits, until the operator gives it others. Set [`compiler`](crate::SandboxConfig::compiler),
+    /// or uploads compile in this process.
+    pub configs: Configs,
+    pub threads: NonZeroUsize,
+    /// With `games.example`, a tenant's games are at `TENANT.games.example`. With none they share one host name,
+    /// and their pages are sandboxed.
+    pub domain: Option<String>,
+    /// For compiled code and unpacked files. It can be deleted whenever no server runs.
+    pub cache_dir: PathBuf,
+}
+
+impl HostingConfig {
+    pub fn new(cache_dir: impl Into<PathBuf>) -> Self {
+        let threads = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        Self { configs: Configs::hosted(), threads, domain: None, cache_dir: cache_dir.into() }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum HostingError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Engine(#[from] LoadError),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// Tenants, their games and their rooms: all that `tickhost serve` is, but for its two listeners.
+#[derive(Clone)]
+pub struct Hosting(Arc<Host>);
+
+struct Host {
+    services: Arc<Services>,
+    reception: Reception,
+    tenants: Mutex<BTreeMap<String, Arc<Tenant>>>,
+    /// Held while a tenant or a token is created or deleted, so that no token outlives its tenant.
+    roster: Mutex<()>,
+    tokens: Tokens,
+}
+
+/// What all tenants share.
+struct Services {
+    config: HostingConfig,
+    store: Arc<dyn Store>,
+    scheduler: Scheduler,
+    sandbox: Sandbox,
+    /// Held while a module compiles, which bounds the memory of all compilers together.
+    compiling: Mutex<()>,
+}
+
+impl Hosting {
+    /// Reads what the store has. No game is compiled and no room is loaded before it is needed.
+    pub fn open(store: Arc<dyn Store>, mut config: HostingConfig) -> Result<Self, HostingError> {
+        config.configs.net.validate()?;
+        config.configs.sandbox.cache_dir = Some(config.cache_dir.join("code"));
+        config.domain.iter_mut().for_each(|domain| domain.make_ascii_lowercase());
+        match std::fs::remove_dir_all(config.cache_dir.join(versions::SITES)) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error.into()),
+            _ => {}
+        }
+        let (scheduler, sandbox) =
+            (Scheduler::start(config.threads, true)?, Sandbox::new(config.configs.sandbox.clone())?);
+        let (reception, tokens) = (Reception::new(&config.configs.net), Tokens::open(store.clone())?);
+        let services = Arc::new(Services { config, store, scheduler, sandbox, compiling: Mutex::default() });
+        let mut tenants = BTreeMap::new();
+        for (name, record) in read_all::<TenantRecord>(&*services.store, tenant::PREFIX)? {
+            tenants.insert(name.clone(), Tenant::open(&services, name, record)?);
+        }
+        Ok(Self(Arc::new(Host {
+            services,
+            reception,
+            tenants: tenants.into(),
+            roster: Mutex::default(),
+            tokens,
+        })))
+    }
+
+    /// For players. It needs a listener of its own.
+    pub fn public_router(&self) -> Router {
+        public::router(self.0.clone())
+    }
+
+    /// The admin API, `/metrics` and `/healthz`.
+    pub fn admin_router(&self) -> Router {
+        admin::router(self.0.clone())
+    }
+
+    pub fn has_operator_token(&self) -> bool {
+        self.0.tokens.list().iter().any(|token| token.grant == Grant::OPERATOR)
+    }
+
+    /// A token that may do anything. Only its hash is kept.
+    pub fn create_operator_token(&self) -> Result<String, StoreError> {
+        Ok(self.0.tokens.create(Grant::OPERATOR, "created at the server".into())?.1)
+    }
+
+    /// Closes and saves every room. Returns whether all saves worked.
+    pub fn shut_down(&self, reason: &str) -> bool {
+        let tenants = self.0.all_tenants();
+        std::thread::scope(|scope| {
+            let close = |tenant: &Arc<Tenant>| {
+                tenant.games().iter().filter(|game| !game.directory.close(reason)).count() == 0
+            };
+            let closing: Vec<_> = tenants.iter().map(|tenant| scope.spawn(move || close(tenant))).collect();
+            closing.into_iter().map(|thread| thread.join().unwrap_or(false)).filter(|saved| !saved).count()
+                == 0
+        })
+    }
+}
+
+impl Host {
+    fn tenant(&self, name: &str) -> Option<Arc<Tenant>> {
+        lock(&self.tenants).get(name).cloned()
+    }
+
+    fn all_tenants(&self) -> Vec<Arc<Tenant>> {
+        lock(&self.tenants).values().cloned().collect()
+    }
+
+    fn create_tenant(&self, name: &str, record: TenantRecord) -> Result<Arc<Tenant>, ApiError> {
+        check_name("tenant", name)?;
+        record.check()?;
+        let _roster = lock(&self.roster);
+        if self.tenant(name).is_some() {
+            return Err(ApiError::conflict(format!("there is a tenant {name} already")));
+        }
+        self.services.store.apply(&[record.put(name)])?;
+        let tenant = Tenant::open(&self.services, name.into(), record)?;
+        lock(&self.tenants).insert(name.into(), tenant.clone());
+        Ok(tenant)
+    }
+
+    fn delete_tenant(&self, tenant: &Tenant) -> Result<(), ApiError> {
+        tenant.delete(|mut edits| {
+            let _roster = lock(&self.roster);
+            self.tokens.revoke(|token| token.grant.tenant.as_ref() == Some(&tenant.name), &mut edits)?;
+            lock(&self.tenants).remove(&tenant.name);
+            Ok(())
+        })
+    }
+
+    fn create_token(&self, grant: Grant, label: String) -> Result<(tokens::Token, String), ApiError> {
+        let _roster = lock(&self.roster);
+        if let Some(name) = &grant.tenant {
+            let limit = self
+                .tenant(name)
+                .ok_or_else(|| ApiError::missing("tenant"))?
+                .account
+                .configs()
+                .quotas
+                .max_tokens;
+            if self.tokens.list().iter().filter(|token| token.grant.tenant == grant.tenant).count() >= limit {
+                return Err(ApiError::quota("max_tokens", limit));
+            }
+        }
+        grant.game.iter().try_for_each(|game| check_name("game", game))?;
+        if grant.game.is_some() && (grant.tenant.is_none() || grant.scope == Scope::Admin) {
+            return Err(ApiError::invalid(
+                "a token for one game needs a tenant, and the scope read or deploy",
+            ));
+        }
+        if label.len() > 200 {
+            return Err(ApiError::invalid("a token's label has at most 200 bytes"));
+        }
+        Ok(self.tokens.create(grant, label)?)
+    }
+}
+
+/// A name is one part of a host name, of a URL, of a file's path and of a key.
+fn check_name(what: &str, name: &str) -> Result<(), ApiError> {
+    let is_plain =
+        name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
+    if is_plain
+        && (1..=40).contains(&name.len())
+        && !name.starts_with('-')
+        && !name.ends_with('-')
+        && name != "healthz"
+    {
+        return Ok(());
+    }
+    Err(ApiError::invalid(format!(
+        "a {what}'s name has 1 to 40 small letters, digits and inner hyphens, and isn't healthz"
+    )))
+}

@@ -1,0 +1,109 @@
+//! The players' side: from a host name and a path to a tenant's game.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::Request;
+use axum::http::{HeaderName, HeaderValue, Method, StatusCode, header};
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::get;
+
+use super::Host;
+use super::game::HostedGame;
+use crate::Site;
+use crate::account::SUSPENDED;
+
+/// Without `allow-same-origin`, a page gets an origin that no other has, and no storage.
+const SANDBOX: &str = "sandbox allow-scripts allow-forms allow-modals allow-pointer-lock allow-downloads allow-orientation-lock";
+
+pub(super) fn router(host: Arc<Host>) -> Router {
+    let scheduler = host.services.scheduler.clone();
+    let page = async move |request: Request| {
+        let mut response = respond(&host, request).await;
+        let mut set = |name, value| response.headers_mut().insert(name, HeaderValue::from_static(value));
+        // It keeps sibling host names from joining through `document.domain`.
+        set(HeaderName::from_static("origin-agent-cluster"), "?1");
+        if host.services.config.domain.is_none() {
+            set(header::CONTENT_SECURITY_POLICY, SANDBOX);
+            // To a sandboxed page, its own scripts are foreign.
+            set(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*");
+        }
+        response
+    };
+    tickhost_net::for_browsers(
+        Router::new().route("/healthz", get(async move || scheduler.health())).fallback(page),
+    )
+}
+
+async fn respond(host: &Host, request: Request) -> Response {
+    let domain = host.services.config.domain.as_deref();
+    let (full_path, name) = (request.uri().path().to_owned(), request.headers().get(header::HOST));
+    let name =
+        name.and_then(|name| name.to_str().ok()?.split(':').next()).unwrap_or_default().to_ascii_lowercase();
+    let (tenant, path) = match domain {
+        Some(domain) => {
+            (name.strip_suffix(domain).and_then(|it| it.strip_suffix('.')).unwrap_or_default(), &*full_path)
+        }
+        None => first_part(&full_path),
+    };
+    let (game, path) = first_part(path);
+    let Some((tenant, game)) =
+        host.tenant(tenant).and_then(|tenant| tenant.game(game).map(|game| (tenant, game)))
+    else {
+        let place = domain.map_or("/TENANT/GAME/".into(), |domain| format!("TENANT.{domain}/GAME/"));
+        return (StatusCode::NOT_FOUND, format!("there is no such game; games are at {place}\n"))
+            .into_response();
+    };
+    if path.is_empty() {
+        let query = request.uri().query().map(|query| format!("?{query}")).unwrap_or_default();
+        return Redirect::temporary(&format!("./{}/{query}", game.name)).into_response();
+    }
+    // A sandboxed page's origin is `null`, so there is no telling the game's own from a stranger's.
+    let origins = game
+        .record()
+        .allowed_origins
+        .iter()
+        .cloned()
+        .chain(domain.is_none().then(|| "null".into()))
+        .collect();
+    let site = Site {
+        directory: game.directory.clone(),
+        reception: host.reception.clone(),
+        allowed_origins: origins,
+        ws_path: "/ws".into(),
+    };
+    match site.respond(path, request) {
+        Ok(response) => response,
+        Err(_) if tenant.is_suspended() => (StatusCode::FORBIDDEN, format!("{SUSPENDED}\n")).into_response(),
+        Err(request) => file(game, path.into(), *request).await,
+    }
+}
+
+/// `/a/b` gives `a` and `/b`.
+fn first_part(path: &str) -> (&str, &str) {
+    let path = path.strip_prefix('/').unwrap_or(path);
+    path.split_at(path.find('/').unwrap_or(path.len()))
+}
+
+async fn file(game: Arc<HostedGame>, path: String, mut request: Request) -> Response {
+    let account = game.directory.account.clone();
+    if !account.meter.may_send_files() {
+        let text = format!(
+            "too many downloads: tenant_bytes_per_second is {}\n",
+            account.configs().quotas.tenant_bytes_per_second
+        );
+        return (StatusCode::TOO_MANY_REQUESTS, [(header::RETRY_AFTER, "1")], text).into_response();
+    }
+    let unpack = move || game.site().inspect_err(|error| game.directory.logger(None).error(error)).ok();
+    let Ok(Some(folder)) = tokio::task::spawn_blocking(unpack).await else {
+        return (StatusCode::INTERNAL_SERVER_ERROR, "the game's files can't be read\n").into_response();
+    };
+    // After going back a version, the files can be older than those that a browser has.
+    request.headers_mut().remove(header::IF_MODIFIED_SINCE);
+    let has_body = request.method() == Method::GET;
+    let response = tickhost_net::static_file(folder, path, request).await;
+    let length =
+        response.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
+    account.meter.charge_file(length.filter(|_| has_body).unwrap_or(0));
+    response
+}

@@ -1,0 +1,195 @@
+//! A game's uploads. The store has each as it came, and the rest is made from that when it is needed.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use serde::{Deserialize, Serialize};
+use tickhost_sandbox::Module;
+use tickhost_schema::Schema;
+
+use super::game::{GameRecord, HostedGame};
+use super::tokens::sha256;
+use super::{ApiError, Bundle, Services};
+use crate::account::Held;
+use crate::{Account, Build, Clock, Edit, RealClock, lock};
+
+pub(super) const SITES: &str = "sites";
+/// The host keeps every version's schema in memory, and sends one to each client.
+const MAX_SCHEMA_BYTES: usize = 256 << 10;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct VersionRecord {
+    /// Of the upload.
+    pub sha256: String,
+    pub bytes: usize,
+    pub uploaded_utc_ms: u64,
+    pub schema: Arc<Schema>,
+    /// As its last deploy said, for the rooms that weren't loaded then.
+    pub allow_data_loss: bool,
+}
+
+pub(super) struct Version {
+    pub key: String,
+    number: u64,
+    sha256: String,
+    schema: Arc<Schema>,
+    services: Arc<Services>,
+    account: Arc<Account>,
+    module: Mutex<Option<(Module, Held)>>,
+    site: Mutex<Option<Arc<Path>>>,
+    _storage: Held,
+}
+
+impl Version {
+    pub fn new(
+        services: &Arc<Services>,
+        account: &Arc<Account>,
+        game: &str,
+        number: u64,
+        record: &VersionRecord,
+        storage: Held,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            key: format!("bundle/{}/{game}/{number}", account.tenant.as_deref().unwrap_or_default()),
+            number,
+            sha256: record.sha256.clone(),
+            schema: record.schema.clone(),
+            services: services.clone(),
+            account: account.clone(),
+            module: Mutex::default(),
+            site: Mutex::default(),
+            _storage: storage,
+        })
+    }
+
+    pub fn build(self: &Arc<Self>, allow_data_loss: bool) -> Build {
+        let version = self.clone();
+        let mut build = Build::lazy(self.number, self.schema.clone(), move || version.module());
+        build.allow_data_loss = allow_data_loss;
+        build
+    }
+
+    fn module(&self) -> Result<Module, String> {
+        let mut cached = lock(&self.module);
+        if let Some((module, _)) = &*cached {
+            return Ok(module.clone());
+        }
+        let module = self.with_bundle(|bundle| compile(&self.services, &self.account, bundle.wasm))?;
+        // A guest's `describe` could answer differently each time, and the quotas went by its first answer.
+        if *module.schema() != *self.schema {
+            return Err(format!(
+                "version {} no longer has the schema that it was uploaded with",
+                self.number
+            ));
+        }
+        let limit = self.account.configs().quotas.tenant_memory_bytes;
+        let held = self.account.memory.try_hold(module.memory_bytes(), limit, "tenant_memory_bytes");
+        Ok(cached.insert((module, held.map_err(|close| close.reason)?)).0.clone())
+    }
+
+    pub fn site(&self) -> Result<Arc<Path>, String> {
+        let mut cached = lock(&self.site);
+        if let Some(folder) = &*cached {
+            return Ok(folder.clone());
+        }
+        let name = format!("{:x}", u128::from_le_bytes(crate::random()));
+        let folder: PathBuf = self.services.config.cache_dir.join(SITES).join(name);
+        let unpack = |bundle: Bundle<'_>| {
+            bundle.unpack(&folder).map_err(|error| format!("its files can't be unpacked: {error}"))
+        };
+        self.with_bundle(unpack).inspect_err(|_| drop(fs::remove_dir_all(&folder)))?;
+        Ok(cached.insert(folder.into()).clone())
+    }
+
+    /// Drops what can be made again. Rooms that run the module keep it.
+    pub fn release(&self) {
+        lock(&self.module).take();
+        lock(&self.site).take().into_iter().for_each(|folder| drop(fs::remove_dir_all(folder)));
+    }
+
+    fn with_bundle<T>(&self, work: impl FnOnce(Bundle<'_>) -> Result<T, String>) -> Result<T, String> {
+        let stored =
+            self.services.store.record(&self.key).map_err(|error| ApiError::internal(error).message)?;
+        let bytes = stored.filter(|bytes| sha256(bytes) == self.sha256);
+        work(Bundle::parse(
+            &bytes.ok_or_else(|| format!("version {} is damaged in the store", self.number))?,
+            usize::MAX,
+        )?)
+    }
+}
+
+/// Call this from one of the account's lanes, since it runs the game's `describe`.
+fn compile(services: &Services, account: &Account, wasm: &[u8]) -> Result<Module, String> {
+    let sandbox = services.sandbox.with_config(account.configs().sandbox.clone());
+    let _turn = (!sandbox.has_compiled(wasm)).then(|| lock(&services.compiling));
+    account.check_standing().map_err(|close| close.reason)?;
+    sandbox.load(wasm).map_err(|error| format!("game.wasm: {error}"))
+}
+
+impl HostedGame {
+    /// Checks and stores an upload, and returns its number. The oldest version that nothing runs may make room.
+    pub fn upload(&self, upload: Vec<u8>) -> Result<u64, ApiError> {
+        let (account, services) = (self.directory.account.clone(), self.services.clone());
+        let (quotas, mut record) = (account.configs().quotas.clone(), GameRecord::clone(&self.record()));
+        let wasm = Bundle::parse(&upload, quotas.max_files).map_err(ApiError::invalid)?.wasm.to_vec();
+        account.check_standing()?;
+
+        let in_use: Vec<_> =
+            self.directory.versions_in_use().into_iter().chain(record.history.last().copied()).collect();
+        let excess = (record.versions.len() + 1).saturating_sub(quotas.max_versions);
+        let mut idle: Vec<_> =
+            record.versions.keys().copied().filter(|number| !in_use.contains(number)).collect();
+        // Failed attempts mustn't push out the versions that one can go back to.
+        idle.sort_by_key(|number| record.history.contains(number));
+        let dropped =
+            idle.get(..excess).ok_or_else(|| ApiError::quota("max_versions", quotas.max_versions))?;
+        let freed: usize =
+            dropped.iter().filter_map(|number| Some(record.versions.remove(number)?.bytes)).sum();
+        let growth = upload.len().saturating_sub(freed);
+        let mut storage =
+            account.storage.try_hold(growth, quotas.tenant_storage_bytes, "tenant_storage_bytes")?;
+
+        let owner = account.clone();
+        let module = account.rehearsals.run(move || compile(&services, &owner, &wasm));
+        let module = module
+            .ok_or_else(|| ApiError::internal("loading an upload panicked"))?
+            .map_err(ApiError::refused)?;
+        if module.schema().to_json().to_string().len() > MAX_SCHEMA_BYTES {
+            return Err(ApiError::refused(format!(
+                "game.wasm: its schema has more than {MAX_SCHEMA_BYTES} bytes"
+            )));
+        }
+        let stored = VersionRecord {
+            sha256: sha256(&upload),
+            bytes: upload.len(),
+            uploaded_utc_ms: RealClock::default().utc_ms(),
+            schema: module.schema().clone().into(),
+            allow_data_loss: false,
+        };
+        storage.set(upload.len());
+        record.last_version += 1;
+        let number = record.last_version;
+        let version = Version::new(&self.services, &account, &self.name, number, &stored, storage);
+        record.versions.insert(number, stored);
+        record.history.retain(|number| !dropped.contains(number));
+        let old_keys: Vec<_> =
+            dropped.iter().filter_map(|number| Some(lock(&self.versions).get(number)?.key.clone())).collect();
+        self.commit(
+            record,
+            old_keys.into_iter().map(Edit::Delete).chain([Edit::Put(version.key.clone(), upload)]).collect(),
+        )?;
+        let mut versions = lock(&self.versions);
+        dropped.iter().filter_map(|number| versions.remove(number)).for_each(|version| version.release());
+        versions.insert(number, version);
+        Ok(number)
+    }
+
+    pub(super) fn release_idle_versions(&self) {
+        let (in_use, current) = (self.directory.versions_in_use(), self.record().history.last().copied());
+        let idle =
+            |version: &&Arc<Version>| !in_use.contains(&version.number) && current != Some(version.number);
+        let idle: Vec<_> = lock(&self.versions).values().filter(idle).cloned().collect();
+        idle.iter().for_each(|version| version.release());
+    }
+}

@@ -1,0 +1,177 @@
+//! Bringing a game's rooms to another build.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use tickhost_room::{SwapError, Trap};
+use tickhost_schema::migration::{Change, Plan};
+
+use super::live::Live;
+use super::{Build, Directory, MAIN_ROOM, OpenError};
+use crate::{SwapOptions, lock};
+
+/// Each holds a copy of its world while it is rehearsed.
+const SWAPS_AT_ONCE: usize = 16;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeployOptions {
+    /// Only these rooms get the build, and stay on it until the next deploy to all.
+    pub rooms: Option<Vec<String>>,
+    pub rehearsal_ticks: usize,
+    /// Checks the plan, and changes nothing.
+    pub dry_run: bool,
+}
+
+impl Default for DeployOptions {
+    fn default() -> Self {
+        Self { rooms: None, rehearsal_ticks: SwapOptions::default().rehearsal_ticks, dry_run: false }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Deployed {
+    /// From each schema that the rooms had.
+    pub changes: Vec<Change>,
+    /// For each room that was running: its first tick on the new build, or why it stays on the old one.
+    pub rooms: BTreeMap<String, Result<u64, SwapError>>,
+}
+
+/// Why no room got the build.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum DeployError {
+    /// The plan loses data.
+    #[error(transparent)]
+    Plan(SwapError),
+    #[error("in a new room, {0}")]
+    Start(OpenError),
+    #[error("in a new room, {0}")]
+    Trial(SwapError),
+    #[error("in room {0}, {1}")]
+    Swap(String, SwapError),
+    #[error("room {0} can't be loaded: {1}")]
+    Room(String, OpenError),
+}
+
+impl Directory {
+    /// Checks the migration, tries the build in a new room, and then swaps it into the running rooms.
+    ///
+    /// One room goes first, and if that refuses the build nothing has changed. A later one that refuses stays on its
+    /// build. Rooms that aren't loaded migrate when they next are.
+    pub fn deploy(self: &Arc<Self>, build: Build, options: &DeployOptions) -> Result<Deployed, DeployError> {
+        let _turn = lock(&self.deploying);
+        let mut deployed = Deployed { changes: self.plan(&build, options)?, ..Deployed::default() };
+        if options.dry_run {
+            return Ok(deployed);
+        }
+        self.try_out(&build, options.rehearsal_ticks)?;
+        for name in options.rooms.iter().flatten() {
+            self.start(name, None).map_err(|error| DeployError::Room(name.clone(), error))?;
+        }
+        let swap =
+            SwapOptions { allow_data_loss: build.allow_data_loss, rehearsal_ticks: options.rehearsal_ticks };
+        deployed.rooms =
+            self.swap_all(&self.running(options).into_iter().take(1).collect::<Vec<_>>(), &build, swap);
+        if let Some((name, Err(error))) = deployed.rooms.first_key_value() {
+            return Err(DeployError::Swap(name.clone(), error.clone()));
+        }
+        if options.rooms.is_none() {
+            let mut state = self.state();
+            state.build = Some(build.clone());
+            state.rooms.values_mut().for_each(|entry| entry.record.pinned = false);
+        }
+        let mut others = self.running(options);
+        others.retain(|live| !deployed.rooms.contains_key(&live.name));
+        for some in others.chunks(SWAPS_AT_ONCE) {
+            deployed.rooms.extend(self.swap_all(some, &build, swap));
+        }
+
+        let mut state = self.state();
+        for (name, _) in
+            deployed.rooms.iter().filter(|(_, outcome)| outcome.is_err() && options.rooms.is_none())
+        {
+            state.rooms.entry(name.clone()).and_modify(|entry| entry.record.pinned = true);
+        }
+        let (names, directory): (Vec<_>, _) = (state.rooms.keys().cloned().collect(), self.clone());
+        drop(state);
+        self.account.loads.run(move || directory.store_records(&names));
+        Ok(deployed)
+    }
+
+    /// Starts a room that nobody can join, runs some ticks, and drops it.
+    pub fn try_out(self: &Arc<Self>, build: &Build, ticks: usize) -> Result<(), DeployError> {
+        let (directory, build, mut config) =
+            (self.clone(), build.clone(), self.room_config(&self.state(), MAIN_ROOM));
+        config.record = false;
+        let trial = move || {
+            directory
+                .account
+                .check_standing()
+                .map_err(|close| DeployError::Start(OpenError::Refused(close)))?;
+            let mut room = directory.start_room(&build, config, None).map_err(DeployError::Start)?;
+            let failure = |tick| Some((tick, room.tick(Vec::new()).traps.first()?.clone()));
+            let failure: Option<(usize, Trap)> = (1..=ticks).find_map(failure);
+            failure
+                .map_or(Ok(()), |(tick, trap)| Err(DeployError::Trial(SwapError::Rehearsal { tick, trap })))
+        };
+        let panicked = || Err(DeployError::Trial(SwapError::Cancelled("its rehearsal panicked".into())));
+        self.account.rehearsals.run(trial).unwrap_or_else(panicked)
+    }
+
+    fn plan(&self, build: &Build, options: &DeployOptions) -> Result<Vec<Change>, DeployError> {
+        let state = self.state();
+        if let Some(name) = options.rooms.iter().flatten().find(|name| !state.rooms.contains_key(*name)) {
+            return Err(DeployError::Room(name.clone(), OpenError::Other("there is no such room".into())));
+        }
+        let targets =
+            state.rooms.iter().filter(|(name, _)| options.rooms.as_ref().is_none_or(|it| it.contains(name)));
+        let builds = targets.filter_map(|(_, entry)| entry.build.as_ref().or(state.build.as_ref()));
+        let schemas: BTreeMap<_, _> = builds.map(|build| (build.version, build.schema.clone())).collect();
+        // With no rooms there is nothing to lose, but the differences still say what is deployed.
+        let (has_worlds, current) =
+            (!schemas.is_empty(), state.build.as_ref().map(|build| build.schema.clone()));
+        drop(state);
+        let mut changes = Vec::new();
+        for old in schemas.values().rev().chain(current.iter().filter(|_| !has_worlds)) {
+            let mut plan = Plan::between(old, &build.schema).changes;
+            plan.retain(|change| !changes.contains(change));
+            changes.extend(plan);
+        }
+        changes.iter_mut().for_each(|change| change.lossy &= has_worlds);
+        let losses: Vec<_> = changes.iter().filter(|change| change.lossy).cloned().collect();
+        if losses.is_empty() || build.allow_data_loss {
+            Ok(changes)
+        } else {
+            Err(DeployError::Plan(SwapError::Loss(losses)))
+        }
+    }
+
+    fn running(&self, options: &DeployOptions) -> Vec<Arc<Live>> {
+        let is_target =
+            |live: &Arc<Live>| options.rooms.as_ref().is_none_or(|names| names.contains(&live.name));
+        self.state().rooms.values().filter_map(|entry| entry.live.clone()).filter(is_target).collect()
+    }
+
+    /// A room that closes meanwhile is left out.
+    fn swap_all(
+        &self,
+        rooms: &[Arc<Live>],
+        build: &Build,
+        options: SwapOptions,
+    ) -> BTreeMap<String, Result<u64, SwapError>> {
+        let ask = |live: &Arc<Live>| {
+            let (live, build) = (live.clone(), build.clone());
+            self.account.loads.spawn(move || live.swap(&build, options))
+        };
+        let asked: Vec<_> = rooms.iter().map(ask).collect();
+        let outcomes = rooms.iter().zip(asked).filter_map(|(live, asked)| {
+            let outcome =
+                asked.recv().ok()??.map_err(SwapError::Cancelled).and_then(|pending| pending.wait());
+            // This also waits until the room has told the directory of its new build.
+            live.with_server(|_| (live.name.clone(), outcome.map(|swapped| swapped.tick)))
+        });
+        outcomes.collect()
+    }
+}

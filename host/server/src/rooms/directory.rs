@@ -1,0 +1,294 @@
+//! One game's rooms, loaded or not.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use serde::{Deserialize, Serialize};
+use tickhost_wire::{Close, CloseCode};
+
+use super::live::{Ending, Live};
+use super::seats::Logins;
+use super::{Build, Keys, Metrics, Scheduler};
+use crate::account::Held;
+use crate::log::Logger;
+use crate::storage::read_all;
+use crate::{Account, Edit, Saves, Store, StoreError, lock};
+
+/// Where the players of a game without `rooms` meet.
+pub const MAIN_ROOM: &str = "main";
+
+/// The rooms of one game: it finds, creates, loads, unloads and deletes them.
+///
+/// A method that isn't `async` may wait for the store or for a room, so call it from a thread that may block.
+/// Running rooms keep it alive: end with [`Directory::close`].
+pub struct Directory {
+    pub(super) scheduler: Scheduler,
+    pub(crate) account: Arc<Account>,
+    pub(super) options: DirectoryOptions,
+    state: Mutex<State>,
+    pub(super) logins: Logins,
+    pub(super) metrics: Mutex<Metrics>,
+    /// Held for the length of a deploy.
+    pub(super) deploying: Mutex<()>,
+}
+
+#[derive(Default)]
+#[non_exhaustive]
+pub struct DirectoryOptions {
+    /// Tells this game from the tenant's others, in logs and in the store.
+    pub game: String,
+    /// With none, a lasting room stays loaded.
+    pub store: Option<Arc<dyn Store>>,
+    pub keeps_main_loaded: bool,
+    /// The seed of `main`, from which the others' follow. With none, each gets one at random.
+    pub seed: Option<u64>,
+    /// Gives the file for the recording of a room that has just been loaded, if it is to have one.
+    pub record: Option<Box<OpenRecording>>,
+}
+
+type OpenRecording = dyn Fn(&str) -> io::Result<Option<Box<dyn Write + Send>>> + Send + Sync;
+
+#[derive(Default)]
+pub(super) struct State {
+    /// What new rooms run.
+    pub build: Option<Build>,
+    pub settings: BTreeMap<String, String>,
+    pub keys: Option<Arc<Keys>>,
+    pub rooms: BTreeMap<String, Entry>,
+    pub closed: Option<Close>,
+}
+
+pub(super) struct Entry {
+    pub record: Record,
+    /// What it runs, or last ran. None if it never has, or that version is gone.
+    pub build: Option<Build>,
+    pub live: Option<Arc<Live>>,
+    pub paused: bool,
+    /// Whether it has never started, so that it goes again if that fails.
+    pub is_new: bool,
+    pub saves: Option<Saves>,
+    _count: Held,
+}
+
+/// What a room is created with.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RoomSpec {
+    /// Over those of the game.
+    pub settings: BTreeMap<String, String>,
+    pub seats: Option<usize>,
+    pub private: bool,
+    pub temporary: bool,
+    pub seed: Option<u64>,
+}
+
+/// What the store has of a lasting room, besides its saves.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Record {
+    pub spec: RoomSpec,
+    pub version: u64,
+    /// Whether it stays on that version rather than follow the game.
+    pub pinned: bool,
+    pub locked: bool,
+    pub labels: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct RoomInfo {
+    pub name: String,
+    /// `running`, `paused` or `unloaded`.
+    pub state: &'static str,
+    pub version: u64,
+    pub pinned: bool,
+    /// With those on their way in.
+    pub players: usize,
+    pub seats: usize,
+    pub locked: bool,
+    pub private: bool,
+    pub temporary: bool,
+    pub labels: BTreeMap<String, String>,
+    pub settings: BTreeMap<String, String>,
+}
+
+impl Directory {
+    /// Reads the game's lasting rooms from the store, and loads none. `builds` are the versions that they may have
+    /// run, and `current` is the one for new rooms.
+    pub fn open(
+        scheduler: Scheduler,
+        account: Arc<Account>,
+        options: DirectoryOptions,
+        current: Option<Build>,
+        builds: &[Build],
+    ) -> Result<Arc<Self>, StoreError> {
+        let settings = account.configs().room.settings.clone();
+        let state = Mutex::new(State { build: current, settings, ..State::default() });
+        let (logins, metrics, deploying) = Default::default();
+        let directory = Self { scheduler, account, options, state, logins, metrics, deploying };
+        let stored = directory.options.store.as_deref().map(|store| read_all(store, &directory.key("")));
+        for (name, record) in stored.transpose()?.unwrap_or_default() {
+            let mut entry = directory.entry(&name, record, directory.account.rooms.hold(1));
+            entry.build = builds.iter().find(|build| build.version == entry.record.version).cloned();
+            entry.is_new = false;
+            if let Some(saves) = &mut entry.saves {
+                saves.charge_to(&directory.account, saves.stored_bytes()?);
+            }
+            directory.state().rooms.insert(name, entry);
+        }
+        Ok(directory.into())
+    }
+
+    /// For rooms that are loaded from now on.
+    pub fn set_settings(&self, settings: BTreeMap<String, String>) {
+        self.state().settings = settings;
+    }
+
+    pub fn set_keys(&self, keys: Option<Keys>) {
+        self.state().keys = keys.map(Arc::new);
+    }
+
+    /// By name.
+    pub fn rooms(&self) -> Vec<RoomInfo> {
+        let state = self.state();
+        state.rooms.iter().map(|(name, entry)| self.info(&state, name, entry)).collect()
+    }
+
+    pub fn room(&self, name: &str) -> Option<RoomInfo> {
+        let state = self.state();
+        Some(self.info(&state, name, state.rooms.get(name)?))
+    }
+
+    /// Looks at a room between two of its ticks, if it is loaded.
+    pub fn inspect<T: Send + 'static>(
+        &self,
+        name: &str,
+        look: impl FnOnce(&tickhost_room::Room) -> T + Send + 'static,
+    ) -> Option<T> {
+        let live = self.state().rooms.get(name)?.live.clone()?;
+        self.account.loads.run(move || live.with_server(|server| look(server.room())))?
+    }
+
+    /// Ticks run and ticks dropped, over all its rooms.
+    pub fn ticks(&self) -> (u64, u64) {
+        let metrics = lock(&self.metrics);
+        (metrics.ticks, metrics.dropped_ticks)
+    }
+
+    /// Closes a room's sessions, and deletes it with its saves. Returns whether it was there.
+    pub fn delete(self: &Arc<Self>, name: &str) -> Result<bool, StoreError> {
+        let close = Close::new(CloseCode::ENDED, "the room was deleted");
+        let Some(deleted) = self.remove(&mut self.state(), name, close) else { return Ok(false) };
+        deleted.recv().unwrap_or(Ok(())).map(|()| true)
+    }
+
+    /// Ends every session, saves and unloads every room, and takes no more joins. Returns whether all saves worked.
+    pub fn close(self: &Arc<Self>, reason: &str) -> bool {
+        let close = Close::new(CloseCode::SHUTDOWN, reason);
+        self.state().closed = Some(close.clone());
+        let saved = self.unload_all(&close);
+        self.account.settle();
+        saved
+    }
+
+    pub(crate) fn unload_all(self: &Arc<Self>, close: &Close) -> bool {
+        let mut state = self.state();
+        let names: Vec<_> = state.rooms.keys().cloned().collect();
+        let closing: Vec<_> = names
+            .iter()
+            .filter_map(|name| self.unload(&mut state, name, Ending::Saved(close.clone())))
+            .collect();
+        drop(state);
+        closing.into_iter().filter(|saved| saved.recv() != Ok(true)).count() == 0
+    }
+
+    /// What deletes all that the store has of its rooms. Close it first.
+    pub(crate) fn erasure(&self) -> Vec<Edit> {
+        self.state().rooms.keys().flat_map(|name| self.erasure_of(name)).collect()
+    }
+
+    /// The versions that its rooms run or last ran.
+    pub(crate) fn versions_in_use(&self) -> Vec<u64> {
+        self.state().rooms.values().map(|entry| entry.record.version).collect()
+    }
+
+    pub(crate) fn metrics(&self) -> Metrics {
+        lock(&self.metrics).clone()
+    }
+
+    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    pub(crate) fn logger(&self, room: Option<&str>) -> Logger {
+        let owner = self.account.is_tenant().then(|| (self.account.clone(), self.options.game.clone()));
+        let room = room.filter(|&room| owner.is_some() || room != MAIN_ROOM).map(str::to_owned);
+        Logger { owner, room }
+    }
+
+    pub(super) fn entry(&self, name: &str, record: Record, count: Held) -> Entry {
+        let store = self.options.store.clone().filter(|_| !record.spec.temporary);
+        let mut saves = store.map(|store| Saves::new(store, self.path(name)));
+        saves.iter_mut().for_each(|saves| saves.charge_to(&self.account, 0));
+        Entry { record, build: None, live: None, paused: false, is_new: true, saves, _count: count }
+    }
+
+    /// `TENANT/GAME/ROOM`, or just the room if there is no tenant.
+    fn path(&self, room: &str) -> String {
+        self.account
+            .tenant
+            .as_ref()
+            .map_or(room.into(), |tenant| format!("{tenant}/{}/{room}", self.options.game))
+    }
+
+    fn key(&self, room: &str) -> String {
+        format!("{}room/{}", if self.account.is_tenant() { "" } else { "own-" }, self.path(room))
+    }
+
+    pub(super) fn erasure_of(&self, room: &str) -> [Edit; 2] {
+        [Edit::Delete(self.key(room)), Edit::DeleteSaves(self.path(room))]
+    }
+
+    /// Writes the records of those of these rooms that last. Call this from the lane for loads, which keeps the
+    /// writes in order with deletions.
+    pub(super) fn store_records(&self, names: &[String]) {
+        let state = self.state();
+        let lasting = names
+            .iter()
+            .filter_map(|name| Some((name, state.rooms.get(name).filter(|it| it.saves.is_some())?)));
+        let edits: Vec<_> = lasting.map(|(name, entry)| Edit::put(self.key(name), &entry.record)).collect();
+        drop(state);
+        if let Some(Err(error)) =
+            self.options.store.as_ref().filter(|_| !edits.is_empty()).map(|it| it.apply(&edits))
+        {
+            self.logger(None).error(format_args!("the list of rooms wasn't saved: {error}"));
+        }
+    }
+
+    pub(super) fn seats(&self, build: Option<&Build>, spec: &RoomSpec) -> usize {
+        let of_game = build.and_then(|build| build.schema.rooms.as_ref()?.seats).map(|seats| seats as usize);
+        [of_game, spec.seats]
+            .into_iter()
+            .flatten()
+            .fold(self.account.configs().room.limits.max_sessions, usize::min)
+    }
+
+    pub(super) fn info(&self, state: &State, name: &str, entry: &Entry) -> RoomInfo {
+        let Record { spec, version, pinned, locked, labels } = entry.record.clone();
+        let live = entry.live.as_deref();
+        RoomInfo {
+            name: name.into(),
+            state: live.map_or("unloaded", |_| if entry.paused { "paused" } else { "running" }),
+            players: live.map_or(0, |live| live.seating.taken()),
+            seats: live.map_or_else(|| self.seats(state.build.as_ref(), &spec), |live| live.seats),
+            private: spec.private,
+            temporary: spec.temporary,
+            settings: spec.settings,
+            version,
+            pinned,
+            locked,
+            labels,
+        }
+    }
+}

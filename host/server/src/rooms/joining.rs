@@ -1,0 +1,223 @@
+//! From a client's request to a seat in a room.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use tickhost_net::{Door, Visitor};
+use tickhost_schema::{Rooms, Schema, SecondLogin};
+use tickhost_wire::{Close, CloseCode, Hello, User};
+
+use super::directory::{Entry, State};
+use super::request::{Create, RoomRequest};
+use super::{Directory, MAIN_ROOM, RoomInfo, RoomSpec, Seat, Seating};
+use crate::account::SUSPENDED;
+use crate::lock;
+
+const MAX_LISTED: usize = 200;
+
+fn denied(reason: impl Into<String>) -> Close {
+    Close::new(CloseCode::DENIED, reason)
+}
+
+impl Directory {
+    pub(super) async fn receive(self: Arc<Self>, mut visitor: Visitor, request: Result<RoomRequest, String>) {
+        let hello = visitor.hello(self.account.configs().server.hello_timeout).await;
+        let request = request.map_err(|reason| Close::new(CloseCode::MALFORMED, reason));
+        match hello.and_then(|hello| self.seat(&request?, &hello)) {
+            Ok((door, seat)) => visitor.enter(&door, Some(Box::new(seat))).await,
+            Err(close) => visitor.refuse(&close).await,
+        }
+    }
+
+    /// What a client may see: the rooms that aren't private, the fullest first, without settings that it couldn't choose.
+    pub(super) fn listed(&self, request: &RoomRequest) -> Vec<RoomInfo> {
+        let state = self.state();
+        let shown =
+            |(_, entry): &(_, &Entry)| !entry.record.spec.private && request.has_labels(&entry.record.labels);
+        let mut entries: Vec<_> = state.rooms.iter().filter(shown).collect();
+        entries.sort_by_cached_key(|(_, entry)| std::cmp::Reverse(players(entry)));
+        let rooms = state.build.as_ref().and_then(|build| build.schema.rooms.as_ref());
+        let describe = |(name, entry): (&String, _)| {
+            let mut info = self.info(&state, name, entry);
+            info.settings.retain(|key, _| rooms.is_some_and(|rooms| rooms.client_settings.contains(key)));
+            info
+        };
+        entries.into_iter().take(MAX_LISTED).map(describe).collect()
+    }
+
+    /// It never waits: the visitor of a room that is still loading waits at its door.
+    fn seat(self: &Arc<Self>, request: &RoomRequest, hello: &Hello) -> Result<(Door, Seat), Close> {
+        let keys = self.state().keys.clone().filter(|_| !hello.token.is_empty());
+        let user = keys.map(|keys| keys.verify(&hello.token)).transpose().map_err(denied)?;
+
+        let mut state = self.state();
+        state.closed.clone().map_or(Ok(()), Err)?;
+        if self.account.suspended.load(Ordering::SeqCst) {
+            return Err(Close::new(CloseCode::QUOTA, SUSPENDED));
+        }
+        let build = state
+            .build
+            .as_ref()
+            .ok_or_else(|| Close::new(CloseCode::NOT_FOUND, "the game isn't deployed yet"))?;
+        let schema = build.schema.clone();
+        let earlier = self.earlier_seat(&state, &schema, user.as_ref())?;
+        let limit = self.account.quota(self.account.configs().quotas.tenant_sessions);
+        let session = self.account.sessions.try_hold(
+            1,
+            limit.saturating_add(earlier.iter().count()),
+            "tenant_sessions",
+        )?;
+
+        let name = match self.find(&state, request, &schema, earlier.as_ref())? {
+            Found::Room(name) => name,
+            Found::New(name, spec) => {
+                self.add(&mut state, &name, spec)?;
+                name
+            }
+        };
+        let (live, _) = self.load(&mut state, &name, None)?;
+        let only_one = schema.players.second_login != SecondLogin::Allow;
+        Ok((live.door.clone(), Seat::take(&live.seating, user, only_one, &self.logins, session)))
+    }
+
+    /// Checks that this user, or someone anonymous, may play. Gives the room whose seat a second login frees.
+    fn earlier_seat(
+        &self,
+        state: &State,
+        schema: &Schema,
+        user: Option<&User>,
+    ) -> Result<Option<Arc<Seating>>, Close> {
+        let Some(user) = user else {
+            return match (schema.players.anonymous, &state.keys) {
+                (true, _) => Ok(None),
+                (false, Some(_)) => Err(denied("this game needs a token")),
+                (false, None) => {
+                    Err(denied("this game needs a token, and the server has no keys to check one"))
+                }
+            };
+        };
+        match (lock(&self.logins).get(&user.id), schema.players.second_login) {
+            (Some(_), SecondLogin::Refuse) => Err(denied("you are already playing")),
+            (Some(claim), SecondLogin::Replace) => Ok(Some(claim.seating.clone())),
+            _ => Ok(None),
+        }
+    }
+
+    fn find(
+        &self,
+        state: &State,
+        request: &RoomRequest,
+        schema: &Schema,
+        earlier: Option<&Arc<Seating>>,
+    ) -> Result<Found, Close> {
+        let vacancy = |entry: &Entry| {
+            let is_own =
+                entry.live.as_ref().zip(earlier).is_some_and(|(live, own)| Arc::ptr_eq(&live.seating, own));
+            let seats = entry.live.as_ref().map_or(usize::MAX, |live| live.seats);
+            match entry.record.locked {
+                true => Err(Close::new(CloseCode::FULL, "the room is locked")),
+                _ if players(entry) < seats || is_own => Ok(()),
+                _ => Err(Close::new(
+                    CloseCode::FULL,
+                    format!(
+                        "the room is full: it has {seats} seats (max_sessions is {})",
+                        self.account.configs().room.limits.max_sessions
+                    ),
+                )),
+            }
+        };
+        let create =
+            request.create.unwrap_or(if request.name.is_some() { Create::Never } else { Create::IfNeeded });
+        let name = request.name.as_deref().or(schema.rooms.is_none().then_some(MAIN_ROOM));
+        if let Some(name) = name {
+            match state.rooms.get(name) {
+                Some(_) if create == Create::Always => {
+                    return Err(denied("there is a room of that name already"));
+                }
+                Some(entry) => return vacancy(entry).map(|()| Found::Room(name.into())),
+                None if schema.rooms.is_none() && name == MAIN_ROOM => {
+                    return Ok(Found::New(name.into(), RoomSpec::default()));
+                }
+                None => {}
+            }
+        } else if create != Create::Always && !request.private {
+            let matches = |(_, entry): &(_, &Entry)| {
+                let spec = &entry.record.spec;
+                let has_settings =
+                    request.settings.iter().all(|(key, value)| spec.settings.get(key) == Some(value));
+                let has_seats =
+                    request.seats.is_none_or(|seats| self.seats(state.build.as_ref(), spec) == seats);
+                !spec.private
+                    && !entry.paused
+                    && has_settings
+                    && has_seats
+                    && request.has_labels(&entry.record.labels)
+                    && vacancy(entry).is_ok()
+            };
+            // Otherwise a client could find out a setting that only the game's owner knows.
+            check_settings(schema.rooms.as_ref(), request)?;
+            if let Some((name, _)) = state
+                .rooms
+                .iter()
+                .filter(matches)
+                .max_by_key(|(_, entry)| (players(entry), entry.live.is_some()))
+            {
+                return Ok(Found::Room(name.clone()));
+            }
+        }
+        let missing = |why| {
+            Close::new(
+                CloseCode::NOT_FOUND,
+                format!("{}{why}", if name.is_some() { "there is no such room" } else { "no room matches" }),
+            )
+        };
+        match schema.rooms.as_ref().filter(|rooms| rooms.clients_create) {
+            _ if create == Create::Never => Err(missing("")),
+            None => Err(missing(", and this game doesn't let clients create one")),
+            Some(rooms) => Ok(Found::New(
+                name.map_or_else(new_name, str::to_owned),
+                self.client_spec(state, rooms, request)?,
+            )),
+        }
+    }
+
+    fn client_spec(&self, state: &State, rooms: &Rooms, request: &RoomRequest) -> Result<RoomSpec, Close> {
+        check_settings(Some(rooms), request)?;
+        let most = self.seats(state.build.as_ref(), &RoomSpec::default());
+        if request.seats.is_some_and(|seats| seats > most) {
+            return Err(denied(format!("a room of this game has at most {most} seats")));
+        }
+        let RoomRequest { settings, seats, private, .. } = request;
+        Ok(RoomSpec {
+            settings: settings.clone(),
+            seats: *seats,
+            private: *private,
+            temporary: rooms.temporary,
+            seed: None,
+        })
+    }
+}
+
+enum Found {
+    Room(String),
+    New(String, RoomSpec),
+}
+
+fn players(entry: &Entry) -> usize {
+    entry.live.as_ref().map_or(0, |live| live.seating.taken())
+}
+
+fn check_settings(rooms: Option<&Rooms>, request: &RoomRequest) -> Result<(), Close> {
+    let allowed = rooms.map_or(&[][..], |rooms| &rooms.client_settings);
+    if request.settings.keys().all(|key| allowed.contains(key)) {
+        return Ok(());
+    }
+    let allowed = if allowed.is_empty() { "none".into() } else { allowed.join(", ") };
+    Err(denied(format!("the settings that a client may choose are: {allowed}")))
+}
+
+/// Too many to guess, since a private room's name is all that guards it.
+fn new_name() -> String {
+    const LETTERS: &[u8; 32] = b"abcdefghijkmnpqrstuvwxyz23456789";
+    crate::random::<12>().iter().map(|&byte| char::from(LETTERS[usize::from(byte % 32)])).collect()
+}

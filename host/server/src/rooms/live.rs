@@ -1,0 +1,330 @@
+//! A room that is loaded: its turn on the scheduler, and what that costs its account.
+
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, TryLockError};
+use std::time::Duration;
+
+use tickhost_net::{Door, WebSocketTransport};
+use tickhost_room::{Listing, SwapOutcome};
+use tickhost_sandbox::thread_time;
+use tickhost_wire::{Close, CloseCode};
+
+use super::agenda::Task;
+use super::directory::{Entry, State};
+use super::{Build, Directory, MAIN_ROOM, Seating};
+use crate::account::{Held, Rate, Standing};
+use crate::clock::now;
+use crate::server::Ticked;
+use crate::{Configs, Limit, PendingSwap, Server, SwapOptions, lock};
+
+/// Rooms whose deadlines lie this close together tick in one wake-up, since waking costs more than a small room.
+const SLOT: Duration = Duration::from_millis(2);
+
+pub(super) struct Live {
+    pub name: String,
+    pub door: Door,
+    pub seats: usize,
+    pub seating: Arc<Seating>,
+    directory: Arc<Directory>,
+    /// None before it has loaded, and after it has closed.
+    running: Mutex<Option<Running>>,
+    count: Mutex<Option<Held>>,
+}
+
+struct Running {
+    server: Server,
+    build: Build,
+    /// The build of a swap that is under way, and the one that the room may go back to.
+    incoming: Option<Build>,
+    previous: Option<Build>,
+    /// What the directory has been told: the listing, and whether it is paused.
+    told: Option<(Arc<Listing>, bool)>,
+    cpu: Rate,
+    bytes: Rate,
+    memory: Held,
+    last_cost: Duration,
+    occupied_at: Duration,
+}
+
+/// How a room closes, and what its clients are told.
+pub(super) enum Ending {
+    Saved(Close),
+    Unsaved(Close),
+    /// Its state can't be trusted, so it gets no last tick either.
+    Broken,
+}
+
+impl Task for Arc<Live> {
+    fn account(&self) -> u64 {
+        self.directory.account.id
+    }
+
+    fn standing(&self, now: Duration) -> Standing {
+        self.directory.account.meter.standing(now)
+    }
+}
+
+impl Live {
+    pub fn open(
+        directory: &Arc<Directory>,
+        name: &str,
+        seats: usize,
+    ) -> Result<(Arc<Self>, WebSocketTransport), Close> {
+        let (account, configs) = (&directory.account, directory.account.configs());
+        account.check_standing()?;
+        let count =
+            account.running_rooms.try_hold(1, configs.rooms.max_running_rooms, "max_running_rooms")?;
+        let full = |error: io::Error| {
+            Close::new(CloseCode::FULL, format!("the server can't open another room: {error}"))
+        };
+        let (transport, door) = WebSocketTransport::new(&configs.net).map_err(full)?;
+        let (name, directory, count) = (name.into(), directory.clone(), Mutex::new(Some(count)));
+        Ok((
+            Arc::new(Self {
+                name,
+                door,
+                seats,
+                seating: Arc::default(),
+                directory,
+                running: Mutex::default(),
+                count,
+            }),
+            transport,
+        ))
+    }
+
+    pub fn begin(self: &Arc<Self>, server: Server, build: Build) {
+        let memory = self.directory.account.memory.hold(server.room().memory_bytes());
+        let (incoming, previous, told, cpu, bytes, last_cost) = Default::default();
+        let running = Running {
+            server,
+            build,
+            incoming,
+            previous,
+            told,
+            cpu,
+            bytes,
+            memory,
+            last_cost,
+            occupied_at: now(),
+        };
+        self.publish(lock(&self.running).insert(running));
+    }
+
+    /// The directory's entry, unless that has let go of this.
+    pub fn entry<'a>(self: &Arc<Self>, state: &'a mut State) -> Option<&'a mut Entry> {
+        state
+            .rooms
+            .get_mut(&self.name)
+            .filter(|entry| entry.live.as_ref().is_some_and(|live| Arc::ptr_eq(live, self)))
+    }
+
+    /// Waits for the tick that is running.
+    pub fn with_server<T>(&self, work: impl FnOnce(&mut Server) -> T) -> Option<T> {
+        lock(&self.running).as_mut().map(|running| work(&mut running.server))
+    }
+
+    /// Call this from the lane for loads. None if the room has closed.
+    pub fn swap(&self, build: &Build, options: SwapOptions) -> Option<Result<PendingSwap, String>> {
+        let game = build.game(&self.directory.account);
+        let mut running = lock(&self.running);
+        let running = running.as_mut()?;
+        running.incoming = Some(build.clone());
+        Some(game.map(|game| running.server.handle().swap(game, options)))
+    }
+
+    /// Runs a tick, if the room's quotas allow. Returns when to come again, if the caller is to see to that.
+    pub fn turn(self: &Arc<Self>, on_pool: bool) -> Option<Duration> {
+        let mut running = match self.running.try_lock() {
+            Ok(running) => running,
+            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
+            Err(TryLockError::WouldBlock) => return Some(now() + SLOT),
+        };
+        let running = running.as_mut()?;
+        let Ok(goes_on) = catch_unwind(AssertUnwindSafe(|| self.try_turn(running, on_pool))) else {
+            lock(&self.directory.metrics).panics += 1;
+            self.directory
+                .logger(Some(&self.name))
+                .error("the server failed in this room, which is unloaded");
+            return self.leave(Ending::Broken);
+        };
+        let (deadline, slot) = (running.server.deadline().as_nanos() as u64, SLOT.as_nanos() as u64);
+        let may_wait = running.server.room().dt() >= 8 * SLOT;
+        goes_on
+            .map(|()| Duration::from_nanos(if may_wait { deadline.next_multiple_of(slot) } else { deadline }))
+    }
+
+    fn try_turn(self: &Arc<Self>, running: &mut Running, on_pool: bool) -> Option<()> {
+        let (account, now) = (&self.directory.account, now());
+        let configs = account.configs();
+        running.server.prepare();
+        if account.is_tenant() {
+            let own = [(&running.cpu, "room_cpu_per_second"), (&running.bytes, "room_bytes_per_second")];
+            let debts = own.into_iter().filter_map(|(rate, name)| Some((rate.debt(now)?, name)));
+            if let Some((until, name)) = debts.chain(account.meter.debt(now)).max() {
+                let limit = Limit::all(&configs).find(|limit| limit.name() == name)?;
+                lock(&self.directory.metrics).dropped_ticks +=
+                    running.server.skip_to(until, &limit.to_string());
+                return Some(());
+            }
+            // A load has a budget of its own, and the host's part of a tick has none.
+            if on_pool
+                && (running.server.room().will_load() || running.last_cost > 2 * configs.sandbox.tick_budget)
+            {
+                return self.hand_to_lane(|live| live.turn(false));
+            }
+        }
+        let started = thread_time();
+        let Some(ticked) = running.server.next_tick() else { return Some(()) };
+        lock(&self.directory.metrics).count(&ticked, running.server.room().output());
+        self.publish(running);
+        if running.server.room().world().listing().ended {
+            let mut state = self.directory.state();
+            self.entry(&mut state)?;
+            self.directory.remove(&mut state, &self.name, Close::new(CloseCode::ENDED, "the room has ended"));
+            return None;
+        }
+        if account.is_tenant() {
+            running.last_cost = thread_time().saturating_sub(started);
+            self.charge(running, &ticked, &configs, on_pool)?;
+        }
+        self.mind_emptiness(running, now, &configs)
+    }
+
+    /// A lane charges the account by itself.
+    fn charge(
+        self: &Arc<Self>,
+        running: &mut Running,
+        ticked: &Ticked,
+        configs: &Configs,
+        on_pool: bool,
+    ) -> Option<()> {
+        let (account, quotas, now) = (&self.directory.account, &configs.quotas, now());
+        running.cpu.charge(now, running.last_cost.as_secs_f64(), quotas.room_cpu_per_second.as_secs_f64());
+        running.bytes.charge(now, ticked.written.bytes as f64, quotas.room_bytes_per_second as f64);
+        account.meter.charge_frames(ticked.written.bytes);
+        if on_pool {
+            account.meter.charge_cpu(running.last_cost, true);
+        }
+        let (before, after) =
+            (running.memory.amount(), running.server.room().memory_bytes() + ticked.written.backlog);
+        running.memory.set(after);
+        if after > before && account.memory.get() > quotas.tenant_memory_bytes {
+            let reason = format!("a quota is used up: tenant_memory_bytes is {}", quotas.tenant_memory_bytes);
+            self.directory.logger(Some(&self.name)).error(format_args!("the room is closed, since {reason}"));
+            // It is as good as gone, and the tenant's other rooms shouldn't close for it too.
+            running.memory.set(0);
+            return self.leave(Ending::Saved(Close::new(CloseCode::QUOTA, reason)));
+        }
+        Some(())
+    }
+
+    fn mind_emptiness(
+        self: &Arc<Self>,
+        running: &mut Running,
+        now: Duration,
+        configs: &Configs,
+    ) -> Option<()> {
+        if self.seating.taken() > 0 || !running.server.room().output().closed.is_empty() {
+            running.occupied_at = now;
+        }
+        if now.saturating_sub(running.occupied_at) < configs.rooms.empty_timeout {
+            return Some(());
+        }
+        running.occupied_at = now;
+        let is_kept = self.directory.options.keeps_main_loaded && self.name == MAIN_ROOM;
+        let can_go = |entry: &mut Entry| !is_kept && (entry.record.spec.temporary || entry.saves.is_some());
+        if self.entry(&mut self.directory.state()).is_some_and(can_go) {
+            return self.hand_to_lane(Self::retire);
+        }
+        Some(())
+    }
+
+    /// Unloads an empty room, unless its world can't be saved or someone comes meanwhile.
+    fn retire(self: &Arc<Self>) -> Option<Duration> {
+        let mut running = lock(&self.running);
+        let server = &mut running.as_mut()?.server;
+        if server.save_now(false) {
+            let mut state = self.directory.state();
+            self.entry(&mut state)?;
+            if self.seating.taken() == 0 {
+                let close = Close::new(CloseCode::SHUTDOWN, "the room was unloaded");
+                self.directory.unload(&mut state, &self.name, Ending::Unsaved(close));
+                return None;
+            }
+            drop(state);
+            server.save_now(true);
+        }
+        Some(server.deadline())
+    }
+
+    fn hand_to_lane<T>(self: &Arc<Self>, work: fn(&Arc<Self>) -> Option<Duration>) -> Option<T> {
+        let live = self.clone();
+        self.directory.account.loads.spawn(move || {
+            // The caller may still hold the room for a moment.
+            drop(lock(&live.running));
+            work(&live).map(|deadline| live.directory.scheduler.add(deadline, live.clone()))
+        });
+        None
+    }
+
+    fn leave<T>(self: &Arc<Self>, ending: Ending) -> Option<T> {
+        let mut state = self.directory.state();
+        self.entry(&mut state)?;
+        self.directory.unload(&mut state, &self.name, ending);
+        None
+    }
+
+    fn publish(self: &Arc<Self>, running: &mut Running) {
+        let room = running.server.room();
+        let (listing, paused) = (room.world().listing(), room.is_paused());
+        let next = match room.output().swap {
+            Some(SwapOutcome::Done(_)) => running.incoming.take(),
+            Some(SwapOutcome::WentBack(_)) => running.previous.take(),
+            _ => None,
+        };
+        if next.is_none()
+            && running.told.as_ref().is_some_and(|told| Arc::ptr_eq(&told.0, listing) && told.1 == paused)
+        {
+            return;
+        }
+        let is_new_build = next.is_some() || running.told.is_none();
+        if let Some(next) = next {
+            running.previous = Some(std::mem::replace(&mut running.build, next));
+        }
+        running.told = Some((listing.clone(), paused));
+        let mut state = self.directory.state();
+        let current = state.build.as_ref().map(|build| build.version);
+        if let Some(entry) = self.entry(&mut state) {
+            (entry.record.locked, entry.record.labels) = (listing.locked, listing.labels.clone());
+            (entry.paused, entry.is_new) = (paused, false);
+            if is_new_build {
+                (entry.record.version, entry.build) = (running.build.version, Some(running.build.clone()));
+                entry.record.pinned = current != Some(running.build.version);
+            }
+        }
+    }
+
+    /// Call this from the lane for loads. Returns whether the world is saved, or was not to be.
+    pub fn finish(&self, ending: Ending) -> bool {
+        let (running, account) = (lock(&self.running).take(), &self.directory.account);
+        lock(&self.count).take();
+        let Some(Running { mut server, .. }) = running else { return true };
+        let close = match &ending {
+            Ending::Saved(close) | Ending::Unsaved(close) => close.clone(),
+            Ending::Broken => Close::new(CloseCode::GAME_FAILED, "the server failed in this room"),
+        };
+        let saved = matches!(ending, Ending::Broken) || {
+            let wind_up = || {
+                server.end_sessions(&close);
+                !matches!(ending, Ending::Saved(_)) || server.save_now(false)
+            };
+            catch_unwind(AssertUnwindSafe(wind_up)).unwrap_or(false)
+        };
+        let (mut peers, ends) = (server.into_peers(), now() + account.configs().server.shutdown_grace);
+        peers.close_all(&close);
+        account.farewells.spawn(move || peers.finish(&close, ends.saturating_sub(now())));
+        saved
+    }
+}

@@ -1,0 +1,26 @@
+//! Many rooms in one process: a [`Directory`] for each game, and one [`Scheduler`] for all of them.
+
+mod agenda;
+mod build;
+mod deploy;
+mod directory;
+mod joining;
+mod keys;
+mod live;
+mod metrics;
+mod opening;
+mod request;
+mod scheduler;
+mod seats;
+mod site;
+
+pub use build::Build;
+pub use deploy::{DeployError, DeployOptions, Deployed};
+pub use directory::{Directory, DirectoryOptions, MAIN_ROOM, RoomInfo, RoomSpec};
+pub use keys::Keys;
+pub(crate) use metrics::{LATENESS_SECONDS, Metrics};
+pub use opening::OpenError;
+pub(crate) use request::is_room_name;
+pub use scheduler::Scheduler;
+pub(crate) use seats::{Seat, Seating};
+pub use site::Site;

@@ -1,0 +1,287 @@
+//! Loading and unloading a room. The work of both is on the account's one lane for loads, and is put there under
+//! the directory's lock, so a room's last save is always written before its next load reads it.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+
+use tickhost_net::{Transport, WebSocketTransport};
+use tickhost_room::{Room, RoomConfig, StartError};
+use tickhost_schema::migration::{Change, Plan};
+use tickhost_wire::{Close, CloseCode};
+
+use super::directory::{Record, State};
+use super::live::{Ending, Live};
+use super::{Build, Directory, MAIN_ROOM, RoomSpec};
+use crate::clock::now;
+use crate::{Clock, RealClock, RestoreError, Saves, Server, StoreError};
+
+/// Why a room didn't start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum OpenError {
+    #[error(transparent)]
+    Restore(#[from] RestoreError),
+    #[error(transparent)]
+    Start(#[from] StartError),
+    /// A limit is in the way, or the name is taken.
+    #[error("{}", .0.reason)]
+    Refused(Close),
+    #[error("{0}")]
+    Other(String),
+}
+
+type Loading = Receiver<Result<(), OpenError>>;
+
+/// All that a load needs, as of when its turn has come.
+struct Recipe {
+    /// In the order to try them.
+    builds: Vec<Build>,
+    config: RoomConfig,
+    saves: Option<Saves>,
+}
+
+impl Directory {
+    /// Creates a room, and waits for it to start.
+    pub fn create(self: &Arc<Self>, name: &str, spec: RoomSpec) -> Result<(), OpenError> {
+        let mut state = self.state();
+        super::is_room_name(name).map_err(OpenError::Other)?;
+        if state.rooms.contains_key(name) {
+            return Err(OpenError::Refused(Close::new(
+                CloseCode::DENIED,
+                "there is a room of that name already",
+            )));
+        }
+        self.add(&mut state, name, spec).map_err(OpenError::Refused)?;
+        let loading = self.load(&mut state, name, None);
+        drop(state);
+        wait(loading)
+    }
+
+    /// Loads a room if it isn't, from this save or else its newest, and waits for it. `main` is created if it is missing.
+    pub fn start(self: &Arc<Self>, name: &str, save: Option<u64>) -> Result<(), OpenError> {
+        let mut state = self.state();
+        if name == MAIN_ROOM && !state.rooms.contains_key(name) {
+            self.add(&mut state, name, RoomSpec::default()).map_err(OpenError::Refused)?;
+        }
+        let loading = self.load(&mut state, name, save);
+        drop(state);
+        wait(loading)
+    }
+
+    pub(super) fn add(&self, state: &mut State, name: &str, spec: RoomSpec) -> Result<(), Close> {
+        let count = self.account.rooms.try_hold(1, self.account.configs().rooms.max_rooms, "max_rooms")?;
+        let version = state.build.as_ref().map_or(0, |build| build.version);
+        state
+            .rooms
+            .insert(name.into(), self.entry(name, Record { spec, version, ..Record::default() }, count));
+        Ok(())
+    }
+
+    /// The room's door is open at once.
+    pub(super) fn load(
+        self: &Arc<Self>,
+        state: &mut State,
+        name: &str,
+        save: Option<u64>,
+    ) -> Result<(Arc<Live>, Option<Loading>), Close> {
+        let entry =
+            state.rooms.get(name).ok_or_else(|| Close::new(CloseCode::NOT_FOUND, "there is no such room"))?;
+        if let Some(live) = &entry.live {
+            return Ok((live.clone(), None));
+        }
+        let (is_new, seats) = (entry.is_new, self.seats(state.build.as_ref(), &entry.record.spec));
+        let opened = state.closed.clone().map_or_else(|| Live::open(self, name, seats), Err);
+        let (live, transport) = opened.inspect_err(|_| drop(is_new.then(|| state.rooms.remove(name))))?;
+        state.rooms.entry(name.into()).and_modify(|entry| entry.live = Some(live.clone()));
+        let (directory, room) = (self.clone(), live.clone());
+        Ok((live, Some(self.account.loads.spawn(move || directory.finish_loading(room, transport, save)))))
+    }
+
+    fn finish_loading(
+        self: Arc<Self>,
+        live: Arc<Live>,
+        mut transport: WebSocketTransport,
+        save: Option<u64>,
+    ) -> Result<(), OpenError> {
+        let started = catch_unwind(AssertUnwindSafe(|| self.start_server(&live, save)));
+        let error = match started
+            .unwrap_or_else(|_| Err(OpenError::Other("the server failed as it loaded the room".into())))
+        {
+            Ok((server, build)) => {
+                let server = server.with_transport(transport);
+                let deadline = server.deadline();
+                live.begin(server, build);
+                self.store_records(std::slice::from_ref(&live.name));
+                self.scheduler.add(deadline, live);
+                return Ok(());
+            }
+            Err(error) => error,
+        };
+        let mut state = self.state();
+        if let Some(entry) = live.entry(&mut state) {
+            entry.live = None;
+            entry.is_new.then(|| state.rooms.remove(&live.name));
+        }
+        drop(state);
+        // Whoever started a trusted game's main room reports this itself.
+        if self.account.is_tenant() || live.name != MAIN_ROOM || live.seating.taken() > 0 {
+            self.logger(Some(&live.name)).error(format_args!("the room didn't open: {error}"));
+        }
+        let close = error.for_clients();
+        let (ends, farewells) =
+            (now() + self.account.configs().server.shutdown_grace, &self.account.farewells);
+        farewells.spawn(move || transport.finish(&close, ends.saturating_sub(now())));
+        Err(error)
+    }
+
+    fn start_server(&self, live: &Arc<Live>, save: Option<u64>) -> Result<(Server, Build), OpenError> {
+        self.account.check_standing().map_err(OpenError::Refused)?;
+        let (Recipe { builds, config, saves }, logger) = (self.recipe(live)?, self.logger(Some(&live.name)));
+        let snapshot = saves.as_ref().map(|saves| saves.open(save)).transpose()?.flatten();
+        let mut outcome = Err(OpenError::Other("the game isn't deployed yet".into()));
+        for (index, build) in builds.into_iter().enumerate() {
+            if let (Err(error), 1..) = (&outcome, index) {
+                logger.error(format_args!("the room stays on version {}: {error}", build.version));
+            }
+            outcome = self.start_room(&build, config.clone(), snapshot.clone()).map(|room| (room, build));
+            match &outcome {
+                Ok(_) => break,
+                Err(OpenError::Start(StartError::Load { logs, .. })) => {
+                    logs.iter().for_each(|line| logger.game(line))
+                }
+                Err(_) => {}
+            }
+        }
+        let (room, build) = outcome?;
+        if let Some(snapshot) = snapshot {
+            let changes = Change::lines(&Plan::between(snapshot.schema(), room.world().schema()).changes);
+            let (tick, entities) = (snapshot.tick(), snapshot.entity_count());
+            logger.info(format_args!("restored the world of tick {tick}, with {entities} entities{changes}"));
+        }
+        let limit = self.account.quota(self.account.configs().quotas.tenant_memory_bytes);
+        drop(
+            self.account
+                .memory
+                .try_hold(room.memory_bytes(), limit, "tenant_memory_bytes")
+                .map_err(OpenError::Refused)?,
+        );
+
+        let mut server =
+            Server::of(self.account.clone(), logger, room, self.account.configs().server.clone());
+        let file = self.options.record.as_ref().map(|open| open(&live.name)).transpose();
+        if let Some(file) = file.map_err(|error| OpenError::Other(error.to_string()))?.flatten() {
+            server = server.with_recording(file).map_err(|error| OpenError::Other(error.to_string()))?;
+        }
+        Ok((saves.into_iter().fold(server, Server::with_saves), build))
+    }
+
+    fn recipe(&self, live: &Arc<Live>) -> Result<Recipe, OpenError> {
+        let mut state = self.state();
+        let (current, mut config) = (state.build.clone(), self.room_config(&state, &live.name));
+        let gone = || OpenError::Refused(Close::new(CloseCode::ENDED, "the room was closed"));
+        let entry = live.entry(&mut state).ok_or_else(gone)?;
+        let Record { spec, pinned, .. } = &entry.record;
+        let mut builds: Vec<_> = current
+            .filter(|_| !pinned || entry.build.is_none())
+            .into_iter()
+            .chain(entry.build.clone())
+            .collect();
+        builds.dedup_by_key(|build| build.version);
+        config.settings.extend(spec.settings.clone());
+        (config.seed, config.limits.max_sessions) = (spec.seed.unwrap_or(config.seed), live.seats);
+        if !entry.is_new {
+            // A later version may have dropped a setting that the room was created with.
+            let known = builds.first().and_then(|build| build.schema.settings.as_ref());
+            config.settings.retain(|key, _| {
+                !spec.settings.contains_key(key) || known.is_none_or(|known| known.contains(key))
+            });
+        }
+        Ok(Recipe { builds, config, saves: entry.saves.clone() })
+    }
+
+    pub(super) fn room_config(&self, state: &State, name: &str) -> RoomConfig {
+        let mut config = self.account.configs().room.clone();
+        config.seed = self.options.seed.map_or_else(
+            || u64::from_le_bytes(crate::random()),
+            |seed| {
+                let mut hasher = DefaultHasher::new();
+                (seed, name).hash(&mut hasher);
+                if name == MAIN_ROOM { seed } else { hasher.finish() }
+            },
+        );
+        (config.name, config.settings) = (name.into(), state.settings.clone());
+        (config.utc_ms, config.stopwatch) = (RealClock::default().utc_ms(), Some(now));
+        (config.record, config.defer_loading) = (self.options.record.is_some(), self.account.is_tenant());
+        config
+    }
+
+    pub(super) fn start_room(
+        &self,
+        build: &Build,
+        config: RoomConfig,
+        snapshot: Option<tickhost_room::Snapshot>,
+    ) -> Result<Room, OpenError> {
+        let game = build.game(&self.account).map_err(OpenError::Other)?;
+        Ok(match snapshot {
+            Some(snapshot) => Room::restore(game, config, snapshot, build.allow_data_loss)?,
+            None => Room::new(game, config)?,
+        })
+    }
+
+    /// Takes a loaded room out of service. A temporary one is then gone. The result says whether its world is saved.
+    pub(super) fn unload(
+        self: &Arc<Self>,
+        state: &mut State,
+        name: &str,
+        ending: Ending,
+    ) -> Option<Receiver<bool>> {
+        let entry = state.rooms.get_mut(name)?;
+        let (live, directory) = (entry.live.take()?, self.clone());
+        entry.paused = false;
+        entry.record.spec.temporary.then(|| state.rooms.remove(name));
+        Some(self.account.loads.spawn(move || {
+            let saved = live.finish(ending);
+            directory.store_records(std::slice::from_ref(&live.name));
+            saved
+        }))
+    }
+
+    pub(super) fn remove(
+        self: &Arc<Self>,
+        state: &mut State,
+        name: &str,
+        close: Close,
+    ) -> Option<Receiver<Result<(), StoreError>>> {
+        let (entry, erasure, directory) = (state.rooms.remove(name)?, self.erasure_of(name), self.clone());
+        Some(self.account.loads.spawn(move || {
+            entry.live.iter().for_each(|live| _ = live.finish(Ending::Unsaved(close.clone())));
+            let store = directory.options.store.as_ref().filter(|_| entry.saves.is_some());
+            let erased = store.map_or(Ok(()), |store| store.apply(&erasure));
+            erased.inspect_err(|error| {
+                directory.logger(None).error(format_args!("a room's saves weren't deleted: {error}"))
+            })
+        }))
+    }
+}
+
+fn wait(loading: Result<(Arc<Live>, Option<Loading>), Close>) -> Result<(), OpenError> {
+    let lost = |_| Err(OpenError::Other("the server has no thread to load the room".into()));
+    loading.map_err(OpenError::Refused)?.1.map_or(Ok(()), |loading| loading.recv().unwrap_or_else(lost))
+}
+
+impl OpenError {
+    /// Without a backtrace, or anything else that is the owner's business.
+    fn for_clients(&self) -> Close {
+        let cause = match self {
+            Self::Refused(close) => return close.clone(),
+            Self::Start(StartError::Load { trap, .. }) => trap.message.lines().next().unwrap_or_default(),
+            _ => "its log says why",
+        };
+        Close::new(
+            CloseCode::GAME_FAILED,
+            format!("the room didn't open: {}", &cause[..cause.floor_char_boundary(512)]),
+        )
+    }
+}

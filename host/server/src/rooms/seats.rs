@@ -1,0 +1,99 @@
+//! Places in a room, which are taken before a client gets there.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+
+use tickhost_wire::{Hello, User};
+
+use crate::account::Held;
+use crate::lock;
+
+/// One room's count.
+#[derive(Default)]
+pub(crate) struct Seating {
+    taken: AtomicUsize,
+    evictions: AtomicU64,
+}
+
+/// The seat of each user who may have only one, over all of a game's rooms.
+pub(super) type Logins = Arc<Mutex<HashMap<String, Arc<Claim>>>>;
+
+pub(super) struct Claim {
+    pub seating: Arc<Seating>,
+    released: AtomicBool,
+}
+
+/// It travels with the connection, and is free again when that is dropped.
+pub(crate) struct Seat {
+    claim: Arc<Claim>,
+    user: Option<User>,
+    logins: Logins,
+    _session: Held,
+}
+
+impl Seating {
+    pub fn taken(&self) -> usize {
+        self.taken.load(SeqCst)
+    }
+
+    /// It rises whenever a seat is taken away.
+    pub fn evictions(&self) -> u64 {
+        self.evictions.load(SeqCst)
+    }
+}
+
+impl Claim {
+    fn release(&self) {
+        if !self.released.swap(true, SeqCst) {
+            self.seating.taken.fetch_sub(1, SeqCst);
+        }
+    }
+}
+
+impl Seat {
+    /// With `only_one`, the user loses any other seat.
+    pub(super) fn take(
+        seating: &Arc<Seating>,
+        user: Option<User>,
+        only_one: bool,
+        logins: &Logins,
+        session: Held,
+    ) -> Self {
+        seating.taken.fetch_add(1, SeqCst);
+        let claim = Arc::new(Claim { seating: seating.clone(), released: false.into() });
+        let user_id = user.as_ref().filter(|_| only_one).map(|user| user.id.clone());
+        if let Some(earlier) = user_id.and_then(|id| lock(logins).insert(id, claim.clone())) {
+            earlier.release();
+            earlier.seating.evictions.fetch_add(1, SeqCst);
+        }
+        Self { claim, user, logins: logins.clone(), _session: session }
+    }
+
+    pub fn seating(&self) -> Arc<Seating> {
+        self.claim.seating.clone()
+    }
+
+    pub fn is_taken_away(&self) -> bool {
+        self.claim.released.load(SeqCst)
+    }
+
+    /// Puts the user in place of the token that proved it.
+    pub fn vouch(&self, hello: &mut Hello) {
+        if self.user.is_some() {
+            (hello.user, hello.token) = (self.user.clone(), String::new());
+        }
+    }
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        self.claim.release();
+        if let Some(user) = &self.user {
+            let mut logins = lock(&self.logins);
+            if logins.get(&user.id).is_some_and(|claim| Arc::ptr_eq(claim, &self.claim)) {
+                logins.remove(&user.id);
+            }
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! What is under a game's URL.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::Request;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use serde_json::json;
+use tickhost_net::{NetConfig, Reception};
+
+use super::request::RoomRequest;
+use super::{Directory, RoomInfo, Scheduler};
+
+/// How long every thread may be stuck before the health check fails.
+const MAX_STALL: Duration = Duration::from_secs(5);
+
+/// A game on the web: its WebSocket endpoints, its list of rooms, the JavaScript client and its files.
+#[derive(Clone)]
+pub struct Site {
+    pub(crate) directory: Arc<Directory>,
+    pub(crate) reception: Reception,
+    pub(crate) allowed_origins: Arc<[String]>,
+    pub(crate) ws_path: Arc<str>,
+}
+
+impl Site {
+    /// The routes of a server with one game, `/healthz` included.
+    pub fn router(directory: Arc<Directory>, config: &NetConfig) -> Router {
+        let (health, folder) =
+            (directory.scheduler.clone(), config.static_dir.as_deref().map(Arc::<Path>::from));
+        let (allowed_origins, ws_path) =
+            (config.allowed_origins.as_slice().into(), config.ws_path.as_str().into());
+        let site = Self { directory, reception: Reception::new(config), allowed_origins, ws_path };
+        let respond = async move |request: Request| {
+            let path = request.uri().path().to_owned();
+            match site.respond(&path, request) {
+                Ok(response) => response,
+                Err(request) => tickhost_net::static_file(folder, path, *request).await,
+            }
+        };
+        tickhost_net::for_browsers(
+            Router::new().route("/healthz", get(async move || health.health())).fallback(respond),
+        )
+    }
+
+    /// `path` starts at the game's URL, with a slash. The request comes back if it is for a file.
+    pub(crate) fn respond(&self, path: &str, request: Request) -> Result<Response, Box<Request>> {
+        if let Some(rest) =
+            path.strip_prefix(&*self.ws_path).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+        {
+            let (wanted, directory) =
+                (RoomRequest::parse(rest.strip_prefix('/'), request.uri().query()), self.directory.clone());
+            return Ok(self
+                .reception
+                .upgrade(request, &self.allowed_origins, |visitor| directory.receive(visitor, wanted)));
+        }
+        match path.strip_prefix("/tickhost/") {
+            Some(name) => Ok(tickhost_net::client_file(name)),
+            None if path == "/rooms" => Ok(self.list(&request)),
+            None => Err(request.into()),
+        }
+    }
+
+    fn list(&self, request: &Request) -> Response {
+        if let Err(reason) = tickhost_net::check_origin(request.headers(), &self.allowed_origins) {
+            return (StatusCode::FORBIDDEN, reason).into_response();
+        }
+        let public = |RoomInfo { name, players, seats, locked, labels, settings, .. }| json!({"name": name, "players": players, "seats": seats, "locked": locked, "labels": labels, "settings": settings});
+        let mut response = match RoomRequest::parse(None, request.uri().query()) {
+            Ok(wanted) => {
+                let rooms: Vec<_> = self.directory.listed(&wanted).into_iter().map(public).collect();
+                ([(header::CONTENT_TYPE, "application/json")], json!({"rooms": rooms}).to_string())
+                    .into_response()
+            }
+            Err(reason) => (StatusCode::BAD_REQUEST, reason).into_response(),
+        };
+        response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
+        response
+    }
+}
+
+impl Scheduler {
+    pub(crate) fn health(&self) -> Response {
+        match self.stalled_for() {
+            time if time < MAX_STALL => "ok\n".into_response(),
+            time => (StatusCode::SERVICE_UNAVAILABLE, format!("no tick has ended for {time:.0?}\n"))
+                .into_response(),
+        }
+    }
+}
