@@ -14,6 +14,7 @@ pub(crate) struct Stage {
     pub seconds_per_tick: f64,
     pub generation: u32,
     pub schema_json: String,
+    pub room: String,
     /// A status message for everyone in this tick.
     pub status: Option<Vec<u8>>,
     pub(super) space: Space,
@@ -31,7 +32,7 @@ pub(crate) struct Stage {
     long_records: Vec<u8>,
     pub(super) extras: HashMap<Handle, Extra>,
     pub(super) changed_data: Vec<DataId>,
-    pub(super) outbox: Outbox,
+    pub outbox: Outbox,
     /// The notes that go to everyone.
     pub(super) broadcasts: Vec<u32>,
 }
@@ -154,6 +155,7 @@ impl Stage {
             seconds_per_tick: 0.0,
             generation: 1,
             schema_json,
+            room: String::new(),
             status: None,
             space,
             seen: Vec::new(),
