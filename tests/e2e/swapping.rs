@@ -81,7 +81,7 @@ async fn a_bad_build_is_refused_and_the_players_notice_nothing() {
         (Vec::new(), "the old game stays", "it is empty"),
         (shop::old(Flaw::Panics), "tick 1 of its rehearsal", "the shop is on fire"),
         (shop::old(Flaw::Hangs), "tick 1 of its rehearsal", "tick_budget"),
-        (shop::old(Flaw::RefusesToLoad), "of its rehearsal", "the shop is closed"),
+        (shop::old(Flaw::RefusesToLoad), "didn't start", "the shop is closed"),
         (std::fs::read(wasm("swarm")).unwrap(), "kind Crate: dropped", "--allow-data-loss"),
     ] {
         shop.deploy(&build);

@@ -11,9 +11,9 @@ use crate::framing::Header;
 
 /// An embedder's process may not ignore SIGPIPE, as Rust's own `main` does.
 #[cfg(target_os = "linux")]
-pub(crate) const SEND_FLAGS: i32 = rustix::net::SendFlags::NOSIGNAL.bits() as i32;
+const SEND_FLAGS: i32 = rustix::net::SendFlags::NOSIGNAL.bits() as i32;
 #[cfg(not(target_os = "linux"))]
-pub(crate) const SEND_FLAGS: i32 = 0;
+const SEND_FLAGS: i32 = 0;
 
 #[derive(Default)]
 pub(crate) struct Outbox {

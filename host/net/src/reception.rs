@@ -1,8 +1,8 @@
 //! From an HTTP request to a WebSocket that no room has yet.
 
 use std::any::Any;
-use std::io::{self, Read};
-use std::net::{Shutdown, SocketAddr};
+use std::io;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
@@ -16,8 +16,7 @@ use hyper_util::rt::TokioIo;
 use hyper_util::server::conn::auto;
 use socket2::Socket;
 use tickhost_wire::{ClientMessage, Close, CloseCode, Hello};
-use tokio::io::Interest;
-use tokio::io::unix::AsyncFd;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpStream, UnixStream};
 use tokio::sync::Semaphore;
 use tungstenite::handshake::server::create_response_with_body;
@@ -25,7 +24,7 @@ use tungstenite::handshake::server::create_response_with_body;
 use crate::acceptor::{Arrival, Door, Pump};
 use crate::framing::{self, Decoder};
 use crate::gate::{Gate, Pass};
-use crate::outbox::{SEND_FLAGS, lost};
+use crate::outbox::lost;
 use crate::{NetConfig, origin};
 
 /// How many refused clients at once get time to read why. Beyond that, we write and hang up.
@@ -51,11 +50,29 @@ pub struct Visitor {
 }
 
 struct Line {
-    socket: AsyncFd<Socket>,
+    stream: Box<dyn Stream>,
+    peer: Option<IpAddr>,
     /// All that has been read. The room's transport decodes it again.
     early_bytes: Vec<u8>,
     pump: Option<Pump>,
     reception: Reception,
+}
+
+/// A socket that tokio can let go of.
+trait Stream: AsyncRead + AsyncWrite + Unpin + Send {
+    fn into_socket(self: Box<Self>) -> io::Result<Socket>;
+}
+
+impl Stream for TcpStream {
+    fn into_socket(self: Box<Self>) -> io::Result<Socket> {
+        self.into_std().map(Socket::from)
+    }
+}
+
+impl Stream for UnixStream {
+    fn into_socket(self: Box<Self>) -> io::Result<Socket> {
+        self.into_std().map(Socket::from)
+    }
 }
 
 impl Reception {
@@ -95,8 +112,7 @@ impl Reception {
                 Ok(line) => line,
                 Err(error) => return reception.log_refusal(&error.to_string()),
             };
-            let peer = peer.or_else(|| Some(line.socket.get_ref().peer_addr().ok()?.as_socket()?.ip()));
-            match reception.0.gate.enter(peer) {
+            match reception.0.gate.enter(peer.or(line.peer)) {
                 Ok(pass) => receive(Visitor { line, pass }).await,
                 Err(reason) => {
                     reception.log_refusal(&reason);
@@ -151,14 +167,11 @@ impl Visitor {
         let (line, close) = {
             let mut waiting = door.waiting();
             let Some(close) = waiting.shut.clone() else {
-                let Line { socket, early_bytes, pump, .. } = line;
-                return waiting.arrivals.push(Arrival {
-                    socket: socket.into_inner(),
-                    early_bytes,
-                    pass,
-                    pump,
-                    ticket,
-                });
+                let Line { stream, early_bytes, pump, reception, .. } = line;
+                return match stream.into_socket() {
+                    Ok(socket) => waiting.arrivals.push(Arrival { socket, early_bytes, pass, pump, ticket }),
+                    Err(error) => reception.log_refusal(&error.to_string()),
+                };
             };
             (line, close)
         };
@@ -169,10 +182,17 @@ impl Visitor {
 
 impl Line {
     fn new(upgraded: Upgraded, reception: Reception) -> io::Result<Self> {
-        let (socket, early_bytes, pump) = match into_tcp(upgraded) {
+        Ok(match into_tcp(upgraded) {
             Ok((stream, early_bytes)) => {
                 stream.set_nodelay(true)?;
-                (stream.into_std()?.into(), early_bytes.to_vec(), None)
+                let peer = stream.peer_addr().ok().map(|peer| peer.ip());
+                Self {
+                    stream: Box::new(stream),
+                    peer,
+                    early_bytes: early_bytes.to_vec(),
+                    pump: None,
+                    reception,
+                }
             }
             Err(upgraded) => {
                 let (ours, mut theirs) = UnixStream::pair()?;
@@ -180,17 +200,15 @@ impl Line {
                     // The transport learns of an error when `theirs` closes.
                     _ = tokio::io::copy_bidirectional(&mut TokioIo::new(upgraded), &mut theirs).await;
                 }));
-                (ours.into_std()?.into(), Vec::new(), Some(pump))
+                Self {
+                    stream: Box::new(ours),
+                    peer: None,
+                    early_bytes: Vec::new(),
+                    pump: Some(pump),
+                    reception,
+                }
             }
-        };
-        Ok(Self { socket: AsyncFd::new(socket)?, early_bytes, pump, reception })
-    }
-
-    async fn read(&self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.socket.async_io(Interest::READABLE, |mut socket| socket.read(buffer)).await? {
-            0 => Err(io::ErrorKind::UnexpectedEof.into()),
-            count => Ok(count),
-        }
+        })
     }
 
     async fn first_message(&mut self) -> Result<Vec<u8>, Close> {
@@ -209,25 +227,24 @@ impl Line {
                 ));
             }
             fresh.resize(1024, 0);
-            let count = self.read(&mut fresh).await.map_err(|error| lost(&error))?;
+            let count = self.stream.read(&mut fresh).await.map_err(|error| lost(&error))?;
+            if count == 0 {
+                return Err(lost(&io::ErrorKind::UnexpectedEof.into()));
+            }
             fresh.truncate(count);
             self.early_bytes.extend(&fresh);
         }
     }
 
     /// Closing a socket with unread input resets it, which can destroy the reason on its way.
-    async fn refuse(self, close: &Close) {
+    async fn refuse(mut self, close: &Close) {
         let (desk, farewell) = (&self.reception.0, framing::farewell(close));
         let permit = desk.lingering_refusals.try_acquire();
         let leave = async {
-            let mut rest = farewell.as_slice();
-            while !rest.is_empty() {
-                let send = |socket: &Socket| socket.send_with_flags(rest, SEND_FLAGS);
-                rest = &rest[self.socket.async_io(Interest::WRITABLE, send).await?..];
-            }
-            self.socket.get_ref().shutdown(Shutdown::Write)?;
-            while permit.is_ok() {
-                self.read(&mut [0; 1024]).await?;
+            self.stream.write_all(&farewell).await?;
+            self.stream.shutdown().await?;
+            if permit.is_ok() {
+                tokio::io::copy(&mut self.stream, &mut tokio::io::sink()).await?;
             }
             io::Result::Ok(())
         };

@@ -191,7 +191,12 @@ mod tests {
         let (plain, hosted) = (Configs::default(), Configs::hosted());
         for (plain, hosted) in Limit::all(&plain).zip(Limit::all(&hosted)) {
             let row = manual.lines().find_map(|line| line.strip_prefix(&format!("| `{}` | ", plain.name())));
-            let cell = row.expect(plain.name()).split(" |").next().unwrap().replace([',', ' ', ')'], "");
+            let cell = row
+                .unwrap_or_else(|| panic!("{plain}"))
+                .split(" |")
+                .next()
+                .unwrap()
+                .replace([',', ' ', ')'], "");
             let (first, second) = cell.split_once('(').unwrap_or((&cell, &cell));
             assert_eq!([first, second], [plain.value(), hosted.value()], "{}", plain.name());
         }

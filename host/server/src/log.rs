@@ -37,10 +37,6 @@ impl Logger {
         self.host(Level::Error, text);
     }
 
-    pub fn warn(&self, text: impl Display) {
-        self.host(Level::Warning, text);
-    }
-
     pub fn info(&self, text: impl Display) {
         self.host(Level::Information, text);
     }

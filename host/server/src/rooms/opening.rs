@@ -212,7 +212,7 @@ impl Directory {
             },
         );
         (config.name, config.settings) = (name.into(), state.settings.clone());
-        (config.utc_ms, config.stopwatch) = (RealClock::default().utc_ms(), Some(now));
+        (config.utc_ms, config.stopwatch) = (RealClock::default().utc_ms(), Some(now as _));
         (config.record, config.defer_loading) = (self.options.record.is_some(), self.account.is_tenant());
         config
     }
