@@ -2,6 +2,7 @@
 
 mod collision;
 mod floor;
+mod hosting;
 mod live;
 mod load;
 mod process;
@@ -28,6 +29,10 @@ enum Benchmark {
     Live(live::Options),
     /// Kill a saving server at random moments
     Kills(live::kills::Options),
+    /// Serve a thousand rooms, beside the floor
+    Rooms(hosting::Options),
+    /// Time a good room beside twenty greedy tenants
+    Greedy(hosting::greedy::Options),
     /// The server that only writes, which `load` starts
     #[command(hide = true)]
     Floor(floor::Options),
@@ -42,6 +47,8 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Collision(options) => collision::run(&options),
         Benchmark::Live(options) => live::run(&options),
         Benchmark::Kills(options) => live::kills::run(&options),
+        Benchmark::Rooms(options) => hosting::run(&options),
+        Benchmark::Greedy(options) => hosting::greedy::run(&options),
         Benchmark::Floor(options) => floor::run(&options),
     }
 }

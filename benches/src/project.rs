@@ -40,6 +40,10 @@ impl Project {
         self.build(&root().join("examples/swarm"))
     }
 
+    pub fn fixture(&self, name: &str) -> Result<PathBuf> {
+        self.build(&root().join("tests/games").join(name))
+    }
+
     /// Swarm with one field of each mover widened, and one added.
     pub fn migrated_game(&self) -> Result<Vec<u8>> {
         let (mut source, folder) =

@@ -33,22 +33,32 @@ export function folderOf(example) {
  * @param {string} example Its name, or the absolute path of a component.
  * @param {string[]} options
  */
-export async function startGame(test, example, ...options) {
+export function startGame(test, example, ...options) {
+  return startServer(test, "run", isAbsolute(example) ? example : folderOf(example), ...options);
+}
+
+/**
+ * @param {TestContext} test
+ * @param {string[]} words
+ */
+export async function startServer(test, ...words) {
   const binary = process.env.TICKHOST;
   assert.ok(binary, "set TICKHOST to the server's binary, such as target/debug/tickhost");
   // A browser on a busy machine must not be timed out.
   const patience = ["--limit=hello_timeout=5min", "--limit=idle_timeout=5min"];
-  const game = isAbsolute(example) ? example : folderOf(example);
-  const server = spawn(binary, ["run", game, "--addr=127.0.0.1:0", ...options, ...patience]);
+  const server = spawn(binary, [...words, "--addr=127.0.0.1:0", ...patience]);
   let log = "";
   server.stderr.on("data", (text) => (log += text));
   await once(server, "spawn");
   const ended = once(server, "close");
   test.after(() => server.kill("SIGKILL"));
 
+  /** @type {string[]} */
+  const lines = [];
   /** @type {string} */
   const url = await new Promise((resolve, reject) => {
     createInterface(server.stdout).on("line", (line) => {
+      lines.push(line);
       const address = /^listening on (\S+)/.exec(line)?.[1];
       if (address) resolve(address);
     });
@@ -56,6 +66,8 @@ export async function startGame(test, example, ...options) {
   });
   return {
     url,
+    /** @param {string} prefix Of a line that it printed as it started. */
+    said: (prefix) => lines.find((line) => line.startsWith(prefix))?.slice(prefix.length),
     /** Stops the server as Ctrl-C does, and checks that nothing went wrong in it. */
     async stop() {
       server.kill("SIGINT");

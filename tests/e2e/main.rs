@@ -3,7 +3,9 @@
 mod bad_files;
 mod commands;
 mod hostile_guests;
+mod hosting;
 mod replaying;
+mod rooms;
 mod saving;
 mod sdk_calls;
 mod sdk_tick;

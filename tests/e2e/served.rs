@@ -7,16 +7,17 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
-use tickhost_client::{Client, Hello};
+use tickhost_client::{Client, ClientError, Close, Hello};
 
 use crate::support::tickhost;
 
 /// It only ends a test that hangs.
-const PATIENCE: Duration = Duration::from_secs(600);
+pub const PATIENCE: Duration = Duration::from_secs(600);
 
 pub struct Served {
     pub child: Child,
     pub stdout: BufReader<ChildStdout>,
+    said: String,
     pub address: String,
     log: Option<Receiver<String>>,
 }
@@ -32,12 +33,20 @@ impl Served {
     pub fn start(mut command: Command) -> Self {
         command.args(["--limit=hello_timeout=5min", "--limit=idle_timeout=5min"]);
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let (mut stdout, mut line) = (BufReader::new(child.stdout.take().unwrap()), String::new());
-        stdout.read_line(&mut line).unwrap();
-        let Some(address) = line.trim_end().strip_prefix("listening on http://") else {
-            panic!("it didn't start: {}", std::io::read_to_string(child.stderr.take().unwrap()).unwrap());
-        };
-        Self { child, stdout, address: address.into(), log: None }
+        let (mut stdout, mut said) = (BufReader::new(child.stdout.take().unwrap()), String::new());
+        while !said.contains("listening on") {
+            if stdout.read_line(&mut said).unwrap() == 0 {
+                panic!("it didn't start: {}", std::io::read_to_string(child.stderr.take().unwrap()).unwrap());
+            }
+        }
+        let mut served = Self { child, stdout, said, address: String::new(), log: None };
+        served.address = served.said("listening on http://").unwrap();
+        served
+    }
+
+    /// The rest of a line that it printed as it started.
+    pub fn said(&self, prefix: &str) -> Option<String> {
+        self.said.lines().find_map(|line| line.strip_prefix(prefix)).map(str::to_owned)
     }
 
     pub async fn join(&self) -> Client {
@@ -89,4 +98,48 @@ impl Drop for Served {
         _ = self.child.kill();
         _ = self.child.wait();
     }
+}
+
+pub async fn end_of(client: &mut Client) -> Close {
+    loop {
+        match client.next().await {
+            Ok(_) => {}
+            Err(ClientError::Closed(close)) => return close,
+            Err(other) => panic!("{other}"),
+        }
+    }
+}
+
+/// Why a join failed, as `code: reason`.
+#[track_caller]
+pub fn refusal(joined: Result<Client, ClientError>) -> String {
+    match joined {
+        Err(ClientError::Closed(close)) => close.to_string(),
+        Err(other) => panic!("{other}"),
+        Ok(client) => panic!("it joined {}", client.mirror().room()),
+    }
+}
+
+/// Asks another process until it gives the answer.
+#[track_caller]
+pub fn eventually<T>(mut ask: impl FnMut() -> Option<T>) -> T {
+    let started = std::time::Instant::now();
+    loop {
+        if let Some(answer) = ask() {
+            return answer;
+        }
+        assert!(started.elapsed() < PATIENCE / 5, "it never happened");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// The status and the body.
+pub fn http(method: &str, url: &str, headers: &[(&str, &str)], body: &[u8]) -> (u16, String) {
+    let config = ureq::Agent::config_builder().http_status_as_error(false).max_redirects(0).proxy(None);
+    let request = headers
+        .iter()
+        .fold(ureq::http::Request::builder(), |request, (key, value)| request.header(*key, *value));
+    let mut response =
+        config.build().new_agent().run(request.method(method).uri(url).body(body).unwrap()).unwrap();
+    (response.status().as_u16(), response.body_mut().read_to_string().unwrap())
 }

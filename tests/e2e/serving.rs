@@ -5,10 +5,10 @@ use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 
 use rustix::process::Signal;
-use tickhost_client::{Client, ClientError, Close, CloseCode, Mirror, MirrorError, Update, Value};
+use tickhost_client::{Client, Close, CloseCode, Mirror, MirrorError, Update, Value};
 use tungstenite::client::IntoClientRequest;
 
-use crate::served::Served;
+use crate::served::{Served, end_of};
 use crate::support::{assert_has, fails, json, tickhost, wasm};
 
 impl Served {
@@ -38,16 +38,6 @@ impl Served {
 
 fn run(game: &str, flags: &str) -> Command {
     crate::served::run(&wasm(game), flags)
-}
-
-async fn end_of(client: &mut Client) -> Close {
-    loop {
-        match client.next().await {
-            Ok(_) => {}
-            Err(ClientError::Closed(close)) => return close,
-            Err(other) => panic!("{other}"),
-        }
-    }
 }
 
 #[tokio::test]

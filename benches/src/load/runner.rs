@@ -89,7 +89,7 @@ impl Runner {
         command
     }
 
-    fn bots(&self) -> Command {
+    pub fn bots(&self) -> Command {
         let mut command = Command::new(&self.tickhost);
         command.arg("bots");
         command
@@ -97,9 +97,19 @@ impl Runner {
 
     fn measure(&self, server: &mut Command, bots: Command, workload: &Workload) -> Result<Sample> {
         let (server, url) = listen(server)?;
+        self.measure_running(&server, &url, bots, workload)
+    }
+
+    pub fn measure_running(
+        &self,
+        server: &Process,
+        url: &str,
+        bots: Command,
+        workload: &Workload,
+    ) -> Result<Sample> {
         let logged = || format!("the run failed; the server's log ends with:\n{}", server.last_words());
         let mut bots =
-            join(bots, &url, workload, workload.clients, self.window + MARGIN).with_context(logged)?;
+            join(bots, url, workload, workload.clients, self.window + MARGIN).with_context(logged)?;
         let (before, started) = (server.cpu_times()?, Instant::now());
         std::thread::sleep(self.window);
         let cores = server.cpu_times()?.since(&before).div_duration_f64(started.elapsed());

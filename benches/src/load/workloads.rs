@@ -36,14 +36,16 @@ pub const SWARM: Workload = Workload {
     ],
 };
 
+pub const ROOM: Workload = Workload {
+    name: "room",
+    settings: "movers=200 side=500 radius=0",
+    clients: 16,
+    targets: &[(Measure::CpuOverFloor, 2.0), (Measure::BytesPerUpdate, 9.5)],
+    ..SWARM
+};
+
 pub static ALL: [Workload; 6] = [
-    Workload {
-        name: "room",
-        settings: "movers=200 side=500 radius=0",
-        clients: 16,
-        targets: &[(Measure::CpuOverFloor, 2.0), (Measure::BytesPerUpdate, 9.5)],
-        ..SWARM
-    },
+    ROOM,
     SWARM,
     Workload { name: "swarm-input", input: true, targets: &[(Measure::CpuOverFloor, 2.0)], ..SWARM },
     Workload {

@@ -1,5 +1,6 @@
 //! A server with a native game, on a manual clock and an in-memory transport.
 
+mod directory;
 mod pacing;
 mod saves;
 mod sessions;

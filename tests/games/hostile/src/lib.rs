@@ -26,10 +26,18 @@ struct Trace {
     text: String,
 }
 
+#[derive(Timer)]
+struct Never;
+
 #[game(entities(Trace), data(Counts), settings(Config))]
 impl Hostile {
     fn on_start(world: &mut World) {
-        commit(&world.settings::<Config>().start);
+        let deed = world.settings::<Config>().start.clone();
+        if let Some(what) = deed.strip_prefix("fill ") {
+            fill(world, what).unwrap_or_else(log::error);
+        } else if !deed.is_empty() {
+            println!("outcome: {}", commit(&deed));
+        }
     }
 
     fn on_tick(world: &mut World) -> Result<()> {
@@ -45,6 +53,21 @@ impl Hostile {
         let outcome = commit(&String::from_utf8_lossy(bytes));
         Ok(raw::events::send_raw(session.to_raw(), outcome.as_bytes())?)
     }
+
+    #[timer]
+    fn never(_: &mut World, _: Never) {}
+}
+
+/// Makes the host hold more and more, until it refuses.
+fn fill(world: &mut World, what: &str) -> Result<()> {
+    loop {
+        match what {
+            "entities" => drop(world.create_many((0..1000).map(|_| Trace::default()).collect())?),
+            "strings" => drop(world.create(Trace { text: "x".repeat(100_000) })?),
+            "timers" => drop(world.start_timer(When::after(1e6), Never)?),
+            _ => raw::events::broadcast_raw(&[0; 10_000])?,
+        }
+    }
 }
 
 fn commit(deed: &str) -> String {
@@ -55,6 +78,9 @@ fn commit(deed: &str) -> String {
         "sleep" => std::thread::sleep(Duration::from_secs(24 * 3600)),
         "print" => println!("{object}"),
         "flood" => (0..20_000).for_each(|_| println!("{:100}", "flood")),
+        "work" => (0..object.parse().unwrap_or(0u32)).for_each(|step| _ = black_box(step)),
+        "shout" => _ = raw::events::broadcast_raw(&[0; 50_000]),
+        "hoard" => std::mem::forget(black_box(Vec::<u8>::with_capacity(1 << 20))),
         "recurse" => _ = recurse(0),
         "spin" => for_ever(|| black_box(())),
         "spin-in-host" => for_ever(|| _ = raw::entities::create_many(0, 0, 100_000, &[0; 99_999])),
