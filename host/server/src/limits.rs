@@ -55,9 +55,10 @@ const LIMITS: &[&[Entry]] = limits! {
     ];
     rooms: [max_rooms, max_running_rooms, empty_timeout];
     quotas: [
-        tick_budget_percent, max_tick_rate, room_cpu_per_second, tenant_cpu_per_second, room_bytes_per_second,
-        tenant_bytes_per_second, tenant_memory_bytes, tenant_sessions, tenant_log_bytes_per_second,
-        tenant_storage_bytes, max_upload_bytes, max_files, max_games, max_versions, max_tokens
+        tick_budget_percent, max_tick_rate, room_cpu_per_second, tenant_cpu_per_second,
+        tenant_request_cpu_per_second, room_bytes_per_second, tenant_bytes_per_second, tenant_memory_bytes,
+        tenant_sessions, tenant_log_bytes_per_second, tenant_storage_bytes, max_upload_bytes, max_files,
+        max_games, max_versions, max_tokens
     ];
     net: [
         max_connections, max_connections_per_address, max_message_bytes, max_read_bytes_per_tick,

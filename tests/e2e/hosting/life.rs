@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 use super::Hosted;
 use crate::served::{end_of, eventually, http, refusal};
 use crate::shop::{self, Flaw, NOTHING, count, ledger, until};
-use crate::support::{assert_has, fails, json, succeeds};
+use crate::support::{assert_has, fails, json, patched, succeeds};
 
 impl Hosted {
     /// The tenant `studio`, with version 1 of its game deployed from the command line, and a page.
@@ -127,6 +127,26 @@ async fn a_room_that_cannot_take_the_new_version_stays_on_its_own() {
 
     assert!(hosted.join("studio/game/ws").await.unwrap().mirror().data("Till").is_some());
     assert_has(hosted.logged("studio", "stays on version 1")["text"].as_str().unwrap(), &["is no price"]);
+}
+
+#[tokio::test]
+async fn an_unloaded_room_holds_no_version_back_and_a_setting_none_out() {
+    let hosted = Hosted::start("--limit=empty_timeout=100ms --limit=max_versions=2");
+    let lobby = |mode| patched("lobby", "LOBBY-MODE:0", mode);
+    hosted.tenant("studio", json!({}), &lobby("LOBBY-MODE:1"));
+    fails(&mut hosted.command("games set studio/game --set colour=red"), &["no setting \"colour\""]);
+    fails(&mut hosted.command("rooms create studio/game/old --set colour=red"), &["no setting \"colour\""]);
+    succeeds(&mut hosted.command("games set studio/game --set mode=duel"));
+    succeeds(&mut hosted.command("rooms create studio/game/old"));
+    eventually(|| (hosted.get("/studio/games/game/rooms/old")["state"] == "unloaded").then_some(()));
+
+    for wasm in [lobby("LOBBY-MODE:2"), shop::old(Flaw::None)] {
+        assert_eq!(hosted.upload("studio", &wasm).0, 200);
+        hosted.call("POST", "/studio/games/game/deploy", json!({"allow_data_loss": true}));
+    }
+    let kept = hosted.get("/studio/games/game")["versions"].clone();
+    assert_eq!([&kept[0]["version"], &kept[1]["version"], &kept[2]], [&json!(2), &json!(3), &Json::Null]);
+    assert_eq!(ledger(&hosted.join("studio/game/ws/old").await.unwrap())["restored"], 1);
 }
 
 #[tokio::test]

@@ -28,6 +28,20 @@ pub enum StartError {
     Restore(SwapError),
 }
 
+impl StartError {
+    /// Fails for the first key that isn't one of the game's settings.
+    pub fn check_settings<'a>(
+        schema: &Schema,
+        mut keys: impl Iterator<Item = &'a String>,
+    ) -> Result<(), Self> {
+        let Some(known) = &schema.settings else { return Ok(()) };
+        keys.find(|key| !known.contains(key)).map_or(Ok(()), |key| {
+            let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+            Err(Self::Setting { key: key.clone(), known })
+        })
+    }
+}
+
 impl Room {
     /// Runs `on-load`. [`Room::output`] then has what that did, as tick 0.
     pub fn new(game: Box<dyn Game>, config: RoomConfig) -> Result<Self, StartError> {
@@ -99,11 +113,6 @@ fn starting_schema(game: &dyn Game, config: &RoomConfig) -> Result<Arc<Schema>, 
     if schema.tick_rate.is_nan() || schema.validate().is_err() {
         return Err(StartError::TickRate(schema.tick_rate));
     }
-    if let Some(known) = &schema.settings
-        && let Some(key) = config.settings.keys().find(|key| !known.contains(key))
-    {
-        let known = if known.is_empty() { "none".into() } else { known.join(", ") };
-        return Err(StartError::Setting { key: key.clone(), known });
-    }
+    StartError::check_settings(&schema, config.settings.keys())?;
     Ok(schema.into())
 }

@@ -41,6 +41,13 @@ pub(crate) struct Standing {
     pub is_light: bool,
 }
 
+/// What anyone may ask of a game. Each has a rate of its own, so that a flood of one leaves the other alone.
+#[derive(Clone, Copy)]
+pub(crate) enum Chore {
+    Join,
+    List,
+}
+
 pub(crate) struct Meter(Mutex<Readings>);
 
 #[derive(Default)]
@@ -49,6 +56,7 @@ struct Readings {
     cpu: Rate,
     frames: Rate,
     files: Rate,
+    chores: [Rate; 2],
     total_cpu: Duration,
     total_bytes: u64,
     /// CPU seconds, with the older ones fading, as of this time.
@@ -65,7 +73,7 @@ impl Meter {
     pub fn reconfigure(&self, quotas: &Quotas) {
         let mut readings = lock(&self.0);
         readings.quotas = quotas.clone();
-        (readings.cpu, readings.frames, readings.files) = Default::default();
+        (readings.cpu, readings.frames, readings.files, readings.chores) = Default::default();
     }
 
     /// `on_pool` says that other accounts' ticks may have waited for it.
@@ -88,6 +96,17 @@ impl Meter {
 
     pub fn may_send_files(&self) -> bool {
         lock(&self.0).files.debt(now()).is_none()
+    }
+
+    pub fn charge_chore(&self, chore: Chore, time: Duration) {
+        let Readings { chores, total_cpu, quotas, .. } = &mut *lock(&self.0);
+        let rate = quotas.tenant_request_cpu_per_second.as_secs_f64();
+        chores[chore as usize].charge(now(), time.as_secs_f64(), rate);
+        *total_cpu += time;
+    }
+
+    pub fn may_do(&self, chore: Chore) -> bool {
+        lock(&self.0).chores[chore as usize].debt(now()).is_none()
     }
 
     /// When its rooms may tick again, and the quota that keeps them from it.

@@ -9,7 +9,8 @@ use std::sync::{Arc, Mutex};
 
 pub(crate) use lane::Lane;
 pub(crate) use logbook::{Line, LogBook};
-pub(crate) use meter::{Meter, Rate, Standing};
+pub(crate) use meter::{Chore, Meter, Rate, Standing};
+use tickhost_sandbox::thread_time;
 use tickhost_wire::{Close, CloseCode};
 
 use crate::{Configs, lock};
@@ -35,6 +36,8 @@ pub struct Account {
     pub(crate) running_rooms: Gauge,
     pub(crate) sessions: Gauge,
     pub(crate) memory: Gauge,
+    /// The part of `memory` in rooms that are closing for its quota.
+    pub(crate) closing_memory: Gauge,
     pub(crate) storage: Gauge,
 }
 
@@ -64,6 +67,7 @@ impl Account {
             running_rooms: Gauge::default(),
             sessions: Gauge::default(),
             memory: Gauge::default(),
+            closing_memory: Gauge::default(),
             storage: Gauge::default(),
             tenant,
             meter,
@@ -89,9 +93,28 @@ impl Account {
         if self.is_tenant() { limit } else { usize::MAX }
     }
 
+    pub(crate) fn is_suspended(&self) -> bool {
+        self.suspended.load(Ordering::SeqCst)
+    }
+
+    /// Does work for a client who has no session yet, within the quota for that.
+    pub(crate) fn serve<T>(&self, chore: Chore, work: impl FnOnce() -> T) -> Result<T, Close> {
+        if self.is_suspended() {
+            return Err(Close::new(CloseCode::QUOTA, SUSPENDED));
+        }
+        if self.is_tenant() && !self.meter.may_do(chore) {
+            let limit = self.configs().quotas.tenant_request_cpu_per_second;
+            let reason = format!("too many requests: tenant_request_cpu_per_second is {limit:?}");
+            return Err(Close::new(CloseCode::QUOTA, reason));
+        }
+        let (started, result) = (thread_time(), work());
+        self.meter.charge_chore(chore, thread_time().saturating_sub(started));
+        Ok(result)
+    }
+
     /// Fails if the account may start nothing new for now.
     pub(crate) fn check_standing(&self) -> Result<(), Close> {
-        if self.suspended.load(Ordering::SeqCst) {
+        if self.is_suspended() {
             return Err(Close::new(CloseCode::QUOTA, SUSPENDED));
         }
         if self.is_tenant() && self.meter.is_deep_in_debt() {

@@ -186,14 +186,16 @@ impl HostedGame {
         Ok(deployed?)
     }
 
+    /// Call this once it is erased.
+    pub fn clear(&self) {
+        self.directory.clear();
+        lock(&self.versions).clear();
+    }
+
     /// Returns the edits that erase it.
     pub fn close_for_good(&self) -> Vec<Edit> {
         self.directory.close("the game was deleted");
-        let versions = lock(&self.versions);
-        let bundles = versions
-            .values()
-            .inspect(|version| version.release())
-            .map(|version| Edit::Delete(version.key.clone()));
-        bundles.chain(self.directory.erasure()).chain([Edit::Delete(self.own_key())]).collect()
+        let bundles: Vec<_> = lock(&self.versions).values().map(|it| Edit::Delete(it.key.clone())).collect();
+        bundles.into_iter().chain(self.directory.erasure()).chain([Edit::Delete(self.own_key())]).collect()
     }
 }

@@ -24,6 +24,7 @@ use tickhost_net::Reception;
 use tickhost_sandbox::{LoadError, Sandbox};
 use tokens::{Grant, Scope, Tokens};
 
+use crate::rooms::Unloading;
 use crate::storage::read_all;
 use crate::{Configs, Scheduler, Store, StoreError, lock};
 
@@ -78,8 +79,10 @@ struct Services {
     store: Arc<dyn Store>,
     scheduler: Scheduler,
     sandbox: Sandbox,
-    /// Held while a module compiles, which bounds the memory of all compilers together.
-    compiling: Mutex<()>,
+    /// Each is held while a module compiles, which bounds the memory of all compilers together. Stored versions have
+    /// their own, so that no room's load waits for a stranger's upload.
+    compiling_upload: Mutex<()>,
+    compiling_stored: Mutex<()>,
 }
 
 impl Hosting {
@@ -95,7 +98,9 @@ impl Hosting {
         let (scheduler, sandbox) =
             (Scheduler::start(config.threads, true)?, Sandbox::new(config.configs.sandbox.clone())?);
         let (reception, tokens) = (Reception::new(&config.configs.net), Tokens::open(store.clone())?);
-        let services = Arc::new(Services { config, store, scheduler, sandbox, compiling: Mutex::default() });
+        let (compiling_upload, compiling_stored) = Default::default();
+        let services =
+            Arc::new(Services { config, store, scheduler, sandbox, compiling_upload, compiling_stored });
         let mut tenants = BTreeMap::new();
         for (name, record) in read_all::<TenantRecord>(&*services.store, tenant::PREFIX)? {
             tenants.insert(name.clone(), Tenant::open(&services, name, record)?);
@@ -131,14 +136,10 @@ impl Hosting {
     /// Closes and saves every room. Returns whether all saves worked.
     pub fn shut_down(&self, reason: &str) -> bool {
         let tenants = self.0.all_tenants();
-        std::thread::scope(|scope| {
-            let close = |tenant: &Arc<Tenant>| {
-                tenant.games().iter().filter(|game| !game.directory.close(reason)).count() == 0
-            };
-            let closing: Vec<_> = tenants.iter().map(|tenant| scope.spawn(move || close(tenant))).collect();
-            closing.into_iter().map(|thread| thread.join().unwrap_or(false)).filter(|saved| !saved).count()
-                == 0
-        })
+        let games = tenants.iter().flat_map(|tenant| tenant.games());
+        let saved = Unloading::wait(games.map(|game| game.directory.begin_closing(reason)));
+        tenants.iter().for_each(|tenant| tenant.account.settle());
+        saved
     }
 }
 

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use axum::Router;
+use axum::body::{Body, Bytes};
 use axum::extract::Request;
-use axum::http::{HeaderName, HeaderValue, Method, StatusCode, header};
+use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
+use futures_util::TryStreamExt;
 
 use super::Host;
 use super::game::HostedGame;
@@ -100,10 +102,8 @@ async fn file(game: Arc<HostedGame>, path: String, mut request: Request) -> Resp
     };
     // After going back a version, the files can be older than those that a browser has.
     request.headers_mut().remove(header::IF_MODIFIED_SINCE);
-    let has_body = request.method() == Method::GET;
+    // Only what is sent counts, or asking for a large file and hanging up would use up the rate for free.
+    let charge = move |chunk: &Bytes| account.meter.charge_file(chunk.len() as u64);
     let response = tickhost_net::static_file(folder, path, request).await;
-    let length =
-        response.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
-    account.meter.charge_file(length.filter(|_| has_body).unwrap_or(0));
-    response
+    response.map(|body| Body::from_stream(body.into_data_stream().inspect_ok(charge)))
 }

@@ -11,11 +11,12 @@ use tokio::sync::Semaphore;
 use super::game::{GameRecord, HostedGame};
 use super::{ApiError, Services, check_name};
 use crate::account::SUSPENDED;
+use crate::rooms::Unloading;
 use crate::storage::read_all;
 use crate::{Account, Configs, Edit, Limit, StoreError, lock};
 
 pub(super) const PREFIX: &str = "tenant/";
-/// Requests with its tokens that the admin API works on at once.
+/// Requests with its tokens that the admin API works on at once, and separately those that wait for its log.
 const MAX_REQUESTS: usize = 16;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -34,6 +35,7 @@ pub(super) struct Tenant {
     /// Held while its games change. It is true once the tenant is deleted.
     changing: Mutex<bool>,
     pub requests: Arc<Semaphore>,
+    pub followers: Arc<Semaphore>,
     pub uploads: Arc<Semaphore>,
 }
 
@@ -72,10 +74,11 @@ impl Tenant {
         for (game, record) in read_all(&*services.store, &HostedGame::key(&name, ""))? {
             games.insert(game.clone(), HostedGame::open(services, &account, game, record)?);
         }
-        let [requests, uploads] = [MAX_REQUESTS, 1].map(|permits| Arc::new(Semaphore::new(permits)));
+        let [requests, followers, uploads] =
+            [MAX_REQUESTS, MAX_REQUESTS, 1].map(|permits| Arc::new(Semaphore::new(permits)));
         let (services, record, games, changing) =
             (services.clone(), record.into(), games.into(), false.into());
-        Ok(Arc::new(Self { name, account, services, record, games, changing, requests, uploads }))
+        Ok(Arc::new(Self { name, account, services, record, games, changing, requests, followers, uploads }))
     }
 
     pub fn record(&self) -> TenantRecord {
@@ -83,7 +86,7 @@ impl Tenant {
     }
 
     pub fn is_suspended(&self) -> bool {
-        self.account.suspended.load(Ordering::SeqCst)
+        self.account.is_suspended()
     }
 
     pub fn game(&self, name: &str) -> Option<Arc<HostedGame>> {
@@ -106,11 +109,14 @@ impl Tenant {
         self.services.store.apply(&[new.put(&self.name)])?;
         self.account.reconfigure(new.configs(&self.services));
         self.account.suspended.store(new.suspended, Ordering::SeqCst);
+        let suspended = new.suspended;
         *record = new;
-        if record.suspended {
-            self.games()
-                .iter()
-                .for_each(|game| _ = game.directory.unload_all(&Close::new(CloseCode::QUOTA, SUSPENDED)));
+        drop(record);
+        if suspended {
+            let close = Close::new(CloseCode::QUOTA, SUSPENDED);
+            Unloading::wait(self.games().iter().map(|game| game.directory.unload_all(&close)));
+            // A room that saw the suspension first is closing by itself.
+            self.account.loads.run(|| ());
         }
         Ok(())
     }
@@ -148,6 +154,7 @@ impl Tenant {
     pub fn delete_game(&self, game: &HostedGame) -> Result<(), ApiError> {
         self.services.store.apply(&game.close_for_good())?;
         lock(&self.games).remove(&game.name);
+        game.clear();
         Ok(())
     }
 
@@ -168,6 +175,7 @@ impl Tenant {
         )?;
         *deleted = true;
         lock(&self.games).clear();
+        games.iter().for_each(|game| game.clear());
         Ok(())
     }
 }

@@ -12,6 +12,7 @@ use super::game::{GameRecord, HostedGame};
 use super::tokens::sha256;
 use super::{ApiError, Bundle, Services};
 use crate::account::Held;
+use crate::rooms::Need;
 use crate::{Account, Build, Clock, Edit, RealClock, lock};
 
 pub(super) const SITES: &str = "sites";
@@ -75,7 +76,9 @@ impl Version {
         if let Some((module, _)) = &*cached {
             return Ok(module.clone());
         }
-        let module = self.with_bundle(|bundle| compile(&self.services, &self.account, bundle.wasm))?;
+        let module = self.with_bundle(|bundle| {
+            compile(&self.services, &self.services.compiling_stored, &self.account, bundle.wasm)
+        })?;
         // A guest's `describe` could answer differently each time, and the quotas went by its first answer.
         if *module.schema() != *self.schema {
             return Err(format!(
@@ -103,7 +106,7 @@ impl Version {
     }
 
     /// Drops what can be made again. Rooms that run the module keep it.
-    pub fn release(&self) {
+    fn release(&self) {
         lock(&self.module).take();
         lock(&self.site).take().into_iter().for_each(|folder| drop(fs::remove_dir_all(folder)));
     }
@@ -119,10 +122,16 @@ impl Version {
     }
 }
 
+impl Drop for Version {
+    fn drop(&mut self) {
+        self.release();
+    }
+}
+
 /// Call this from one of the account's lanes, since it runs the game's `describe`.
-fn compile(services: &Services, account: &Account, wasm: &[u8]) -> Result<Module, String> {
+fn compile(services: &Services, turn: &Mutex<()>, account: &Account, wasm: &[u8]) -> Result<Module, String> {
     let sandbox = services.sandbox.with_config(account.configs().sandbox.clone());
-    let _turn = (!sandbox.has_compiled(wasm)).then(|| lock(&services.compiling));
+    let _turn = (!sandbox.has_compiled(wasm)).then(|| lock(turn));
     account.check_standing().map_err(|close| close.reason)?;
     sandbox.load(wasm).map_err(|error| format!("game.wasm: {error}"))
 }
@@ -135,13 +144,13 @@ impl HostedGame {
         let wasm = Bundle::parse(&upload, quotas.max_files).map_err(ApiError::invalid)?.wasm.to_vec();
         account.check_standing()?;
 
-        let in_use: Vec<_> =
-            self.directory.versions_in_use().into_iter().chain(record.history.last().copied()).collect();
+        let needs = self.needs();
+        let need = |number: &u64| needs.iter().filter(|it| it.0 == *number).map(|it| it.1).max();
         let excess = (record.versions.len() + 1).saturating_sub(quotas.max_versions);
         let mut idle: Vec<_> =
-            record.versions.keys().copied().filter(|number| !in_use.contains(number)).collect();
+            record.versions.keys().copied().filter(|number| need(number) < Some(Need::Pinned)).collect();
         // Failed attempts mustn't push out the versions that one can go back to.
-        idle.sort_by_key(|number| record.history.contains(number));
+        idle.sort_by_key(|number| (need(number), record.history.contains(number)));
         let dropped =
             idle.get(..excess).ok_or_else(|| ApiError::quota("max_versions", quotas.max_versions))?;
         let freed: usize =
@@ -151,7 +160,8 @@ impl HostedGame {
             account.storage.try_hold(growth, quotas.tenant_storage_bytes, "tenant_storage_bytes")?;
 
         let owner = account.clone();
-        let module = account.rehearsals.run(move || compile(&services, &owner, &wasm));
+        let module =
+            account.rehearsals.run(move || compile(&services, &services.compiling_upload, &owner, &wasm));
         let module = module
             .ok_or_else(|| ApiError::internal("loading an upload panicked"))?
             .map_err(ApiError::refused)?;
@@ -179,17 +189,23 @@ impl HostedGame {
             record,
             old_keys.into_iter().map(Edit::Delete).chain([Edit::Put(version.key.clone(), upload)]).collect(),
         )?;
+        self.directory.forget(dropped);
         let mut versions = lock(&self.versions);
-        dropped.iter().filter_map(|number| versions.remove(number)).for_each(|version| version.release());
+        versions.retain(|number, _| !dropped.contains(number));
         versions.insert(number, version);
         Ok(number)
     }
 
+    fn needs(&self) -> Vec<(u64, Need)> {
+        let current = self.record().history.last().map(|&number| (number, Need::Running));
+        self.directory.needs().into_iter().chain(current).collect()
+    }
+
     pub(super) fn release_idle_versions(&self) {
-        let (in_use, current) = (self.directory.versions_in_use(), self.record().history.last().copied());
-        let idle =
-            |version: &&Arc<Version>| !in_use.contains(&version.number) && current != Some(version.number);
-        let idle: Vec<_> = lock(&self.versions).values().filter(idle).cloned().collect();
+        let mut in_memory = self.needs();
+        in_memory.retain(|(_, need)| matches!(need, Need::Running | Need::Previous));
+        let is_idle = |version: &&Arc<Version>| in_memory.iter().all(|it| it.0 != version.number);
+        let idle: Vec<_> = lock(&self.versions).values().filter(is_idle).cloned().collect();
         idle.iter().for_each(|version| version.release());
     }
 }

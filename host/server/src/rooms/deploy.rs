@@ -80,7 +80,10 @@ impl Directory {
         if options.rooms.is_none() {
             let mut state = self.state();
             state.build = Some(build.clone());
-            state.rooms.values_mut().for_each(|entry| entry.record.pinned = false);
+            state
+                .rooms
+                .values_mut()
+                .for_each(|entry| (entry.record.pinned, entry.has_failed) = (false, false));
         }
         let mut others = self.running(options);
         others.retain(|live| !deployed.rooms.contains_key(&live.name));
@@ -169,8 +172,7 @@ impl Directory {
         let outcomes = rooms.iter().zip(asked).filter_map(|(live, asked)| {
             let outcome =
                 asked.recv().ok()??.map_err(SwapError::Cancelled).and_then(|pending| pending.wait());
-            // This also waits until the room has told the directory of its new build.
-            live.with_server(|_| (live.name.clone(), outcome.map(|swapped| swapped.tick)))
+            live.end_swap().map(|()| (live.name.clone(), outcome.map(|swapped| swapped.tick)))
         });
         outcomes.collect()
     }

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::mpsc::Receiver;
+use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 
 use serde::{Deserialize, Serialize};
+use tickhost_room::Listing;
 use tickhost_wire::{Close, CloseCode};
 
 use super::live::{Ending, Live};
@@ -64,7 +66,11 @@ pub(super) struct Entry {
     /// What it runs, or last ran. None if it never has, or that version is gone.
     pub build: Option<Build>,
     pub live: Option<Arc<Live>>,
+    /// What it may go back to, while it is loaded.
+    pub previous_version: Option<u64>,
     pub paused: bool,
+    /// Whether its last load failed, so that only its name leads to it.
+    pub has_failed: bool,
     /// Whether it has never started, so that it goes again if that fails.
     pub is_new: bool,
     pub saves: Option<Saves>,
@@ -93,6 +99,36 @@ pub(super) struct Record {
     pub pinned: bool,
     pub locked: bool,
     pub labels: BTreeMap<String, String>,
+}
+
+impl Record {
+    pub fn list(&mut self, listing: &Listing) {
+        (self.locked, self.labels) = (listing.locked, listing.labels.clone());
+    }
+}
+
+/// Rooms that are being saved and unloaded.
+#[must_use]
+pub(crate) struct Unloading(Vec<Receiver<bool>>);
+
+impl Unloading {
+    /// Returns whether all saves worked.
+    pub fn wait(all: impl IntoIterator<Item = Self>) -> bool {
+        let rooms: Vec<_> = all.into_iter().flat_map(|it| it.0).collect();
+        rooms.into_iter().filter(|saved| saved.recv() != Ok(true)).count() == 0
+    }
+}
+
+/// How much a version is needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Need {
+    /// An unloaded room falls back to it if it can't migrate.
+    Fallback,
+    /// A running room may go back to it.
+    Previous,
+    /// An unloaded room stays on it.
+    Pinned,
+    Running,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -185,32 +221,54 @@ impl Directory {
 
     /// Ends every session, saves and unloads every room, and takes no more joins. Returns whether all saves worked.
     pub fn close(self: &Arc<Self>, reason: &str) -> bool {
-        let close = Close::new(CloseCode::SHUTDOWN, reason);
-        self.state().closed = Some(close.clone());
-        let saved = self.unload_all(&close);
+        let saved = Unloading::wait([self.begin_closing(reason)]);
         self.account.settle();
         saved
     }
 
-    pub(crate) fn unload_all(self: &Arc<Self>, close: &Close) -> bool {
+    pub(crate) fn begin_closing(self: &Arc<Self>, reason: &str) -> Unloading {
+        let close = Close::new(CloseCode::SHUTDOWN, reason);
+        self.state().closed = Some(close.clone());
+        self.unload_all(&close)
+    }
+
+    pub(crate) fn unload_all(self: &Arc<Self>, close: &Close) -> Unloading {
         let mut state = self.state();
         let names: Vec<_> = state.rooms.keys().cloned().collect();
-        let closing: Vec<_> = names
-            .iter()
-            .filter_map(|name| self.unload(&mut state, name, Ending::Saved(close.clone())))
-            .collect();
+        let unload = |name: &String| self.unload(&mut state, name, Ending::Saved(close.clone()));
+        Unloading(names.iter().filter_map(unload).collect())
+    }
+
+    /// What deletes all that the store has of a tenant's game's rooms. Close it first.
+    pub(crate) fn erasure(&self) -> [Edit; 2] {
+        [Edit::DeleteUnder(self.key("")), Edit::DeleteSavesUnder(self.path(""))]
+    }
+
+    /// Frees its quotas at once, while connections and the scheduler may hold on to it for a moment.
+    pub(crate) fn clear(&self) {
+        let mut state = self.state();
+        let gone = (std::mem::take(&mut state.rooms), state.build.take());
         drop(state);
-        closing.into_iter().filter(|saved| saved.recv() != Ok(true)).count() == 0
+        drop(gone);
     }
 
-    /// What deletes all that the store has of its rooms. Close it first.
-    pub(crate) fn erasure(&self) -> Vec<Edit> {
-        self.state().rooms.keys().flat_map(|name| self.erasure_of(name)).collect()
+    /// The versions that its rooms need. One may come several times.
+    pub(crate) fn needs(&self) -> Vec<(u64, Need)> {
+        let of_room = |entry: &Entry| {
+            let unloaded = if entry.record.pinned { Need::Pinned } else { Need::Fallback };
+            let own = (entry.record.version, entry.live.as_ref().map_or(unloaded, |_| Need::Running));
+            [Some(own), entry.previous_version.map(|version| (version, Need::Previous))]
+        };
+        self.state().rooms.values().flat_map(of_room).flatten().collect()
     }
 
-    /// The versions that its rooms run or last ran.
-    pub(crate) fn versions_in_use(&self) -> Vec<u64> {
-        self.state().rooms.values().map(|entry| entry.record.version).collect()
+    /// Lets go of versions that are no longer stored.
+    pub(crate) fn forget(&self, versions: &[u64]) {
+        let is_gone = |build: &mut Build| versions.contains(&build.version);
+        let gone: Vec<_> =
+            self.state().rooms.values_mut().map(|entry| entry.build.take_if(is_gone)).collect();
+        // The last reference to a version deletes its files, which the lock shouldn't wait for.
+        drop(gone);
     }
 
     pub(crate) fn metrics(&self) -> Metrics {
@@ -219,6 +277,14 @@ impl Directory {
 
     pub(super) fn state(&self) -> MutexGuard<'_, State> {
         lock(&self.state)
+    }
+
+    pub(super) fn try_state(&self) -> Option<MutexGuard<'_, State>> {
+        match self.state.try_lock() {
+            Ok(state) => Some(state),
+            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+            Err(TryLockError::WouldBlock) => None,
+        }
     }
 
     pub(crate) fn logger(&self, room: Option<&str>) -> Logger {
@@ -231,7 +297,18 @@ impl Directory {
         let store = self.options.store.clone().filter(|_| !record.spec.temporary);
         let mut saves = store.map(|store| Saves::new(store, self.path(name)));
         saves.iter_mut().for_each(|saves| saves.charge_to(&self.account, 0));
-        Entry { record, build: None, live: None, paused: false, is_new: true, saves, _count: count }
+        let (build, live, previous_version, paused, has_failed) = Default::default();
+        Entry {
+            record,
+            build,
+            live,
+            previous_version,
+            paused,
+            has_failed,
+            is_new: true,
+            saves,
+            _count: count,
+        }
     }
 
     /// `TENANT/GAME/ROOM`, or just the room if there is no tenant.

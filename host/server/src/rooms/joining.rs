@@ -1,7 +1,6 @@
 //! From a client's request to a seat in a room.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use tickhost_net::{Door, Visitor};
 use tickhost_schema::{Rooms, Schema, SecondLogin};
@@ -10,7 +9,7 @@ use tickhost_wire::{Close, CloseCode, Hello, User};
 use super::directory::{Entry, State};
 use super::request::{Create, RoomRequest};
 use super::{Directory, MAIN_ROOM, RoomInfo, RoomSpec, Seat, Seating};
-use crate::account::SUSPENDED;
+use crate::account::Chore;
 use crate::lock;
 
 const MAX_LISTED: usize = 200;
@@ -23,7 +22,7 @@ impl Directory {
     pub(super) async fn receive(self: Arc<Self>, mut visitor: Visitor, request: Result<RoomRequest, String>) {
         let hello = visitor.hello(self.account.configs().server.hello_timeout).await;
         let request = request.map_err(|reason| Close::new(CloseCode::MALFORMED, reason));
-        match hello.and_then(|hello| self.seat(&request?, &hello)) {
+        match hello.and_then(|hello| self.account.serve(Chore::Join, || self.seat(&request?, &hello))?) {
             Ok((door, seat)) => visitor.enter(&door, Some(Box::new(seat))).await,
             Err(close) => visitor.refuse(&close).await,
         }
@@ -52,9 +51,6 @@ impl Directory {
 
         let mut state = self.state();
         state.closed.clone().map_or(Ok(()), Err)?;
-        if self.account.suspended.load(Ordering::SeqCst) {
-            return Err(Close::new(CloseCode::QUOTA, SUSPENDED));
-        }
         let build = state
             .build
             .as_ref()
@@ -114,7 +110,8 @@ impl Directory {
             let is_own =
                 entry.live.as_ref().zip(earlier).is_some_and(|(live, own)| Arc::ptr_eq(&live.seating, own));
             let seats = entry.live.as_ref().map_or(usize::MAX, |live| live.seats);
-            match entry.record.locked {
+            // An unloaded room may unlock as it loads, and otherwise refuses the join itself.
+            match entry.record.locked && entry.live.is_some() {
                 true => Err(Close::new(CloseCode::FULL, "the room is locked")),
                 _ if players(entry) < seats || is_own => Ok(()),
                 _ => Err(Close::new(
@@ -148,7 +145,7 @@ impl Directory {
                 let has_seats =
                     request.seats.is_none_or(|seats| self.seats(state.build.as_ref(), spec) == seats);
                 !spec.private
-                    && !entry.paused
+                    && !(entry.paused || entry.has_failed || entry.record.locked)
                     && has_settings
                     && has_seats
                     && request.has_labels(&entry.record.labels)

@@ -66,7 +66,10 @@ impl Keys {
                     Err(ErrorKind::ExpiredSignature) => return Err("the token has expired".into()),
                     Err(ErrorKind::ImmatureSignature) => return Err("the token isn't valid yet".into()),
                     Err(ErrorKind::InvalidIssuer) => return Err("the token is from another issuer".into()),
-                    Err(ErrorKind::InvalidAudience) => return Err("the token is for another audience".into()),
+                    Err(ErrorKind::InvalidAudience) => {
+                        let hint = if rules.aud.is_none() { ": the game names none" } else { "" };
+                        return Err(format!("the token is for another audience{hint}"));
+                    }
                     Err(ErrorKind::MissingRequiredClaim(claim) | ErrorKind::InvalidClaimFormat(claim)) => {
                         return Err(format!("the token has no proper `{claim}`"));
                     }

@@ -13,13 +13,15 @@ use tickhost_wire::{Close, CloseCode};
 use super::agenda::Task;
 use super::directory::{Entry, State};
 use super::{Build, Directory, MAIN_ROOM, Seating};
-use crate::account::{Held, Rate, Standing};
+use crate::account::{Held, Rate, SUSPENDED, Standing};
 use crate::clock::now;
 use crate::server::Ticked;
 use crate::{Configs, Limit, PendingSwap, Server, SwapOptions, lock};
 
 /// Rooms whose deadlines lie this close together tick in one wake-up, since waking costs more than a small room.
 const SLOT: Duration = Duration::from_millis(2);
+/// How long a room stays off the pool after a long tick. Otherwise a short tick would win the way back for the next long one.
+const SLOW_FOR: Duration = Duration::from_secs(10);
 
 pub(super) struct Live {
     pub name: String,
@@ -43,7 +45,9 @@ struct Running {
     cpu: Rate,
     bytes: Rate,
     memory: Held,
-    last_cost: Duration,
+    /// The same amount, once the room is closing for it.
+    closing_memory: Option<Held>,
+    slow_until: Duration,
     occupied_at: Duration,
 }
 
@@ -96,7 +100,7 @@ impl Live {
 
     pub fn begin(self: &Arc<Self>, server: Server, build: Build) {
         let memory = self.directory.account.memory.hold(server.room().memory_bytes());
-        let (incoming, previous, told, cpu, bytes, last_cost) = Default::default();
+        let (incoming, previous, told, cpu, bytes, closing_memory, slow_until) = Default::default();
         let running = Running {
             server,
             build,
@@ -106,7 +110,8 @@ impl Live {
             cpu,
             bytes,
             memory,
-            last_cost,
+            closing_memory,
+            slow_until,
             occupied_at: now(),
         };
         self.publish(lock(&self.running).insert(running));
@@ -132,6 +137,11 @@ impl Live {
         let running = running.as_mut()?;
         running.incoming = Some(build.clone());
         Some(game.map(|game| running.server.handle().swap(game, options)))
+    }
+
+    /// Waits until the room has told the directory of the swap's outcome. None if the room has closed.
+    pub fn end_swap(&self) -> Option<()> {
+        lock(&self.running).as_mut().map(|running| running.incoming = None)
     }
 
     /// Runs a tick, if the room's quotas allow. Returns when to come again, if the caller is to see to that.
@@ -160,18 +170,22 @@ impl Live {
         let configs = account.configs();
         running.server.prepare();
         if account.is_tenant() {
+            if account.is_suspended() {
+                return self.leave(Ending::Saved(Close::new(CloseCode::QUOTA, SUSPENDED)));
+            }
             let own = [(&running.cpu, "room_cpu_per_second"), (&running.bytes, "room_bytes_per_second")];
             let debts = own.into_iter().filter_map(|(rate, name)| Some((rate.debt(now)?, name)));
-            if let Some((until, name)) = debts.chain(account.meter.debt(now)).max() {
+            let awaits_memory =
+                account.closing_memory.get() > 0 && account.memory.get() > configs.quotas.tenant_memory_bytes;
+            let memory = awaits_memory.then_some((now + SLOT, "tenant_memory_bytes"));
+            if let Some((until, name)) = debts.chain(account.meter.debt(now)).chain(memory).max() {
                 let limit = Limit::all(&configs).find(|limit| limit.name() == name)?;
                 lock(&self.directory.metrics).dropped_ticks +=
                     running.server.skip_to(until, &limit.to_string());
                 return Some(());
             }
             // A load has a budget of its own, and the host's part of a tick has none.
-            if on_pool
-                && (running.server.room().will_load() || running.last_cost > 2 * configs.sandbox.tick_budget)
-            {
+            if on_pool && (running.server.room().will_load() || now < running.slow_until) {
                 return self.hand_to_lane(|live| live.turn(false));
             }
         }
@@ -182,12 +196,11 @@ impl Live {
         if running.server.room().world().listing().ended {
             let mut state = self.directory.state();
             self.entry(&mut state)?;
-            self.directory.remove(&mut state, &self.name, Close::new(CloseCode::ENDED, "the room has ended"));
+            self.directory.remove(&mut state, &self.name, super::opening::ended());
             return None;
         }
         if account.is_tenant() {
-            running.last_cost = thread_time().saturating_sub(started);
-            self.charge(running, &ticked, &configs, on_pool)?;
+            self.charge(running, &ticked, thread_time().saturating_sub(started), &configs, on_pool)?;
         }
         self.mind_emptiness(running, now, &configs)
     }
@@ -197,24 +210,29 @@ impl Live {
         self: &Arc<Self>,
         running: &mut Running,
         ticked: &Ticked,
+        cost: Duration,
         configs: &Configs,
         on_pool: bool,
     ) -> Option<()> {
         let (account, quotas, now) = (&self.directory.account, &configs.quotas, now());
-        running.cpu.charge(now, running.last_cost.as_secs_f64(), quotas.room_cpu_per_second.as_secs_f64());
+        running.cpu.charge(now, cost.as_secs_f64(), quotas.room_cpu_per_second.as_secs_f64());
         running.bytes.charge(now, ticked.written.bytes as f64, quotas.room_bytes_per_second as f64);
         account.meter.charge_frames(ticked.written.bytes);
         if on_pool {
-            account.meter.charge_cpu(running.last_cost, true);
+            account.meter.charge_cpu(cost, true);
+        }
+        if cost > 2 * configs.sandbox.tick_budget {
+            running.slow_until = now + SLOW_FOR;
         }
         let (before, after) =
             (running.memory.amount(), running.server.room().memory_bytes() + ticked.written.backlog);
         running.memory.set(after);
-        if after > before && account.memory.get() > quotas.tenant_memory_bytes {
+        let staying = account.memory.get().saturating_sub(account.closing_memory.get());
+        if after > before && staying > quotas.tenant_memory_bytes {
             let reason = format!("a quota is used up: tenant_memory_bytes is {}", quotas.tenant_memory_bytes);
             self.directory.logger(Some(&self.name)).error(format_args!("the room is closed, since {reason}"));
-            // It is as good as gone, and the tenant's other rooms shouldn't close for it too.
-            running.memory.set(0);
+            // The tenant's other rooms wait for it to go, rather than close too.
+            running.closing_memory = Some(account.closing_memory.hold(after));
             return self.leave(Ending::Saved(Close::new(CloseCode::QUOTA, reason)));
         }
         Some(())
@@ -293,24 +311,30 @@ impl Live {
         if let Some(next) = next {
             running.previous = Some(std::mem::replace(&mut running.build, next));
         }
-        running.told = Some((listing.clone(), paused));
-        let mut state = self.directory.state();
+        // A client's request may hold the directory, and the next tick can tell it just as well.
+        let state = if is_new_build { Some(self.directory.state()) } else { self.directory.try_state() };
+        let Some(mut state) = state else { return };
+        let is_swap = running.told.replace((listing.clone(), paused)).is_some() && is_new_build;
         let current = state.build.as_ref().map(|build| build.version);
-        if let Some(entry) = self.entry(&mut state) {
-            (entry.record.locked, entry.record.labels) = (listing.locked, listing.labels.clone());
-            (entry.paused, entry.is_new) = (paused, false);
-            if is_new_build {
-                (entry.record.version, entry.build) = (running.build.version, Some(running.build.clone()));
-                entry.record.pinned = current != Some(running.build.version);
-            }
+        let Some(entry) = self.entry(&mut state) else { return };
+        entry.record.list(listing);
+        (entry.paused, entry.is_new, entry.has_failed) = (paused, false, false);
+        if is_new_build {
+            (entry.record.version, entry.build) = (running.build.version, Some(running.build.clone()));
+            entry.record.pinned = current != Some(running.build.version);
+            entry.previous_version = running.previous.as_ref().map(|build| build.version);
+        }
+        if is_swap {
+            let (directory, name) = (self.directory.clone(), self.name.clone());
+            self.directory.account.loads.spawn(move || directory.store_records(&[name]));
         }
     }
 
-    /// Call this from the lane for loads. Returns whether the world is saved, or was not to be.
-    pub fn finish(&self, ending: Ending) -> bool {
+    /// Call this from the lane for loads. Returns whether the world is saved, or was not to be, and its last listing.
+    pub fn finish(&self, ending: Ending) -> (bool, Option<Arc<Listing>>) {
         let (running, account) = (lock(&self.running).take(), &self.directory.account);
         lock(&self.count).take();
-        let Some(Running { mut server, .. }) = running else { return true };
+        let Some(Running { mut server, .. }) = running else { return (true, None) };
         let close = match &ending {
             Ending::Saved(close) | Ending::Unsaved(close) => close.clone(),
             Ending::Broken => Close::new(CloseCode::GAME_FAILED, "the server failed in this room"),
@@ -322,9 +346,10 @@ impl Live {
             };
             catch_unwind(AssertUnwindSafe(wind_up)).unwrap_or(false)
         };
+        let listing = (!matches!(ending, Ending::Broken)).then(|| server.room().world().listing().clone());
         let (mut peers, ends) = (server.into_peers(), now() + account.configs().server.shutdown_grace);
         peers.close_all(&close);
         account.farewells.spawn(move || peers.finish(&close, ends.saturating_sub(now())));
-        saved
+        (saved, listing)
     }
 }

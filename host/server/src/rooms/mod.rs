@@ -17,6 +17,7 @@ mod site;
 pub use build::Build;
 pub use deploy::{DeployError, DeployOptions, Deployed};
 pub use directory::{Directory, DirectoryOptions, MAIN_ROOM, RoomInfo, RoomSpec};
+pub(crate) use directory::{Need, Unloading};
 pub use keys::Keys;
 pub(crate) use metrics::{LATENESS_SECONDS, Metrics};
 pub use opening::OpenError;

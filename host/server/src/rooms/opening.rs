@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 
 use tickhost_net::{Transport, WebSocketTransport};
-use tickhost_room::{Room, RoomConfig, StartError};
+use tickhost_room::{Listing, Room, RoomConfig, StartError};
 use tickhost_schema::migration::{Change, Plan};
 use tickhost_wire::{Close, CloseCode};
 
@@ -52,6 +52,9 @@ impl Directory {
                 CloseCode::DENIED,
                 "there is a room of that name already",
             )));
+        }
+        if let Some(build) = &state.build {
+            StartError::check_settings(&build.schema, spec.settings.keys())?;
         }
         self.add(&mut state, name, spec).map_err(OpenError::Refused)?;
         let loading = self.load(&mut state, name, None);
@@ -121,7 +124,7 @@ impl Directory {
         };
         let mut state = self.state();
         if let Some(entry) = live.entry(&mut state) {
-            entry.live = None;
+            (entry.live, entry.has_failed) = (None, !matches!(error, OpenError::Refused(_)));
             entry.is_new.then(|| state.rooms.remove(&live.name));
         }
         drop(state);
@@ -191,13 +194,6 @@ impl Directory {
         builds.dedup_by_key(|build| build.version);
         config.settings.extend(spec.settings.clone());
         (config.seed, config.limits.max_sessions) = (spec.seed.unwrap_or(config.seed), live.seats);
-        if !entry.is_new {
-            // A later version may have dropped a setting that the room was created with.
-            let known = builds.first().and_then(|build| build.schema.settings.as_ref());
-            config.settings.retain(|key, _| {
-                !spec.settings.contains_key(key) || known.is_none_or(|known| known.contains(key))
-            });
-        }
         Ok(Recipe { builds, config, saves: entry.saves.clone() })
     }
 
@@ -220,10 +216,15 @@ impl Directory {
     pub(super) fn start_room(
         &self,
         build: &Build,
-        config: RoomConfig,
+        mut config: RoomConfig,
         snapshot: Option<tickhost_room::Snapshot>,
     ) -> Result<Room, OpenError> {
         let game = build.game(&self.account).map_err(OpenError::Other)?;
+        if let Some(known) = &build.schema.settings {
+            // Stored settings may be for another version. Only those of the server's own flags must all be known.
+            let flags = &self.account.configs().room.settings;
+            config.settings.retain(|key, _| known.contains(key) || flags.contains_key(key));
+        }
         Ok(match snapshot {
             Some(snapshot) => Room::restore(game, config, snapshot, build.allow_data_loss)?,
             None => Room::new(game, config)?,
@@ -239,13 +240,25 @@ impl Directory {
     ) -> Option<Receiver<bool>> {
         let entry = state.rooms.get_mut(name)?;
         let (live, directory) = (entry.live.take()?, self.clone());
-        entry.paused = false;
+        (entry.paused, entry.previous_version) = (false, None);
         entry.record.spec.temporary.then(|| state.rooms.remove(name));
         Some(self.account.loads.spawn(move || {
-            let saved = live.finish(ending);
+            let (saved, listing) = live.finish(ending);
+            listing.into_iter().for_each(|listing| directory.note_last_listing(&live.name, &listing));
             directory.store_records(std::slice::from_ref(&live.name));
             saved
         }))
+    }
+
+    /// A game may change its listing, or end, as its last players leave.
+    fn note_last_listing(self: &Arc<Self>, name: &str, listing: &Listing) {
+        let mut state = self.state();
+        match state.rooms.get_mut(name) {
+            Some(entry) if entry.record.spec.temporary || entry.is_new => {}
+            Some(_) if listing.ended => drop(self.remove(&mut state, name, ended())),
+            Some(entry) => entry.record.list(listing),
+            None => {}
+        }
     }
 
     pub(super) fn remove(
@@ -264,6 +277,10 @@ impl Directory {
             })
         }))
     }
+}
+
+pub(super) fn ended() -> Close {
+    Close::new(CloseCode::ENDED, "the room has ended")
 }
 
 fn wait(loading: Result<(Arc<Live>, Option<Loading>), Close>) -> Result<(), OpenError> {

@@ -14,6 +14,7 @@ use tickhost_net::{NetConfig, Reception};
 
 use super::request::RoomRequest;
 use super::{Directory, RoomInfo, Scheduler};
+use crate::account::Chore;
 
 /// How long every thread may be stuck before the health check fails.
 const MAX_STALL: Duration = Duration::from_secs(5);
@@ -69,18 +70,26 @@ impl Site {
         if let Err(reason) = tickhost_net::check_origin(request.headers(), &self.allowed_origins) {
             return (StatusCode::FORBIDDEN, reason).into_response();
         }
-        let public = |RoomInfo { name, players, seats, locked, labels, settings, .. }| json!({"name": name, "players": players, "seats": seats, "locked": locked, "labels": labels, "settings": settings});
+        let list = |wanted| {
+            let rooms: Vec<_> = self.directory.listed(&wanted).into_iter().map(public).collect();
+            json!({"rooms": rooms}).to_string()
+        };
         let mut response = match RoomRequest::parse(None, request.uri().query()) {
-            Ok(wanted) => {
-                let rooms: Vec<_> = self.directory.listed(&wanted).into_iter().map(public).collect();
-                ([(header::CONTENT_TYPE, "application/json")], json!({"rooms": rooms}).to_string())
-                    .into_response()
-            }
+            Ok(wanted) => match self.directory.account.serve(Chore::List, || list(wanted)) {
+                Ok(json) => ([(header::CONTENT_TYPE, "application/json")], json).into_response(),
+                Err(close) => (StatusCode::TOO_MANY_REQUESTS, close.reason).into_response(),
+            },
             Err(reason) => (StatusCode::BAD_REQUEST, reason).into_response(),
         };
         response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
         response
     }
+}
+
+fn public(RoomInfo { name, players, seats, locked, labels, settings, .. }: RoomInfo) -> serde_json::Value {
+    json!({
+        "name": name, "players": players, "seats": seats, "locked": locked, "labels": labels, "settings": settings,
+    })
 }
 
 impl Scheduler {

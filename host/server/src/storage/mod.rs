@@ -42,8 +42,12 @@ pub enum Edit {
     Put(String, Vec<u8>),
     /// It needn't be there.
     Delete(String),
+    /// Every record whose key starts with this, which is ASCII.
+    DeleteUnder(String),
     /// All of a room's saves, and its used ids.
     DeleteSaves(String),
+    /// Those of every room whose name starts with this, which is ASCII.
+    DeleteSavesUnder(String),
 }
 
 impl Edit {

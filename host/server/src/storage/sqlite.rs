@@ -180,6 +180,11 @@ impl Store for SqliteStore {
                         transaction.execute("REPLACE INTO records VALUES (?, ?)", params![key, value])?
                     }
                     Edit::Delete(key) => transaction.execute("DELETE FROM records WHERE key = ?", [key])?,
+                    Edit::DeleteUnder(prefix) => delete_under(&transaction, "records", "key", prefix)?,
+                    Edit::DeleteSavesUnder(prefix) => {
+                        delete_under(&transaction, "saves", "room", prefix)?;
+                        delete_under(&transaction, "rooms", "name", prefix)?
+                    }
                     Edit::DeleteSaves(room) => {
                         transaction.execute("DELETE FROM saves WHERE room = ?", [room])?;
                         transaction.execute("DELETE FROM rooms WHERE name = ?", [room])?
@@ -189,6 +194,11 @@ impl Store for SqliteStore {
             transaction.commit()
         })
     }
+}
+
+fn delete_under(connection: &Connection, table: &str, column: &str, prefix: &str) -> rusqlite::Result<usize> {
+    let sql = format!("DELETE FROM {table} WHERE {column} >= ?1 AND {column} < ?1 || char(0x10ffff)");
+    connection.execute(&sql, [prefix])
 }
 
 /// Saves hold the tokens of the players who were there.

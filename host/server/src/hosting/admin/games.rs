@@ -9,11 +9,12 @@ use super::{Answer, Call, patch};
 use crate::hosting::ApiError;
 use crate::hosting::game::{Auth, HostedGame};
 use crate::rooms::is_room_name;
-use crate::{DeployOptions, Deployed, RoomSpec};
+use crate::{DeployOptions, Deployed, RoomSpec, StartError};
 
 const MAX_REHEARSAL_TICKS: usize = 200;
 /// Every room keeps its settings in memory, loaded or not.
 const MAX_ROOM_BYTES: usize = 8 << 10;
+const MAX_ROOM_SETTINGS: usize = 32;
 
 fn describe(call: &Call, game: &HostedGame) -> Json {
     let (record, tenant) = (game.record(), call.param("tenant"));
@@ -58,16 +59,13 @@ pub fn configure(call: Call) -> Answer {
     let (Body { settings, allowed_origins, auth }, _change) = (call.json()?, call.tenant()?.begin_change()?);
     call.tenant()?.with_game(call.param("game"), |game| {
         let record = game.record();
-        let known =
-            record.history.last().and_then(|current| record.versions.get(current)?.schema.settings.as_ref());
-        let unknown = settings
-            .iter()
-            .find(|(key, value)| value.is_some() && known.is_some_and(|known| !known.contains(key)));
-        if let Some(((key, _), known)) = unknown.zip(known) {
-            return Err(ApiError::invalid(format!(
-                "the game has no setting {key:?}; it has [{}]",
-                known.join(", ")
-            )));
+        // One for another version may be set ahead of a deploy or a rollback.
+        let schemas = || record.versions.values().rev().map(|version| &*version.schema);
+        for key in settings.iter().filter(|(_, value)| value.is_some()).map(|(key, _)| key) {
+            let check = |schema| StartError::check_settings(schema, [key].into_iter());
+            if !schemas().any(|schema| check(schema).is_ok()) {
+                schemas().try_for_each(check).map_err(ApiError::invalid)?;
+            }
         }
         game.configure(|record| {
             patch(&mut record.settings, settings);
@@ -145,9 +143,9 @@ pub fn list_rooms(call: Call) -> Answer {
 pub fn create_room(call: Call) -> Answer {
     let (spec, game): (RoomSpec, _) = (call.json()?, call.game()?);
     is_room_name(call.param("room")).map_err(ApiError::invalid)?;
-    if spec.seats == Some(0) || call.body.len() > MAX_ROOM_BYTES {
+    if spec.seats == Some(0) || spec.settings.len() > MAX_ROOM_SETTINGS || call.body.len() > MAX_ROOM_BYTES {
         return Err(ApiError::invalid(format!(
-            "a room needs a seat, and at most {MAX_ROOM_BYTES} bytes of settings"
+            "a room needs a seat, and at most {MAX_ROOM_SETTINGS} settings in {MAX_ROOM_BYTES} bytes"
         )));
     }
     game.directory.create(call.param("room"), spec)?;

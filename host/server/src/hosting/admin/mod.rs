@@ -126,14 +126,14 @@ async fn handle(
     require(&grant, who, scope)?;
 
     let own = grant.tenant.as_ref().and_then(|name| host.tenant(name));
-    if method != Method::GET
-        && own.as_ref().is_some_and(|own| own.is_suspended())
-        && !path.contains_key("token")
-    {
+    // Nothing may keep a tenant from revoking a stolen token, least of all that token.
+    let own = own.filter(|_| !path.contains_key("token"));
+    if method != Method::GET && own.as_ref().is_some_and(|own| own.is_suspended()) {
         return Err(ApiError::forbidden(SUSPENDED));
     }
     let uploads = tenant.as_ref().filter(|_| takes == Takes::Upload);
-    let gates = own.iter().map(|own| &own.requests).chain(uploads.map(|tenant| &tenant.uploads));
+    let gate = own.as_ref().map(|own| if takes == Takes::Waiting { &own.followers } else { &own.requests });
+    let gates = gate.into_iter().chain(uploads.map(|tenant| &tenant.uploads));
     let permits = gates.map(|gate| gate.clone().try_acquire_owned()).collect::<Result<Vec<_>, _>>();
     let busy = |_| {
         ApiError::new(StatusCode::TOO_MANY_REQUESTS, "quota", "this tenant has too many requests under way")
