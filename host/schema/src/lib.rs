@@ -24,8 +24,8 @@ pub use error::{Error, ErrorCode, Result};
 pub use ids::{CommandId, DataId, EntityId, EventId, FieldId, KindId, SessionId, TimerId};
 pub use rooms::{Players, Rooms, SecondLogin};
 pub use schema::{
-    Audience, Command, Datum, Field, Hook, Interest, Kind, Message, Migration, Schema, SchemaError, Shape,
-    SyncMode,
+    Audience, Command, Datum, Field, Hook, Interest, Kind, Lane, Message, Migration, Schema, SchemaError,
+    Shape, SyncMode,
 };
 pub use types::{Member, Type};
 pub use validate::{MAX_POSITION, MAX_STEPS, MAX_TICK_RATE};

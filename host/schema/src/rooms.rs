@@ -29,11 +29,13 @@ pub struct Players {
     /// Whether a client may play without a token that proves a user.
     pub anonymous: bool,
     pub second_login: SecondLogin,
+    /// How long a session outlasts its connection. With 0 it doesn't.
+    pub grace_seconds: u32,
 }
 
 impl Default for Players {
     fn default() -> Self {
-        Self { anonymous: true, second_login: SecondLogin::default() }
+        Self { anonymous: true, second_login: SecondLogin::default(), grace_seconds: 20 }
     }
 }
 

@@ -48,6 +48,9 @@ pub enum Hook {
     OnConnect,
     OnDisconnect,
     OnMessage,
+    OnDatagram,
+    OnAway,
+    OnBack,
     OnContacts,
     OnHandOver,
 }
@@ -99,6 +102,9 @@ pub struct Kind {
     /// The phases that `on-contact` is called for.
     #[serde(default)]
     pub contacts: Vec<Phase>,
+    /// Whether the host remembers where its entities lately were, for lag compensation.
+    #[serde(default)]
+    pub rewind: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -150,6 +156,45 @@ pub struct Command {
     /// The kind of entity that it is aimed at.
     pub target: Option<String>,
     pub reply: Option<Type>,
+    #[serde(default)]
+    pub lane: Lane,
+    /// A client sends one a tick, numbered, and hears which the game has had. Its lane is then unreliable.
+    #[serde(default)]
+    pub input: bool,
+}
+
+/// How a message travels. A transport with only one way sends them all in order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Lane {
+    #[default]
+    Ordered = 0,
+    /// It arrives, and waits for no other.
+    Unordered = 1,
+    /// It arrives at once or never.
+    Unreliable = 2,
+}
+
+impl Lane {
+    /// The most that an unreliable payload may have.
+    pub const MAX_UNRELIABLE_BYTES: usize = 1000;
+
+    /// Fails for a payload that is too large for this lane.
+    pub fn check(self, bytes: usize) -> Result<()> {
+        let most = Self::MAX_UNRELIABLE_BYTES;
+        if self == Self::Unreliable && bytes > most {
+            let message = format!("an unreliable message has at most {most} bytes, not {bytes}");
+            return Err(ErrorCode::QUOTA.because(message));
+        }
+        Ok(())
+    }
+}
+
+impl Command {
+    /// The lane that it takes.
+    pub fn way(&self) -> Lane {
+        if self.input { Lane::Unreliable } else { self.lane }
+    }
 }
 
 /// An event, or a sort of timer.
@@ -162,6 +207,9 @@ pub struct Message {
     pub was: Vec<String>,
     #[serde(rename = "type", default)]
     pub ty: Type,
+    /// Only for an event.
+    #[serde(default)]
+    pub lane: Lane,
 }
 
 /// A named value that belongs to the room.
@@ -279,10 +327,16 @@ fn prune(json: &mut Json) {
         "body",
         "colliders",
         "contacts",
+        "rewind",
     ];
     match json {
         Json::Object(object) => {
-            object.retain(|key, value| !value.is_null() && !PRIVATE.contains(&key.as_str()));
+            let is_usual = |key: &str, value: &Json| match key {
+                "lane" => value == "ordered",
+                "input" => value == false,
+                _ => value.is_null(),
+            };
+            object.retain(|key, value| !is_usual(key, value) && !PRIVATE.contains(&key.as_str()));
             object.values_mut().for_each(prune);
         }
         Json::Array(items) => items.iter_mut().for_each(prune),

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use crate::collision::{self, MAX_COLLIDERS};
 use crate::migration::Named;
-use crate::{Field, Hook, Kind, Migration, Schema, SchemaError, Shape, Type};
+use crate::{Field, Hook, Kind, Lane, Migration, Schema, SchemaError, Shape, Type};
 
 pub const MAX_TICK_RATE: f64 = 1000.0;
 /// How far from zero a position may be on each axis. Squared distances then stay finite in an f32.
@@ -74,6 +74,16 @@ impl Schema {
             let place = format!("command {}", command.name);
             [&command.ty].into_iter().chain(&command.reply).try_for_each(|ty| payload(&place, ty))?;
             within(&place, command.target.as_deref().map(|name| self.kind_id(name)).transpose())?;
+            let can_reply = command.reply.is_none() || command.way() != Lane::Unreliable;
+            require(can_reply, &place, "an input or an unreliable command can't have a reply")?;
+        }
+        require(
+            self.timers.iter().all(|timer| timer.lane == Lane::Ordered),
+            "timers",
+            "a timer has no lane",
+        )?;
+        for kind in self.kinds.iter().filter(|kind| kind.rewind) {
+            require(kind.position.is_some(), &format!("kind {}", kind.name), "`rewind` needs a position")?;
         }
         self.events.iter().try_for_each(|event| payload(&format!("event {}", event.name), &event.ty))?;
         self.timers.iter().try_for_each(|timer| payload(&format!("timer {}", timer.name), &timer.ty))?;

@@ -43,8 +43,17 @@ impl CloseCode {
     pub const ENDED: Self = Self(17);
     /// The game's owner has used up a quota, or is suspended.
     pub const QUOTA: Self = Self(18);
+    /// There is no such session to resume, or its key is another.
+    pub const GONE: Self = Self(19);
+    /// The server is stopping, and has saved the session.
+    pub const RESTARTING: Self = Self(20);
 
-    const NAMES: [&str; 18] = [
+    /// Whether it is the connection's fault, which a session that can be resumed outlasts.
+    pub fn is_passing(self) -> bool {
+        matches!(self, Self::LOST | Self::TIMED_OUT | Self::TOO_SLOW | Self::RESTARTING)
+    }
+
+    const NAMES: [&str; 20] = [
         "left",
         "lost",
         "timed-out",
@@ -63,6 +72,8 @@ impl CloseCode {
         "replaced",
         "ended",
         "quota",
+        "gone",
+        "restarting",
     ];
 }
 

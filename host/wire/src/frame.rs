@@ -4,7 +4,7 @@ use tickhost_schema::{DecodeError, Reader, put_varint};
 
 use crate::ServerMessage;
 
-/// The types of a frame's sections, in the order in which they appear.
+/// The types of the sections of a frame or a state datagram.
 pub mod section {
     pub const DENSE_CHANGES: u8 = 1;
     pub const SPARSE_CHANGES: u8 = 2;
@@ -17,6 +17,9 @@ pub mod section {
     pub const EXITS: u8 = 9;
     pub const SYNCED: u8 = 10;
     pub const CHECKSUM: u8 = 11;
+    pub const STATES: u8 = 12;
+    pub const INPUT: u8 = 13;
+    pub const DATAGRAM_CHECKSUM: u8 = 14;
 }
 
 /// The types of the messages in [`section::MESSAGES`].
@@ -130,7 +133,7 @@ pub fn hash(bytes: &[u8]) -> u32 {
     bytes.iter().fold(0x811c_9dc5, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
-/// What a frame holds, counted without the schema and without decoding a record.
+/// What a frame or a state datagram holds, counted without the schema and without decoding a record.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FrameSummary {
@@ -142,15 +145,19 @@ pub struct FrameSummary {
     pub departures: u64,
     /// Whether this frame completes the client's view, as one does after each welcome.
     pub synced: bool,
+    /// A datagram's sequence number, and whether it is the last of its tick.
+    pub datagram: Option<(u64, bool)>,
 }
 
 impl FrameSummary {
-    /// None if the message isn't a frame.
+    /// None if the message is neither.
     pub fn of(message: &[u8]) -> Result<Option<Self>, DecodeError> {
-        let ServerMessage::Frame { tick, sections: bytes } = ServerMessage::decode(message)? else {
-            return Ok(None);
+        let (tick, bytes, datagram) = match ServerMessage::decode(message)? {
+            ServerMessage::Frame { tick, sections } => (tick, sections, None),
+            ServerMessage::Datagram(it) => (it.tick, it.sections, Some((it.sequence, it.last))),
+            _ => return Ok(None),
         };
-        let mut summary = Self { tick, ..Self::default() };
+        let mut summary = Self { tick, datagram, ..Self::default() };
         for next in sections(bytes) {
             let (tag, mut reader) = next?;
             match tag {
@@ -158,7 +165,7 @@ impl FrameSummary {
                     reader.varint()?;
                     summary.changes = reader.bytes()?.iter().map(|byte| u64::from(byte.count_ones())).sum();
                 }
-                section::SPARSE_CHANGES => summary.changes = reader.count()? as u64,
+                section::SPARSE_CHANGES | section::STATES => summary.changes = reader.count()? as u64,
                 section::FULL_STATES => summary.full_states = reader.count()? as u64,
                 section::REMOVALS | section::EXITS => summary.departures += reader.count()? as u64,
                 section::SYNCED => summary.synced = true,

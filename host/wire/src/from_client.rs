@@ -1,20 +1,32 @@
 //! What a client says.
 
-use tickhost_schema::{CommandId, DecodeError, EntityId, Reader, put_bytes, put_varint};
+use tickhost_schema::{CommandId, DecodeError, EntityId, Lane, Reader, SessionId, put_bytes, put_varint};
 
-use crate::{Close, CloseCode, VERSION};
+use crate::{Close, CloseCode, Receipt, VERSION};
 
 const HELLO: u8 = 1;
 const COMMAND: u8 = 2;
 const RAW: u8 = 3;
+const DATAGRAM: u8 = 4;
+const INPUTS: u8 = 5;
+pub(crate) const ACK: u8 = 6;
+const PING: u8 = 7;
+
+const MAX_INPUTS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ClientMessage {
     Hello(Hello),
     Command(Command),
-    /// Bytes for `on-message`.
-    Raw(Vec<u8>),
+    /// A sequence number, and bytes for `on-message`.
+    Raw(u64, Vec<u8>),
+    /// Bytes for `on-datagram`.
+    Datagram(Vec<u8>),
+    /// From 1 to 16 of the same command for the same target, with consecutive input numbers as their sequence.
+    Inputs(Vec<Command>),
+    Ack(Receipt),
+    Ping(u64),
 }
 
 /// A client's first message.
@@ -28,6 +40,24 @@ pub struct Hello {
     pub checksums: bool,
     /// What the server found the token to prove. It is never on the wire.
     pub user: Option<User>,
+    /// A random secret, which lets the client resume its session. A room gets only its hash.
+    pub key: Option<[u8; 16]>,
+    /// It needs the key.
+    pub resume: Option<Resume>,
+}
+
+/// Where a client left off.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Resume {
+    pub session: SessionId,
+    /// From its last welcome.
+    pub life: u32,
+    /// The latest that it has heard of.
+    pub tick: u64,
+    /// The lowest sequence number that it can send again.
+    pub oldest: u64,
+    pub receipt: Receipt,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -46,12 +76,14 @@ impl User {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Command {
-    /// Answers name the command by this.
+    /// Answers name the command by this, and the server handles each but 0 only once.
     pub sequence: u64,
     /// The schema generation that it was encoded under.
     pub generation: u32,
     pub command: CommandId,
     pub target: EntityId,
+    /// The tick that the player was looking at, in 256ths, or 0 for the latest.
+    pub seen: u64,
     /// Not yet checked against the schema.
     pub payload: Vec<u8>,
 }
@@ -61,7 +93,11 @@ impl ClientMessage {
         match self {
             Self::Hello(hello) => hello.encode(),
             Self::Command(command) => command.encode(),
-            Self::Raw(bytes) => [&[RAW], bytes.as_slice()].concat(),
+            Self::Raw(sequence, bytes) => [&numbered(RAW, &[*sequence]), bytes.as_slice()].concat(),
+            Self::Datagram(bytes) => [&[DATAGRAM], bytes.as_slice()].concat(),
+            Self::Inputs(inputs) => Command::encode_inputs(inputs),
+            Self::Ack(receipt) => receipt.ack(),
+            Self::Ping(number) => numbered(PING, &[*number]),
         }
     }
 
@@ -85,13 +121,34 @@ impl ClientMessage {
             Some((&COMMAND, body)) => Command::decode(body)
                 .map(Self::Command)
                 .map_err(|cause| malformed("a command is wrong", cause)),
-            Some((&RAW, body)) => Ok(Self::Raw(body.to_vec())),
+            Some((&DATAGRAM, body)) => match Lane::Unreliable.check(body.len()) {
+                Ok(()) => Ok(Self::Datagram(body.to_vec())),
+                Err(error) => Err(Close::new(CloseCode::TOO_LARGE, error.message)),
+            },
+            Some((&tag @ (RAW | INPUTS | ACK | PING), body)) => Self::decode_other(tag, Reader::new(body))
+                .map_err(|cause| malformed(&format!("a message of type {tag} is wrong"), cause)),
             Some((other, _)) => {
                 Err(Close::new(CloseCode::MALFORMED, format!("no message has the type {other}")))
             }
             None => Err(Close::new(CloseCode::MALFORMED, "a message is empty")),
         }
     }
+
+    fn decode_other(tag: u8, mut reader: Reader<'_>) -> Result<Self, DecodeError> {
+        let message = match tag {
+            RAW => return Ok(Self::Raw(reader.varint()?, reader.rest().to_vec())),
+            INPUTS => Self::Inputs(Command::decode_inputs(&mut reader)?),
+            ACK => Self::Ack(Receipt::read(&mut reader)?),
+            _ => Self::Ping(reader.varint()?),
+        };
+        reader.finish().map(|()| message)
+    }
+}
+
+pub(crate) fn numbered(tag: u8, numbers: &[u64]) -> Vec<u8> {
+    let mut out = vec![tag];
+    numbers.iter().for_each(|&n| put_varint(&mut out, n));
+    out
 }
 
 impl Hello {
@@ -124,9 +181,10 @@ impl Hello {
     }
 
     pub fn encode(&self) -> Vec<u8> {
-        let mut out = vec![HELLO];
-        put_varint(&mut out, VERSION.into());
-        put_varint(&mut out, self.checksums.into());
+        let resume = self.resume.as_ref().filter(|_| self.key.is_some());
+        let flags =
+            u64::from(self.checksums) | u64::from(self.key.is_some()) << 1 | u64::from(resume.is_some()) << 2;
+        let mut out = numbered(HELLO, &[VERSION.into(), flags]);
         put_bytes(&mut out, self.name.as_bytes());
         put_bytes(&mut out, self.token.as_bytes());
         put_varint(&mut out, self.parameters.len() as u64);
@@ -134,11 +192,16 @@ impl Hello {
             put_bytes(&mut out, key.as_bytes());
             put_bytes(&mut out, value.as_bytes());
         }
+        out.extend(self.key.iter().flatten());
+        if let Some(Resume { session, life, tick, oldest, receipt }) = resume {
+            [session.0, (*life).into(), *tick, *oldest].into_iter().for_each(|n| put_varint(&mut out, n));
+            receipt.put(&mut out);
+        }
         out
     }
 
     fn decode(mut reader: Reader<'_>) -> Result<Self, DecodeError> {
-        let checksums = reader.varint()? & 1 != 0;
+        let flags = reader.varint()?;
         let (name, token) = (reader.str()?.to_owned(), reader.str()?.to_owned());
         if name.len() > Self::MAX_NAME_BYTES {
             return Err(DecodeError::new(format!("a name has at most {} bytes", Self::MAX_NAME_BYTES)));
@@ -150,19 +213,53 @@ impl Hello {
         let parameters = (0..count)
             .map(|_| Ok((reader.str()?.to_owned(), reader.str()?.to_owned())))
             .collect::<Result<_, DecodeError>>()?;
+        let key = (flags & 2 != 0).then(|| reader.array()).transpose()?;
+        let mut resume = || {
+            let (session, life) = (SessionId(reader.varint()?), reader.varint_u32()?);
+            let (tick, oldest) = (reader.varint()?, reader.varint()?);
+            Ok::<_, DecodeError>(Resume { session, life, tick, oldest, receipt: Receipt::read(&mut reader)? })
+        };
+        let resume = (flags & 6 == 6).then(&mut resume).transpose()?;
         reader.finish()?;
-        Ok(Self { name, token, parameters, checksums, user: None })
+        Ok(Self { name, token, parameters, checksums: flags & 1 != 0, user: None, key, resume })
     }
 }
 
 impl Command {
     pub fn encode(&self) -> Vec<u8> {
-        let mut out = vec![COMMAND];
-        for n in [self.sequence, self.generation.into(), self.command.0.into(), self.target.0] {
-            put_varint(&mut out, n);
+        let head = [self.sequence, self.generation.into(), self.command.0.into(), self.target.0, self.seen];
+        [&numbered(COMMAND, &head), self.payload.as_slice()].concat()
+    }
+
+    pub(crate) fn encode_inputs(inputs: &[Self]) -> Vec<u8> {
+        let head =
+            |first: &Self| [first.generation.into(), first.command.0.into(), first.target.0, first.sequence];
+        let mut out = numbered(INPUTS, &inputs.first().map_or([0; 4], head));
+        put_varint(&mut out, inputs.len() as u64);
+        for input in inputs {
+            put_varint(&mut out, input.seen);
+            put_bytes(&mut out, &input.payload);
         }
-        out.extend_from_slice(&self.payload);
         out
+    }
+
+    fn decode_inputs(reader: &mut Reader<'_>) -> Result<Vec<Self>, DecodeError> {
+        let (generation, command) = (reader.varint_u32()?, CommandId(reader.varint_u32()?));
+        let (target, first, count) = (EntityId(reader.varint()?), reader.varint()?, reader.count()?);
+        if !(1..=MAX_INPUTS).contains(&count) || !(1..1 << 53).contains(&first) {
+            return Err(DecodeError::new(format!("it must have 1 to {MAX_INPUTS} inputs, numbered from 1")));
+        }
+        let read = |sequence| {
+            Ok(Self {
+                sequence,
+                generation,
+                command,
+                target,
+                seen: reader.varint()?,
+                payload: reader.bytes()?.into(),
+            })
+        };
+        (first..).take(count).map(read).collect()
     }
 
     fn decode(body: &[u8]) -> Result<Self, DecodeError> {
@@ -172,6 +269,7 @@ impl Command {
             generation: reader.varint_u32()?,
             command: CommandId(reader.varint_u32()?),
             target: EntityId(reader.varint()?),
+            seen: reader.varint()?,
             payload: reader.rest().to_vec(),
         })
     }

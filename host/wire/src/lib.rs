@@ -9,13 +9,18 @@ pub mod frame;
 mod from_client;
 mod from_server;
 mod mirror;
+mod receipt;
 pub mod record;
 
 pub use close::{Close, CloseCode};
 pub use frame::FrameSummary;
-pub use from_client::{ClientMessage, Command, Hello, User};
-pub use from_server::{ServerMessage, Status, Welcome};
+pub use from_client::{ClientMessage, Command, Hello, Resume, User};
+pub use from_server::{Batch, Datagram, Pong, Resumed, ServerMessage, Status, Welcome};
 pub use mirror::{Entity, Mirror, MirrorError, Update};
+pub use receipt::{Handled, Receipt, Window};
 
 /// The version of the protocol that this crate speaks.
 pub const VERSION: u32 = 1;
+
+/// It fits in the smallest packet that QUIC allows.
+pub const MAX_DATAGRAM_BYTES: usize = 1100;

@@ -5,7 +5,8 @@ use serde_json::{Value as Json, json};
 use tickhost_schema::{EntityId, Reader, Type};
 use tickhost_wire::record::quantise;
 use tickhost_wire::{
-    ClientMessage, Close, CloseCode, FrameSummary, Hello, Mirror, MirrorError, ServerMessage, Status, Update,
+    ClientMessage, Close, CloseCode, FrameSummary, Hello, Mirror, MirrorError, Pong, ServerMessage, Status,
+    Update,
 };
 
 fn vectors(key: &str) -> Json {
@@ -17,7 +18,11 @@ fn each(key: &str) -> Vec<Json> {
 }
 
 fn bytes(vector: &Json) -> Vec<u8> {
-    let hex = vector["hex"].as_str().unwrap();
+    unhex(&vector["hex"])
+}
+
+fn unhex(hex: &Json) -> Vec<u8> {
+    let hex = hex.as_str().unwrap();
     (0..hex.len()).step_by(2).map(|i| u8::from_str_radix(&hex[i..i + 2], 16).unwrap()).collect()
 }
 
@@ -53,6 +58,12 @@ fn send(mirror: &mut Mirror, vector: &Json) {
 /// Applies a frame or a welcome, and checks what the mirror then holds and tells.
 fn follow(mirror: &mut Mirror, step: &Json) {
     step["commands"].as_array().into_iter().flatten().for_each(|command| send(mirror, command));
+    if let Some(expected) = step.get("hello") {
+        let mut hello = Hello::new("Ada");
+        (hello.key, hello.resume) = (Some(std::array::from_fn(|i| i as u8)), mirror.resume());
+        assert_eq!(hello.encode(), unhex(expected));
+        assert_eq!(ClientMessage::decode(&hello.encode()), Ok(ClientMessage::Hello(hello)));
+    }
     let updates = mirror.apply(&bytes(step)).unwrap();
     let entities = mirror.entities().map(|entity| {
         let fields: Json = entity.fields().map(|(f, value)| (f.name.clone(), f.ty.to_json(value))).collect();
@@ -91,6 +102,9 @@ fn told(mirror: &Mirror, update: Update) -> Json {
         Update::Raw(bytes) => json!({"raw": bytes}),
         Update::Schema => json!({"schema": mirror.generation()}),
         Update::Synced => json!({"synced": true}),
+        Update::Resumed(it) => {
+            json!({"resumed": {"restored": it.restored, "went_back": it.went_back, "missed": it.missed}})
+        }
         other => panic!("unexpected {other:?}"),
     }
 }
@@ -123,6 +137,26 @@ fn a_mirror_follows_new_schemas_and_is_synced_once_all_is_replaced() {
     });
     assert_eq!(synced.collect::<Vec<_>>(), [false, false, false, false, true, true]);
     assert_eq!(mirror.checksums(), 3);
+}
+
+#[test]
+fn a_mirror_takes_datagrams_in_any_order_and_resumes() {
+    let mut mirror = Mirror::new(&bytes(&vectors("connection_welcome"))).unwrap();
+    mirror.set_repeats_inputs(true);
+    for step in each("connection") {
+        step["seen"].as_f64().into_iter().for_each(|seen| mirror.set_seen(seen));
+        follow(&mut mirror, &step);
+        let resends: Vec<_> = step["resends"].as_array().into_iter().flatten().map(unhex).collect();
+        let ack = Some(&step["ack"]).filter(|ack| !ack.is_null()).map(unhex);
+        assert_eq!((mirror.take_ack(), mirror.take_resends()), (ack, resends), "{}", step["name"]);
+        assert!(step["input"].as_u64().is_none_or(|input| input == mirror.acknowledged_input()));
+        assert!(step["checksums"].as_u64().is_none_or(|count| count == mirror.checksums()));
+    }
+    assert_eq!(ClientMessage::Ping(3).encode(), bytes(&vectors("ping")));
+    assert_eq!(
+        Pong { number: 3, tick: 21, time: 1.05, utc_ms: 1_700_000_000_000 }.encode(),
+        bytes(&vectors("pong"))
+    );
 }
 
 #[test]
@@ -192,6 +226,9 @@ fn a_bad_client_message_is_a_close_that_names_the_cause() {
         (vec![2, 1], CloseCode::MALFORMED, "cut short"),
         (Hello::new("n".repeat(65)).encode(), CloseCode::MALFORMED, "64 bytes"),
         (Hello::new("").with_token("t".repeat(9000)).encode(), CloseCode::TOO_LARGE, "8192"),
+        (ClientMessage::Datagram(vec![0; 1001]).encode(), CloseCode::TOO_LARGE, "1000 bytes"),
+        (vec![5, 1, 0, 0, 1, 0], CloseCode::MALFORMED, "1 to 16 inputs"),
+        ([&[6, 0, 0, 33][..], &[1; 35]].concat(), CloseCode::MALFORMED, "32 bytes"),
         (crowded.encode(), CloseCode::MALFORMED, "32 parameters"),
     ] {
         let close = ClientMessage::decode(&message).unwrap_err();

@@ -16,11 +16,13 @@ pub struct Entity {
     id: EntityId,
     kind: KindId,
     owner: SessionId,
+    /// The tick of its last full state or state record.
+    pub(super) as_of: u64,
     /// None for a field that this client may not see.
     cells: Vec<Option<Cell>>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 struct Cell {
     value: Value,
     /// The integers of a quantised field, which are the truth that differences apply to.
@@ -62,6 +64,7 @@ impl Entity {
     pub(super) fn read(
         schema: &Arc<Schema>,
         me: SessionId,
+        as_of: u64,
         reader: &mut Reader<'_>,
     ) -> Result<Self, DecodeError> {
         let id = EntityId(reader.varint()?);
@@ -72,19 +75,31 @@ impl Entity {
         for (index, field) in
             in_record_order(fields).filter(|(_, f)| f.audience == Audience::Everyone || owner == me)
         {
-            let mut steps = [0; 4];
-            let value = match field.step {
-                Some(step) => {
-                    for n in &mut steps[..field.ty.components()] {
-                        *n = unzigzag(reader.varint()?);
-                    }
-                    scale(&field.ty, steps, step)
-                }
-                None => field.ty.decode(reader)?,
-            };
-            cells[index] = Some(Cell { value, steps });
+            cells[index] = Some(Cell::read(field, reader)?);
         }
-        Ok(Self { schema: schema.clone(), id, kind, owner, cells })
+        Ok(Self { schema: schema.clone(), id, kind, owner, as_of, cells })
+    }
+
+    /// Applies a state record, and returns the fields that it changed.
+    pub(super) fn set_state(
+        &mut self,
+        tick: u64,
+        reader: &mut Reader<'_>,
+    ) -> Result<Vec<FieldId>, DecodeError> {
+        let fields = &self.schema.kinds[self.kind.0 as usize].fields;
+        let (mut bits, mut given, mut changed) = (BitReader::new(reader), Vec::new(), Vec::new());
+        for (index, field) in in_record_order(fields) {
+            if field.sync == SyncMode::Tick && self.cells[index].is_some() && bits.take(1)? == 1 {
+                given.push((index, field));
+            }
+        }
+        for (index, field) in given {
+            let cell = Some(Cell::read(field, reader)?);
+            changed.extend((self.cells[index] != cell).then_some(FieldId(index as u32)));
+            self.cells[index] = cell;
+        }
+        self.as_of = tick;
+        Ok(changed)
     }
 
     /// Applies a change record, and returns the fields that it changed.
@@ -144,6 +159,17 @@ impl Entity {
             }
         }
         frame::hash(scratch)
+    }
+}
+
+impl Cell {
+    fn read(field: &Field, reader: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        let mut steps = [0; 4];
+        let Some(step) = field.step else { return Ok(Self { value: field.ty.decode(reader)?, steps }) };
+        for n in &mut steps[..field.ty.components()] {
+            *n = unzigzag(reader.varint()?);
+        }
+        Ok(Self { value: scale(&field.ty, steps, step), steps })
     }
 }
 

@@ -1,20 +1,22 @@
 //! A client's copy of what it can see.
 
 mod entity;
+mod outgoing;
+mod unordered;
 mod update;
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 pub use entity::Entity;
 use tickhost_schema::{
     Audience, DataId, DecodeError, EntityId, Error, ErrorCode, EventId, FieldId, Reader, Schema, SessionId,
-    SyncMode, Type, Value, put_varint,
+    SyncMode, Value, put_varint,
 };
 pub use update::{MirrorError, Update};
 
 use crate::frame::{self, message, section};
-use crate::{Command, ServerMessage, Welcome};
+use crate::{Receipt, ServerMessage, Welcome, Window};
 
 /// The world as one session sees it. It takes the server's messages and encodes commands.
 ///
@@ -32,10 +34,13 @@ pub struct Mirror {
     room: String,
     synced: bool,
     checksums: u64,
-    sequence: u64,
-    /// Commands that declare a reply and have no answer yet, oldest first. Each has its reply's type,
-    /// because the schema may change before the reply comes.
-    awaited: VecDeque<(u64, Type)>,
+    /// With its generation, for batches that come late.
+    previous_schema: Option<(u32, Arc<Schema>)>,
+    life: u32,
+    resumable: bool,
+    receipt: Receipt,
+    unordered: unordered::Unordered,
+    outgoing: outgoing::Outgoing,
 }
 
 impl Mirror {
@@ -59,8 +64,12 @@ impl Mirror {
             slot_of: BTreeMap::new(),
             synced: false,
             checksums: 0,
-            sequence: 0,
-            awaited: VecDeque::new(),
+            previous_schema: None,
+            life: welcome.life,
+            resumable: welcome.resumable,
+            receipt: Receipt::default(),
+            unordered: Default::default(),
+            outgoing: Default::default(),
         })
     }
 
@@ -83,7 +92,7 @@ impl Mirror {
         self.session
     }
 
-    /// The tick of the last frame.
+    /// The latest tick of any frame or datagram.
     pub fn tick(&self) -> u64 {
         self.tick
     }
@@ -121,44 +130,26 @@ impl Mirror {
         self.data.get(self.schema.data_id(name).ok()?.0 as usize)
     }
 
-    /// Encodes a command, and returns its sequence number and the message to send.
-    ///
-    /// A `target` of [`EntityId::NONE`] stands for the session's first entity of the command's kind.
-    pub fn command(
-        &mut self,
-        name: &str,
-        target: EntityId,
-        payload: &Value,
-    ) -> Result<(u64, Vec<u8>), Error> {
-        let command = self.schema.command_id(name)?;
-        let declared = self.schema.command(command)?;
-        let payload = declared.ty.encoded(payload).map_err(|error| error.at(name))?;
-        self.sequence += 1;
-        if let Some(reply) = &declared.reply {
-            self.awaited.push_back((self.sequence, reply.clone()));
-        }
-        let message =
-            Command { sequence: self.sequence, generation: self.generation, command, target, payload };
-        Ok((self.sequence, message.encode()))
-    }
-
     /// Applies one message, whole, and says what it did.
     pub fn apply(&mut self, message: &[u8]) -> Result<Vec<Update>, MirrorError> {
         match ServerMessage::decode(message)? {
             ServerMessage::Frame { tick, sections } => self.frame(tick, sections),
+            ServerMessage::Datagram(datagram) => self.datagram(datagram, message),
+            ServerMessage::Batch(batch) => self.batch(batch, message),
+            ServerMessage::Pong(pong) => Ok(vec![Update::Pong(pong)]),
             ServerMessage::Status(status) => Ok(vec![Update::Status(status)]),
             ServerMessage::Close(close) => Err(MirrorError::Closed(close)),
-            ServerMessage::Welcome(welcome) => self.new_schema(&welcome),
+            ServerMessage::Welcome(welcome) => self.welcome(&welcome),
             ServerMessage::Unknown => Ok(Vec::new()),
         }
     }
 
-    fn new_schema(&mut self, welcome: &Welcome<'_>) -> Result<Vec<Update>, MirrorError> {
+    fn welcome(&mut self, welcome: &Welcome<'_>) -> Result<Vec<Update>, MirrorError> {
         if welcome.session != self.session {
             let cause = format!("a welcome for session {} came to session {}", welcome.session, self.session);
             return Err(DecodeError::new(cause).into());
         }
-        if welcome.generation <= self.generation {
+        if welcome.generation <= self.generation && welcome.resumed.is_none() {
             let cause = format!("schema generation {} came after {}", welcome.generation, self.generation);
             return Err(DecodeError::new(cause).into());
         }
@@ -169,15 +160,36 @@ impl Mirror {
             kept.map_or_else(|| new.ty.zero(), |(_, value)| value.clone())
         });
         self.data = data.collect();
-        self.schema = Arc::new(schema);
-        self.generation = welcome.generation;
-        self.seconds_per_tick = welcome.seconds_per_tick;
-        self.synced = false;
-        Ok(vec![Update::Schema])
+        let is_new = welcome.resumed.is_none() || *self.schema != schema;
+        self.previous_schema = Some((self.generation, std::mem::replace(&mut self.schema, schema.into())));
+        (self.generation, self.seconds_per_tick) = (welcome.generation, welcome.seconds_per_tick);
+        (self.synced, self.life, self.resumable) = (false, welcome.life, welcome.resumable);
+        self.unordered.forget_checksum();
+        let mut updates = Vec::from_iter(is_new.then_some(Update::Schema));
+        if let Some(resumed) = welcome.resumed {
+            let entities =
+                std::mem::take(&mut self.slot_of).into_values().filter_map(|slot| self.slots.remove(&slot));
+            updates.extend(entities.map(|entity| Update::Removed { entity, deleted: false }));
+            // The server sends again the messages after this frame, so it stands until the next one has come.
+            let frame_tick = if resumed.restored { 0 } else { self.receipt.frame_tick };
+            let (batches, datagrams) = (Window::up_to(welcome.batches), Window::default());
+            self.receipt = Receipt { frame_tick, batches, datagrams };
+            (self.tick, self.unordered, self.previous_schema) = (welcome.tick, Default::default(), None);
+            self.prepare_resends(welcome);
+            updates.push(Update::Resumed(resumed));
+        }
+        Ok(updates)
     }
 
     fn frame(&mut self, tick: u64, sections: &[u8]) -> Result<Vec<Update>, MirrorError> {
-        self.tick = tick;
+        let mut updates = self.sections(tick, sections)?;
+        self.receipt.frame_tick = tick;
+        self.outgoing.give_up_overdue(&mut updates);
+        self.release_held(&mut updates).map(|()| updates)
+    }
+
+    fn sections(&mut self, tick: u64, sections: &[u8]) -> Result<Vec<Update>, MirrorError> {
+        self.tick = self.tick.max(tick);
         let mut updates = Vec::new();
         let mut changes = BTreeMap::<EntityId, (Vec<FieldId>, bool)>::new();
         for next in frame::sections(sections) {
@@ -199,9 +211,21 @@ impl Mirror {
                         }
                     }
                 }
+                section::STATES => {
+                    for slot in frame::read_slots(tag, reader)? {
+                        let entity = self.slots.get_mut(&slot).ok_or_else(|| vacant(slot))?;
+                        if !entity.follows(&self.schema) {
+                            return Err(outdated("a state", entity));
+                        }
+                        let fields = entity.set_state(tick, reader)?;
+                        changes.extend((!fields.is_empty()).then(|| (entity.id(), (fields, false))));
+                    }
+                }
+                section::INPUT => self.outgoing.acknowledge_input(reader.varint()?),
                 section::FULL_STATES => {
+                    self.unordered.owes_ack = true;
                     for _ in 0..reader.count()? {
-                        match self.full_state(reader)? {
+                        match self.full_state(tick, reader)? {
                             (id, None) => updates.push(Update::Spawned(id)),
                             (id, Some(fields)) => changes.entry(id).or_default().0.extend(fields),
                         }
@@ -216,8 +240,13 @@ impl Mirror {
                     }
                 }
                 section::MESSAGES => {
+                    let schema = self.schema.clone();
                     for _ in 0..reader.count()? {
-                        updates.extend(self.message(reader.byte()?, Reader::new(reader.bytes()?))?);
+                        updates.extend(self.message(
+                            &schema,
+                            reader.byte()?,
+                            Reader::new(reader.bytes()?),
+                        )?);
                     }
                 }
                 section::REMOVALS | section::EXITS => {
@@ -234,12 +263,7 @@ impl Mirror {
                     self.synced = true;
                     updates.push(Update::Synced);
                 }
-                section::CHECKSUM => {
-                    if u32::from_le_bytes(reader.array()?) != self.checksum() {
-                        return Err(MirrorError::Mismatch { tick });
-                    }
-                    self.checksums += 1;
-                }
+                section::CHECKSUM => self.compare(u32::from_le_bytes(reader.array()?), tick)?,
                 _ => continue,
             }
             reader.finish()?;
@@ -252,10 +276,11 @@ impl Mirror {
     /// Returns the entity and, if it was already here, the fields that changed.
     fn full_state(
         &mut self,
+        tick: u64,
         reader: &mut Reader<'_>,
     ) -> Result<(EntityId, Option<Vec<FieldId>>), DecodeError> {
         let slot = reader.varint()?;
-        let entity = Entity::read(&self.schema, self.session, reader)?;
+        let entity = Entity::read(&self.schema, self.session, tick, reader)?;
         let (id, old) = (entity.id(), self.slots.get(&slot));
         if self.slot_of.get(&id).copied() != old.map(|_| slot) {
             return Err(DecodeError::new(format!("entity {id} and slot {slot} don't belong together")));
@@ -266,17 +291,22 @@ impl Mirror {
         Ok((id, changed))
     }
 
-    fn message(&mut self, tag: u8, mut reader: Reader<'_>) -> Result<Option<Update>, DecodeError> {
+    fn message(
+        &mut self,
+        schema: &Schema,
+        tag: u8,
+        mut reader: Reader<'_>,
+    ) -> Result<Option<Update>, DecodeError> {
         let update = match tag {
             message::EVENT => {
-                let event = self.schema.event(EventId(reader.varint_u32()?)).map_err(undeclared)?;
+                let event = schema.event(EventId(reader.varint_u32()?)).map_err(undeclared)?;
                 let entity = EntityId(reader.varint()?);
                 Update::Event { name: event.name.clone(), entity, payload: event.ty.decode(&mut reader)? }
             }
             message::REPLY | message::ERROR => {
                 let sequence = reader.varint()?;
-                let place = self.awaited.iter().position(|awaited| awaited.0 == sequence);
-                let awaited = place.and_then(|place| self.awaited.remove(place));
+                let place = self.outgoing.awaited.iter().position(|awaited| awaited.0 == sequence);
+                let awaited = place.and_then(|place| self.outgoing.awaited.remove(place));
                 let result = if tag == message::ERROR {
                     Err(ErrorCode(reader.varint_u32()?).because(reader.str()?))
                 } else {
@@ -290,6 +320,14 @@ impl Mirror {
         };
         reader.finish()?;
         Ok(Some(update))
+    }
+
+    fn compare(&mut self, checksum: u32, tick: u64) -> Result<(), MirrorError> {
+        if checksum != self.checksum() {
+            return Err(MirrorError::Mismatch { tick });
+        }
+        self.checksums += 1;
+        Ok(())
     }
 
     fn checksum(&self) -> u32 {

@@ -3,7 +3,7 @@
 use tickhost_schema::{DataId, DecodeError, EntityId, Error, FieldId, SchemaError, Value};
 
 use super::Entity;
-use crate::{Close, Status};
+use crate::{Close, Pong, Resumed, Status};
 
 /// One thing that a message did to the mirror, or told it.
 #[derive(Clone, Debug)]
@@ -30,7 +30,8 @@ pub enum Update {
         entity: EntityId,
         payload: Value,
     },
-    /// The reply to a command that declares one, or the error of any command.
+    /// The reply to a command that declares one, or the error of any command. That of an input or of an
+    /// unreliable command has the sequence number 0.
     Answer {
         sequence: u64,
         result: Result<Value, Error>,
@@ -42,6 +43,11 @@ pub enum Update {
     /// The client now holds everything that it can see, under the current schema.
     Synced,
     Status(Status),
+    Pong(Pong),
+    /// The connection is gone, and the client is trying for another. A mirror by itself never says this.
+    Away(Close),
+    /// The session goes on. Each entity has just been `Removed`, and those in view will be `Spawned` again.
+    Resumed(Resumed),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
