@@ -54,6 +54,14 @@ pub struct Limits {
     pub max_queue_bytes: usize,
     /// Full states in one frame. The rest of a large view follows in later frames.
     pub spawn_bytes_per_frame: usize,
+    /// Changes for one session in one tick. The rest follow later, at their values by then.
+    pub change_bytes_per_frame: usize,
+    /// Events and answers that one session's client may not have had, kept for when it resumes.
+    pub max_resume_bytes: usize,
+    /// The longest grace for a session that is away, and the oldest save whose sessions can be resumed.
+    pub max_grace: Duration,
+    /// How far back lag compensation reaches.
+    pub max_rewind: Duration,
     /// Each of these in a frame: world data; the tick's events for everyone or for viewers; changes that are
     /// longer than a few bytes, of which the rest follow as full states; and full states out of turn.
     pub max_section_bytes: usize,
@@ -83,6 +91,10 @@ impl Default for Limits {
             max_hook_chain: 64,
             max_queue_bytes: 16 << 20,
             spawn_bytes_per_frame: 64 << 10,
+            change_bytes_per_frame: 256 << 10,
+            max_resume_bytes: 128 << 10,
+            max_grace: Duration::from_secs(300),
+            max_rewind: Duration::from_secs(1),
             max_section_bytes: 2 << 20,
             max_total_in_view: 16_000_000,
             max_collision_pairs: 200_000,

@@ -83,6 +83,18 @@ pub trait Game: Send {
         Ok(())
     }
 
+    fn on_datagram(&mut self, world: &mut World, session: SessionId, bytes: &[u8]) -> HookResult {
+        Ok(())
+    }
+
+    fn on_away(&mut self, world: &mut World, session: SessionId) -> HookResult {
+        Ok(())
+    }
+
+    fn on_back(&mut self, world: &mut World, session: SessionId) -> HookResult {
+        Ok(())
+    }
+
     fn on_timer(
         &mut self,
         world: &mut World,

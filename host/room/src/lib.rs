@@ -30,7 +30,7 @@ pub use game::{Admission, Failure, Game, HookResult, Leftover, LoadReason, Trap}
 pub use laps::Phase;
 pub use recording::{Difference, Loader, Progress, Replay, ReplayError, is_recording};
 pub use registry::{Cells, Staleness};
-pub use replication::{FrameBuffers, Scene, SessionView};
+pub use replication::{FrameBuffers, Link, Scene, SessionView};
 pub use room::{Rehearsal, Room, StartError, SwapError, SwapOutcome};
 pub use tick::{Event, TickInput, TickOutput};
 pub use tickhost_physics as physics;

@@ -43,6 +43,7 @@ impl Queue {
             let (session, close) = (event.session(), Close::new(CloseCode::GAME_FAILED, &reason));
             match event {
                 Event::Connect(..) => refused.push((session, close)),
+                Event::Input(..) | Event::Datagram(..) => {}
                 _ if !leaving.insert(session) => {}
                 Event::Disconnect(..) => self.events.push(event),
                 _ => self.events.push(Event::Disconnect(session, close)),

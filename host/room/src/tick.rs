@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tickhost_schema::{EntityId, SessionId};
-use tickhost_wire::{Close, Command, Hello};
+use tickhost_wire::{Close, Command, Hello, Resume};
 
 use crate::phases::CallTrap;
 use crate::{LogLine, Phase, SwapOutcome, Trap};
@@ -41,19 +41,30 @@ pub enum Event {
     /// The caller picks the id: not 0, below 2^53, and never used before.
     Connect(SessionId, Box<Hello>),
     Command(SessionId, Command),
-    /// Raw bytes from the client.
-    Message(SessionId, Vec<u8>),
+    /// Its sequence number is that of the input.
+    Input(SessionId, Command),
+    /// Raw bytes from the client, with their sequence number or 0.
+    Message(SessionId, u64, Vec<u8>),
+    Datagram(SessionId, Vec<u8>),
     /// Raw bytes from the embedder to the client.
     Send(SessionId, Vec<u8>),
     /// The client is gone, or the embedder kicks it.
     Disconnect(SessionId, Close),
+    /// Its connection is gone. This ends a session that can't be resumed.
+    Away(SessionId, Close),
+    /// Its client has a new connection. The caller checks its key with [`World::resume_key`](crate::World::resume_key).
+    Resume(SessionId, Box<Resume>),
 }
 
 impl Event {
     pub fn session(&self) -> SessionId {
         let (Self::Connect(session, _)
         | Self::Command(session, _)
-        | Self::Message(session, _)
+        | Self::Input(session, _)
+        | Self::Message(session, ..)
+        | Self::Datagram(session, _)
+        | Self::Away(session, _)
+        | Self::Resume(session, _)
         | Self::Send(session, _)
         | Self::Disconnect(session, _)) = self;
         *session
@@ -64,9 +75,10 @@ impl Event {
         size_of::<Self>()
             + match self {
                 Self::Connect(..) => Hello::MAX_BYTES,
-                Self::Command(_, command) => command.payload.len(),
-                Self::Message(_, bytes) | Self::Send(_, bytes) => bytes.len(),
-                Self::Disconnect(_, close) => close.reason.len(),
+                Self::Command(_, command) | Self::Input(_, command) => command.payload.len(),
+                Self::Message(_, _, bytes) | Self::Datagram(_, bytes) | Self::Send(_, bytes) => bytes.len(),
+                Self::Disconnect(_, close) | Self::Away(_, close) => close.reason.len(),
+                Self::Resume(..) => size_of::<Resume>(),
             }
     }
 }

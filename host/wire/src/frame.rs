@@ -72,6 +72,14 @@ impl ChangedSlots {
         }
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        self.0.iter().flat_map(|&(first, bits)| {
+            let rests =
+                std::iter::successors(Some(bits), |bits| Some(bits & (bits - 1)).filter(|&rest| rest != 0));
+            rests.map(move |rest| first + rest.trailing_zeros())
+        })
+    }
+
     /// Appends the shorter way to name them, and returns its section's type. None if there are none.
     pub fn put(&self, out: &mut Vec<u8>) -> Option<u8> {
         let (low, high) = (self.0.first()?, self.0.last()?);

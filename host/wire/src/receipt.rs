@@ -131,6 +131,13 @@ impl Handled {
         true
     }
 
+    /// Undoes the last [`Handled::insert`], which was of a new number, and came when this was the floor.
+    pub fn take_back(&mut self, floor: u64, number: u64) {
+        self.above.extend((floor..self.floor).map(|below| below + 1));
+        self.above.remove(&number);
+        self.floor = floor;
+    }
+
     /// Adds every number up to this one.
     pub fn skip_to(&mut self, floor: u64) {
         self.floor = self.floor.max(floor);
@@ -167,5 +174,7 @@ mod tests {
         assert_eq!((5..2000).find(|&number| !set.insert(number)), Some(1028));
         assert!(set.insert(3));
         assert_eq!(set, Handled::new(1027, []));
+        set.take_back(2, 3);
+        assert_eq!(set, Handled::new(2, 4..1028));
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tickhost_schema::{CommandId, DecodeError, EntityId, Reader, SessionId, put_bytes, put_varint};
-use tickhost_wire::{Close, CloseCode, Command, Hello, User};
+use tickhost_wire::{Close, CloseCode, Command, Hello, Resume, User};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::phases::CallTrap;
@@ -107,7 +107,13 @@ pub fn put_input(out: &mut Vec<u8>, input: &TickInput) {
             Event::Connect(_, hello) => {
                 put_numbers(
                     out,
-                    &[0, hello.checksums.into(), hello.user.is_some().into(), hello.parameters.len() as u64],
+                    &[
+                        0,
+                        hello.checksums.into(),
+                        hello.key.is_some().into(),
+                        hello.user.is_some().into(),
+                        hello.parameters.len() as u64,
+                    ],
                 );
                 let parameters = hello.parameters.iter().flat_map(|(key, value)| [key, value]);
                 parameters
@@ -115,16 +121,27 @@ pub fn put_input(out: &mut Vec<u8>, input: &TickInput) {
                     .chain(hello.user.iter().flat_map(|user| [&user.id, &user.claims]))
                     .for_each(|text| put_bytes(out, text.as_bytes()));
             }
-            Event::Command(_, Command { sequence, generation, command, target, payload }) => {
-                put_numbers(out, &[1, *sequence, (*generation).into(), command.0.into(), target.0]);
+            Event::Command(_, command) | Event::Input(_, command) => {
+                let Command { sequence, generation, command, target, seen, payload } = command;
+                let tag = if matches!(event, Event::Command(..)) { 1 } else { 5 };
+                put_numbers(out, &[tag, *sequence, (*generation).into(), command.0.into(), target.0, *seen]);
                 put_bytes(out, payload);
             }
-            Event::Message(_, bytes) | Event::Send(_, bytes) => {
-                put_varint(out, if matches!(event, Event::Message(..)) { 2 } else { 3 });
+            Event::Message(_, sequence, bytes) => {
+                put_numbers(out, &[2, *sequence]);
                 put_bytes(out, bytes);
             }
-            Event::Disconnect(_, close) => {
-                put_numbers(out, &[4, close.code.0.into()]);
+            Event::Send(_, bytes) | Event::Datagram(_, bytes) => {
+                put_varint(out, if matches!(event, Event::Send(..)) { 3 } else { 6 });
+                put_bytes(out, bytes);
+            }
+            // The rest shapes only frames.
+            Event::Resume(_, resume) => put_numbers(out, &[8, resume.oldest]),
+            Event::Disconnect(_, close) | Event::Away(_, close) => {
+                put_numbers(
+                    out,
+                    &[if matches!(event, Event::Away(..)) { 7 } else { 4 }, close.code.0.into()],
+                );
                 put_bytes(out, close.reason.as_bytes());
             }
         }
@@ -163,6 +180,7 @@ fn read_event(reader: &mut Reader<'_>) -> Result<Event, DecodeError> {
         0 => {
             let mut hello = Hello::default();
             hello.checksums = reader.varint()? != 0;
+            hello.key = (reader.varint()? != 0).then_some([0; 16]);
             let has_user = reader.varint()? != 0;
             for _ in 0..reader.count()? {
                 hello.parameters.push((reader.str()?.into(), reader.str()?.into()));
@@ -171,17 +189,25 @@ fn read_event(reader: &mut Reader<'_>) -> Result<Event, DecodeError> {
             hello.user = if has_user { Some(User::new(reader.str()?, reader.str()?)) } else { None };
             Event::Connect(session, hello.into())
         }
-        1 => {
+        tag @ (1 | 5) => {
             let (sequence, generation) = (reader.varint()?, reader.varint_u32()?);
             let (command, target) = (CommandId(reader.varint_u32()?), EntityId(reader.varint()?));
-            Event::Command(
-                session,
-                Command { sequence, generation, command, target, payload: reader.bytes()?.into() },
-            )
+            let (seen, payload) = (reader.varint()?, reader.bytes()?.into());
+            let event = if tag == 1 { Event::Command } else { Event::Input };
+            event(session, Command { sequence, generation, command, target, seen, payload })
         }
-        2 => Event::Message(session, reader.bytes()?.into()),
+        2 => Event::Message(session, reader.varint()?, reader.bytes()?.into()),
         3 => Event::Send(session, reader.bytes()?.into()),
-        4 => Event::Disconnect(session, Close::new(CloseCode(reader.varint_u32()?), reader.str()?)),
+        6 => Event::Datagram(session, reader.bytes()?.into()),
+        tag @ (4 | 7) => {
+            let event = if tag == 4 { Event::Disconnect } else { Event::Away };
+            event(session, Close::new(CloseCode(reader.varint_u32()?), reader.str()?))
+        }
+        8 => {
+            let mut resume = Resume::default();
+            resume.oldest = reader.varint()?;
+            Event::Resume(session, resume.into())
+        }
         other => return Err(DecodeError::new(format!("no event has the type {other}"))),
     })
 }

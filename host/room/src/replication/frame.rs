@@ -1,17 +1,14 @@
-//! Putting one session's messages for one tick together.
+//! Putting one session's frame together.
 
-use std::ops::Range;
-
-use tickhost_schema::migration::Translation;
 use tickhost_schema::{SyncMode, put_varint};
-use tickhost_wire::Welcome;
 use tickhost_wire::frame::{self, ChangedSlots, put_tagged, section};
 
-use super::early::EarlyNotes;
+use super::ledger::Ledger;
 use super::records::put_full_state;
 use super::slots::{Slot, Slots};
 use super::stage::Seen;
-use super::{Scene, SessionView};
+use super::states::States;
+use super::{Link, Scene, SessionView};
 
 /// A view of up to this size gets a checksum in every frame, and a larger one less often.
 const CHECKSUM_BYTES_PER_TICK: usize = 128 << 10;
@@ -36,121 +33,30 @@ pub struct FrameBuffers {
     /// Those that need a full state.
     pub(super) due: Vec<u32>,
     pub(super) spare: Vec<u32>,
+    /// Those whose state or full state is in the frame.
+    pub(super) whole: Vec<u32>,
 
-    head: Vec<u8>,
-    body: Vec<u8>,
-}
-
-/// What a client has been sent so far.
-pub(super) struct Delivery {
-    /// The tick from which the next checksum is due, if the client asked for them.
-    next_checksum: Option<u64>,
-    /// The last tick that the view advanced to. A restored room may have views in tick 0.
-    tick: Option<u64>,
-    welcomed: bool,
-    synced: bool,
-    /// Notes for everyone count from this one on, in the tick of the join.
-    pub first_note: usize,
-    early: EarlyNotes,
-}
-
-impl Delivery {
-    pub fn new(checksums: bool) -> Self {
-        Self {
-            next_checksum: checksums.then_some(0),
-            tick: None,
-            welcomed: false,
-            synced: false,
-            first_note: 0,
-            early: Default::default(),
-        }
-    }
+    pub(super) states: States,
+    pub(super) head: Vec<u8>,
+    pub(super) body: Vec<u8>,
 }
 
 impl SessionView {
-    /// The schema has changed, so the client needs a welcome, and all that it sees again.
-    pub(crate) fn renew(&mut self, translation: &Translation, max_value_bytes: usize) {
-        (self.delivery.welcomed, self.delivery.synced) = (false, false);
-        self.delivery.early.translate(translation, max_value_bytes);
-        self.slots.outdate_all();
-        (self.behind, self.reset) = (self.joined, true);
-    }
-
-    /// Gives `send` this tick's messages for the client, if there are any. A second call does nothing.
-    ///
-    /// `backlogged` says that the client is behind with reading, so that full states should wait.
-    pub fn advance(
-        &mut self,
-        scene: &Scene<'_>,
-        buffers: &mut FrameBuffers,
-        backlogged: bool,
-        mut send: impl FnMut(&[u8]),
-    ) {
-        let (mut bytes, mut places) = (Vec::new(), Vec::new());
-        self.advance_into(scene, buffers, backlogged, &mut bytes, |place| places.push(place));
-        places.into_iter().for_each(|place| send(&bytes[place]));
-    }
-
-    /// Like [`SessionView::advance`], but appends the messages to `bytes`, and gives `added` each one's place.
-    pub fn advance_into(
-        &mut self,
-        scene: &Scene<'_>,
-        buffers: &mut FrameBuffers,
-        backlogged: bool,
-        bytes: &mut Vec<u8>,
-        mut added: impl FnMut(Range<usize>),
-    ) {
-        let mut append = |write: &mut dyn FnMut(&mut Vec<u8>) -> bool| {
-            let start = bytes.len();
-            if write(bytes) { added(start..bytes.len()) } else { bytes.truncate(start) }
-        };
-        let stage = scene.stage;
-        if self.delivery.tick.replace(stage.tick) == Some(stage.tick) {
-            return;
-        }
-        if self.joined {
-            if !self.delivery.welcomed {
-                let (session, schema) = (self.session(), stage.schema_json.as_str());
-                let (tick, seconds_per_tick) = (stage.tick, stage.seconds_per_tick);
-                let welcome = Welcome {
-                    session,
-                    generation: stage.generation,
-                    tick,
-                    seconds_per_tick,
-                    schema,
-                    room: &stage.room,
-                };
-                append(&mut |bytes| {
-                    bytes.extend(welcome.encode());
-                    true
-                });
-            }
-            buffers.clear();
-            self.look(scene, buffers);
-            append(&mut |bytes| self.write_frame(scene, buffers, backlogged, bytes));
-            append(&mut |bytes| stage.status.as_ref().inspect(|status| bytes.extend(*status)).is_some());
-            (self.delivery.welcomed, self.delivery.first_note) = (true, 0);
-        } else {
-            self.delivery.early.keep(&stage.outbox, &self.notes);
-        }
-        self.notes.clear();
-        self.gained.clear();
-    }
-
     /// Returns whether there is anything in it.
-    fn write_frame(
+    pub(super) fn write_frame(
         &mut self,
         scene: &Scene<'_>,
         out: &mut FrameBuffers,
-        backlogged: bool,
+        link: Link,
+        allowance: usize,
         frame: &mut Vec<u8>,
     ) -> bool {
-        frame::put_header(frame, scene.stage.tick);
+        let tick = scene.stage.tick;
+        frame::put_header(frame, tick);
         let empty = frame.len();
-        let first_note = self.delivery.first_note;
-        self.notes.extend(scene.stage.broadcasts.iter().filter(|&&note| note as usize >= first_note));
-        self.notes.sort_unstable();
-
+        if !link.datagrams {
+            Self::put_states(out, frame);
+        }
         if let Some(tag) = out.changed.put(&mut out.head) {
             put_tagged(frame, tag, &[&out.head, &out.records[..out.record_bytes]]);
         }
@@ -162,40 +68,76 @@ impl SessionView {
             &out.owner_records,
         );
         // Full states may add to the jumps, whose section comes first.
-        let count = self.put_full_states(scene, out, backlogged);
+        let count = self.put_full_states(scene, out, allowance);
         out.jumps.sort_unstable();
         put_slot_section(frame, &mut out.head, section::JUMPS, &out.jumps, &[]);
         out.put_counted(frame, section::FULL_STATES, count);
-        let count = self.put_data(scene, &mut out.body);
+        let count = self.put_data(scene, link, &mut out.body);
         out.put_counted(frame, section::DATA, count);
-        let count = self.put_notes(scene, &mut out.body);
+        let count = self.put_notes(scene, link, &mut out.body);
         out.put_counted(frame, section::MESSAGES, count);
         put_slot_section(frame, &mut out.head, section::REMOVALS, &out.removals, &[]);
         put_slot_section(frame, &mut out.head, section::EXITS, &out.exits, &[]);
+        let keeps_ledger = link.datagrams || !self.delivery.ledger.is_unused();
+        if keeps_ledger {
+            out.whole.iter().for_each(|&slot| self.delivery.ledger.wipe(slot, tick));
+            let slots = self.slots.list();
+            self.delivery.ledger.tidy(|slot| slots[slot as usize].is_current());
+        }
+        if self.delivery.input_is_new {
+            let is_here = |slot| {
+                out.whole.contains(&slot) || !keeps_ledger && self.slots.list()[slot as usize].is_current()
+            };
+            if !keeps_ledger && !self.behind || self.input_slot(scene).is_none_or(is_here) {
+                self.put_input(frame);
+            }
+        }
+        // Change records fit again.
+        if keeps_ledger
+            && !link.datagrams
+            && self.delivery.ledger.sequence() == 0
+            && self.delivery.ledger.owes_nothing()
+        {
+            self.delivery.ledger = Ledger::default();
+        }
         if !self.behind && !std::mem::replace(&mut self.delivery.synced, true) {
             put_tagged(frame, section::SYNCED, &[]);
         }
 
         let needed = frame.len() > empty || !self.delivery.welcomed;
-        let tick = scene.stage.tick;
-        if needed && !self.behind && self.delivery.next_checksum.is_some_and(|due| due <= tick) {
-            let (checksum, bytes) = self.checksum(scene, &mut out.body);
-            self.delivery.next_checksum = Some(tick + bytes.div_ceil(CHECKSUM_BYTES_PER_TICK) as u64);
-            put_tagged(frame, section::CHECKSUM, &[&checksum.to_le_bytes()]);
+        if needed {
+            self.delivery.frame_tick = tick;
+            // A frame can't vouch for datagrams.
+            let is_all = self.delivery.ledger.sequence() == 0;
+            if let Some(checksum) = is_all.then(|| self.due_checksum(scene, &mut out.body)).flatten() {
+                put_tagged(frame, section::CHECKSUM, &[&checksum.to_le_bytes()]);
+            }
         }
         needed
     }
 
+    /// None unless the client wants one, and has been sent everything.
+    pub(super) fn due_checksum(&mut self, scene: &Scene<'_>, scratch: &mut Vec<u8>) -> Option<u32> {
+        let (tick, delivery) = (scene.stage.tick, &self.delivery);
+        let is_whole = !self.behind && delivery.ledger.owes_nothing() && delivery.owed_data.is_empty();
+        delivery.next_checksum.filter(|&due| due <= tick && is_whole)?;
+        scratch.clear();
+        let (checksum, bytes) = self.checksum(scene, scratch);
+        self.delivery.next_checksum = Some(tick + bytes.div_ceil(CHECKSUM_BYTES_PER_TICK) as u64);
+        Some(checksum)
+    }
+
     /// As many as the budget allows, the session's own first, and then those that this tick's notes mention.
-    fn put_full_states(&mut self, scene: &Scene<'_>, out: &mut FrameBuffers, backlogged: bool) -> usize {
+    fn put_full_states(&mut self, scene: &Scene<'_>, out: &mut FrameBuffers, allowance: usize) -> usize {
         let (registry, outbox, session) = (scene.registry, &scene.stage.outbox, self.session());
-        let budget = if backlogged { 0 } else { scene.limits.spawn_bytes_per_frame.max(1) };
+        let budget = allowance.min(scene.limits.spawn_bytes_per_frame.max(1));
         let mut count = 0;
         let mut put = |index: u32, slots: &mut Slots, body: &mut Vec<u8>| {
             let slot = slots.list()[index as usize];
             if !slot.is_current() {
                 out.jumps.extend(slot.has(Slot::JUMPED).then_some(index));
                 slots.mark_current(index);
+                out.whole.push(index);
                 put_varint(body, index.into());
                 put_full_state(registry, registry.place(slot.handle()), session, |table| &table.sent, body);
                 count += 1;
@@ -234,11 +176,15 @@ impl SessionView {
         count
     }
 
-    fn put_data(&self, scene: &Scene<'_>, body: &mut Vec<u8>) -> usize {
-        let changed = &scene.stage.changed_data;
-        if self.delivery.welcomed && changed.is_empty() {
+    fn put_data(&mut self, scene: &Scene<'_>, link: Link, body: &mut Vec<u8>) -> usize {
+        let (owed, welcomed) = (&mut self.delivery.owed_data, self.delivery.welcomed);
+        owed.extend(&scene.stage.changed_data);
+        owed.sort_unstable();
+        owed.dedup();
+        if welcomed && (owed.is_empty() || link.backlogged && !self.closing) {
             return 0;
         }
+        let changed = std::mem::take(owed);
         let news = public_data(scene).filter(|&(_, id, sync)| {
             !self.delivery.welcomed
                 || sync == SyncMode::Tick && changed.binary_search_by_key(&id, |id| id.0 as usize).is_ok()
@@ -248,15 +194,6 @@ impl SessionView {
             body.extend_from_slice(&scene.data[id]);
             count + 1
         })
-    }
-
-    fn put_notes(&mut self, scene: &Scene<'_>, body: &mut Vec<u8>) -> usize {
-        let (outbox, early) = (&scene.stage.outbox, std::mem::take(&mut self.delivery.early));
-        body.extend(early.encoded);
-        for &note in &self.notes {
-            body.extend_from_slice(&outbox.encoded[outbox.notes[note as usize].encoded.clone()]);
-        }
-        early.count + self.notes.len()
     }
 
     /// Also returns how many bytes it hashed.
@@ -296,16 +233,30 @@ fn put_slot_section(frame: &mut Vec<u8>, head: &mut Vec<u8>, tag: u8, slots: &[u
 }
 
 impl FrameBuffers {
-    fn clear(&mut self) {
-        (self.record_bytes, self.long_bytes) = (0, 0);
-        self.changed.clear();
-        for bytes in [&mut self.owner_records, &mut self.head, &mut self.body] {
-            bytes.clear();
-        }
-        let Self { owner_changed, jumps, removals, exits, freed, due, .. } = self;
-        for slots in [owner_changed, jumps, removals, exits, freed, due] {
+    pub(super) fn clear(&mut self) {
+        self.clear_changes();
+        self.states.clear();
+        self.head.clear();
+        self.body.clear();
+        let Self { jumps, removals, exits, freed, due, whole, .. } = self;
+        for slots in [jumps, removals, exits, freed, due, whole] {
             slots.clear();
         }
+    }
+
+    pub(super) fn clear_changes(&mut self) {
+        (self.record_bytes, self.long_bytes) = (0, 0);
+        self.changed.clear();
+        self.owner_changed.clear();
+        self.owner_records.clear();
+    }
+
+    pub(super) fn change_bytes(&self) -> usize {
+        self.record_bytes + self.owner_records.len()
+    }
+
+    pub(super) fn changed_slots(&self) -> impl Iterator<Item = u32> {
+        self.changed.iter()
     }
 
     /// Adds the inline record of each of `slots` that has a bit in `bits`. They start at slot `first`.

@@ -3,16 +3,22 @@
 //! The commit encodes each change once, into a [`Stage`] that all sessions share. Each [`SessionView`]
 //! then picks from it, independently of the others.
 
+mod delivery;
 mod early;
 mod frame;
 mod grid;
+mod kept;
+mod ledger;
+mod notes;
 mod records;
 mod slots;
 mod stage;
+mod states;
 mod view;
 
 use std::collections::BTreeMap;
 
+pub use delivery::Link;
 pub use frame::FrameBuffers;
 use grid::Grid;
 use records::{ChangeEncoder, MoveEncoder};
@@ -32,6 +38,7 @@ pub struct Scene<'a> {
     limits: &'a Limits,
     registry: &'a Registry,
     data: &'a [Blob],
+    sessions: &'a BTreeMap<SessionId, Session>,
     /// The most entities that one view may hold.
     view_share: usize,
 }
@@ -65,9 +72,10 @@ impl Replication {
         limits: &'a Limits,
         registry: &'a Registry,
         data: &'a [Blob],
+        sessions: &'a BTreeMap<SessionId, Session>,
     ) -> (Scene<'a>, &'a mut [SessionView]) {
         let view_share = limits.max_total_in_view / self.views.len().max(1);
-        (Scene { stage: &self.stage, schema, limits, registry, data, view_share }, &mut self.views)
+        (Scene { stage: &self.stage, schema, limits, registry, data, sessions, view_share }, &mut self.views)
     }
 
     /// Forgets the last tick. The calls of a commit follow in the order of this file.
@@ -87,7 +95,7 @@ impl Replication {
         registry: &Registry,
     ) -> bool {
         let index = self.views.binary_search_by_key(&id, SessionView::session).unwrap_or_else(|index| {
-            self.views.insert(index, SessionView::new(id, session.hello.checksums));
+            self.views.insert(index, SessionView::new(id, &session.hello));
             index
         });
         let view = &mut self.views[index];
@@ -251,7 +259,12 @@ impl Replication {
         }
     }
 
-    fn view_mut(&mut self, session: SessionId) -> Option<&mut SessionView> {
+    pub fn has_joined(&self, session: SessionId) -> bool {
+        let index = self.views.binary_search_by_key(&session, SessionView::session);
+        index.is_ok_and(|index| self.views[index].joined)
+    }
+
+    pub fn view_mut(&mut self, session: SessionId) -> Option<&mut SessionView> {
         let index = self.views.binary_search_by_key(&session, SessionView::session).ok()?;
         Some(&mut self.views[index])
     }

@@ -1,8 +1,9 @@
-//! The two records of `docs/protocol.md`, made from a table's columns.
+//! The records of `docs/protocol.md`, made from a table's columns.
 
 use tickhost_schema::{Audience, SessionId, put_varint, zigzag};
 use tickhost_wire::record::{BitWriter, pack_small_differences, quantise};
 
+use super::ledger::Fields;
 use crate::registry::{Column, Place, Registry, Table};
 
 #[derive(Default)]
@@ -128,13 +129,34 @@ pub(super) fn put_full_state(
         put_varint(out, n);
     }
     for &field in fields(table)[..if entity.owner == viewer { 2 } else { 1 }].iter().flatten() {
-        let column = &table.columns[field];
-        match column.format.step {
-            Some(step) => {
-                let steps = steps(column, column.words.row(row), step);
-                steps[..column.format.ty.components()].iter().for_each(|&n| put_varint(out, zigzag(n)));
-            }
-            None => column.put(row, out),
-        }
+        put_value(&table.columns[field], row, out);
     }
+}
+
+/// Appends a state record with these fields. Returns false for a kind that has too many to name.
+pub(super) fn put_state(
+    registry: &Registry,
+    place: Place,
+    viewer: SessionId,
+    wanted: Fields,
+    out: &mut Vec<u8>,
+) -> bool {
+    let (table, row) = (registry.table(place.kind), place.row as usize);
+    let fields = &table.tracked[..if table.rows[row].owner == viewer { 2 } else { 1 }];
+    let count: usize = fields.iter().map(Vec::len).sum();
+    if count > Fields::BITS as usize {
+        return false;
+    }
+    out.extend_from_slice(&wanted.to_le_bytes()[..count.div_ceil(8)]);
+    for (&field, _) in fields.iter().flatten().zip(0..).filter(|(_, bit)| wanted >> bit & 1 == 1) {
+        put_value(&table.columns[field], row, out);
+    }
+    true
+}
+
+#[inline]
+fn put_value(column: &Column, row: usize, out: &mut Vec<u8>) {
+    let Some(step) = column.format.step else { return column.put(row, out) };
+    let steps = steps(column, column.words.row(row), step);
+    steps[..column.format.ty.components()].iter().for_each(|&n| put_varint(out, zigzag(n)));
 }

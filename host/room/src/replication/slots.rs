@@ -85,6 +85,11 @@ impl Slots {
         self.list.iter_mut().for_each(|slot| slot.0 |= Slot::OUTDATED);
     }
 
+    pub fn unsend_all(&mut self) {
+        let taken = self.list.iter_mut().filter(|slot| **slot != Slot::VACANT);
+        taken.for_each(|slot| *slot = Slot(slot.handle() | Slot::UNSENT));
+    }
+
     pub fn mark_current(&mut self, index: u32) {
         let slot = &mut self.list[index as usize];
         *slot = Slot(slot.handle());

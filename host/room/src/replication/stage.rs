@@ -3,6 +3,7 @@
 use bytemuck::cast;
 use foldhash::HashMap;
 use tickhost_schema::{DataId, Schema, SessionId, Shape};
+use tickhost_wire::Status;
 use wide::{f32x4, i32x4};
 
 use super::grid::Grid;
@@ -15,8 +16,11 @@ pub(crate) struct Stage {
     pub generation: u32,
     pub schema_json: String,
     pub room: String,
-    /// A status message for everyone in this tick.
-    pub status: Option<Vec<u8>>,
+    pub life: u32,
+    pub has_grace: bool,
+    pub status: Status,
+    /// In this tick.
+    pub status_changed: bool,
     pub(super) space: Space,
     /// By handle.
     pub(super) seen: Vec<Seen>,
@@ -156,7 +160,10 @@ impl Stage {
             generation: 1,
             schema_json,
             room: String::new(),
-            status: None,
+            life: 0,
+            has_grace: false,
+            status: Status { paused: false, reason: String::new() },
+            status_changed: false,
             space,
             seen: Vec::new(),
             grid: None,
@@ -184,7 +191,7 @@ impl Stage {
         self.long_records.clear();
         self.extras.clear();
         self.broadcasts.clear();
-        (self.tick, self.status, self.any_deleted) = (tick, None, false);
+        (self.tick, self.status_changed, self.any_deleted) = (tick, false, false);
     }
 
     #[inline]

@@ -6,10 +6,12 @@
 use std::sync::Arc;
 
 use tickhost_schema::{KindId, SessionId};
+use tickhost_wire::Hello;
 use wide::f32x4;
 
 use super::Scene;
-use super::frame::{Delivery, FrameBuffers};
+use super::delivery::Delivery;
+use super::frame::FrameBuffers;
 use super::slots::{Slot, Slots};
 use super::stage::{Seen, Stage};
 use crate::Sight;
@@ -25,7 +27,7 @@ pub struct SessionView {
     pub(super) sight: Sight,
     anchor: Option<Handle>,
     groups: Arc<[u32]>,
-    centre: [f32; 3],
+    pub(super) centre: [f32; 3],
     /// The sight or the groups changed, so anything may have come into view.
     pub(super) reset: bool,
 
@@ -50,13 +52,13 @@ struct Eye<'a> {
 }
 
 #[inline]
-fn distance(a: [f32; 3], b: [f32; 3]) -> f32 {
+pub(super) fn distance(a: [f32; 3], b: [f32; 3]) -> f32 {
     let [x, y, z] = [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
     x * x + y * y + z * z
 }
 
 impl SessionView {
-    pub(super) fn new(session: SessionId, checksums: bool) -> Self {
+    pub(super) fn new(session: SessionId, hello: &Hello) -> Self {
         Self {
             session,
             joined: false,
@@ -71,7 +73,7 @@ impl SessionView {
             behind: false,
             gained: Vec::new(),
             notes: Vec::new(),
-            delivery: Delivery::new(checksums),
+            delivery: Delivery::new(hello),
         }
     }
 
@@ -102,6 +104,7 @@ impl SessionView {
     pub(super) fn follow(&mut self, session: &Session, registry: &Registry) -> bool {
         self.reset |= self.sight != session.sight || self.groups != session.groups;
         (self.sight, self.groups) = (session.sight, session.groups.clone());
+        self.delivery.budget = if session.budget == 0 { usize::MAX } else { session.budget as usize };
         self.anchor =
             if let Sight::Entity { anchor, .. } = self.sight { registry.handle(anchor) } else { None };
         let joins = !self.joined && session.standing == Standing::Joined;
@@ -173,7 +176,7 @@ impl SessionView {
             && (near && allowed() || seen.has(Seen::OWNED) && self.owns(handle, eye.scene.registry))
     }
 
-    fn owns(&self, handle: Handle, registry: &Registry) -> bool {
+    pub(super) fn owns(&self, handle: Handle, registry: &Registry) -> bool {
         registry.row(registry.place(handle)).owner == self.session
     }
 

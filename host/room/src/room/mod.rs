@@ -11,7 +11,7 @@ pub use start::StartError;
 use swap::{Predecessor, Successor};
 pub use swap::{SwapError, SwapOutcome};
 use tickhost_schema::SessionId;
-use tickhost_wire::{Close, CloseCode, Status};
+use tickhost_wire::{Close, CloseCode, Receipt, Status};
 
 use crate::laps::{Laps, Phase};
 use crate::phases::{Attempt, Calls, Fault, without_game};
@@ -19,7 +19,7 @@ use crate::queue::Queue;
 use crate::recording::Recorder;
 use crate::world::{Standing, printable};
 use crate::{
-    Event, FrameBuffers, Game, Limits, LoadReason, RoomConfig, Scene, SessionView, Snapshot, TickInput,
+    Event, FrameBuffers, Game, Limits, Link, LoadReason, RoomConfig, Scene, SessionView, Snapshot, TickInput,
     TickOutput, Trap, World,
 };
 
@@ -198,7 +198,8 @@ impl Room {
         self.world.commit(&mut self.output);
         if paused != was_paused {
             let reason = if paused { PAUSED } else { "" }.into();
-            self.world.replication.stage.status = Some(Status { paused, reason }.encode());
+            let stage = &mut self.world.replication.stage;
+            (stage.status, stage.status_changed) = (Status { paused, reason }, true);
         }
         for (session, _) in &self.output.closed {
             self.queue.forget(*session);
@@ -218,7 +219,7 @@ impl Room {
         let (scene, views) = self.world.frames();
         for view in views {
             let session = view.session();
-            view.advance(&scene, &mut self.buffers, false, |message| send(session, message));
+            view.advance(&scene, &mut self.buffers, Link::default(), |_, message| send(session, message));
         }
     }
 
@@ -227,12 +228,24 @@ impl Room {
         self.world.frames()
     }
 
+    /// Takes a client's word on what it has had. That shapes its later frames, and never the world. The error is what
+    /// to end the session with.
+    pub fn acknowledge(&mut self, session: SessionId, receipt: &Receipt) -> Result<(), Close> {
+        let tick = self.world.tick();
+        self.world.replication.view_mut(session).map_or(Ok(()), |view| view.acknowledge(receipt, tick))
+    }
+
     fn enqueue(&mut self, events: Vec<Event>) {
         for event in &events {
-            if let Event::Connect(SessionId(id), _) = event
-                && *id <= tickhost_schema::EntityId::MAX.0
-            {
-                self.world.next_session = self.world.next_session.max(id + 1);
+            match event {
+                Event::Connect(SessionId(id), _) if *id <= tickhost_schema::EntityId::MAX.0 => {
+                    self.world.next_session = self.world.next_session.max(id + 1);
+                }
+                Event::Away(id, _) => {
+                    self.world.replication.view_mut(*id).into_iter().for_each(SessionView::detach)
+                }
+                Event::Resume(id, resume) => self.world.reconnect_view(*id, resume),
+                _ => {}
             }
         }
         self.output.closed.extend(self.queue.extend(events, self.world.limits.max_queue_bytes));
@@ -242,6 +255,12 @@ impl Room {
             {
                 let reason = format!("the game didn't let you in: hold_timeout is {hold_timeout:?}");
                 self.queue.events.push(Event::Disconnect(id, Close::new(CloseCode::TIMED_OUT, reason)));
+            }
+        }
+        for id in self.world.overdue_sessions() {
+            if !self.queue.events.iter().any(|event| matches!(event, Event::Resume(back, _) if *back == id)) {
+                let reason = format!("it didn't come back within {:?}", self.world.grace());
+                self.queue.events.push(Event::Disconnect(id, Close::new(CloseCode::LOST, reason)));
             }
         }
         for view in self.world.replication.views.iter().filter(|view| view.has_overflowed()) {

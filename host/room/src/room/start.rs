@@ -11,7 +11,9 @@ use super::{Room, presentable};
 use crate::phases::Attempt;
 use crate::recording::Recorder;
 use crate::world::Rebuilt;
-use crate::{Event, Game, Leftover, LoadReason, LogLine, RoomConfig, Snapshot, SwapError, Trap, World};
+use crate::{
+    Event, Game, Leftover, LoadReason, LogLine, RoomConfig, SessionView, Snapshot, SwapError, Trap, World,
+};
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -47,6 +49,7 @@ impl Room {
     pub fn new(game: Box<dyn Game>, config: RoomConfig) -> Result<Self, StartError> {
         let world = World::new(starting_schema(&*game, &config)?, config.clone());
         let mut room = Self::assemble(game, world.map_err(|error| SchemaError(error.message))?, config);
+        room.world.begin_life(room.config.utc_ms);
         room.load(LoadReason::Fresh, &[])?;
         room.begin_recording(&[]);
         Ok(room)
@@ -54,7 +57,7 @@ impl Room {
 
     /// Like [`Room::new`], with the world of a snapshot, migrated if the game's schema is another.
     ///
-    /// The snapshot's sessions have no clients, so they end in the first tick. The seed is the snapshot's.
+    /// The snapshot's sessions have no clients, so in the first tick they go away or end. The seed is the snapshot's.
     pub fn restore(
         game: Box<dyn Game>,
         config: RoomConfig,
@@ -68,13 +71,15 @@ impl Room {
         let Rebuilt { mut world, leftovers, .. } = snapshot
             .rebuild(schema, &plan, &config)
             .map_err(|error| StartError::Restore(SwapError::Unfit(error.message)))?;
+        world.begin_life(config.utc_ms);
         world.renew_views();
         let lost = Close::new(CloseCode::LOST, "the server restarted");
-        let farewells = world.sessions.keys().map(|&id| Event::Disconnect(id, lost.clone())).collect();
+        let farewells = world.sessions.keys().map(|&id| Event::Away(id, lost.clone())).collect();
 
         let mut room = Self::assemble(game, world, config);
         room.load(LoadReason::Restored, &leftovers)?;
         room.queue.events = farewells;
+        room.world.replication.views.iter_mut().for_each(SessionView::detach);
         room.output.joined.clear();
         room.begin_recording(&recorded);
         Ok(room)

@@ -15,12 +15,14 @@ impl World {
         // Each key gets the value that it had when the tick began, which its first entry holds.
         let (mut owners, mut data) = (BTreeMap::new(), BTreeMap::new());
         let (mut sessions, mut regrouped, mut teleported) = (BTreeMap::new(), Vec::new(), Vec::new());
+        let mut paced = Vec::new();
         for undo in self.journal.entries.drain(..) {
             match undo {
                 Undo::Owner(place, old) => _ = owners.entry(self.registry.row(place).handle).or_insert(old),
                 Undo::Datum(id, old) => _ = data.entry(id).or_insert(old),
                 // The last entry of a session that ended holds its last state.
                 Undo::Session(id, old) => _ = sessions.insert(id, old),
+                Undo::Pace(id, _) => paced.push(id),
                 Undo::Group(place, _) => regrouped.push(place),
                 Undo::Teleport(place) => teleported.push(place),
                 _ => {}
@@ -28,6 +30,9 @@ impl World {
         }
         regrouped.sort_unstable();
         regrouped.dedup();
+        teleported.sort_unstable();
+        self.remember(&teleported);
+        paced.dedup();
         self.journal.extra_bytes = 0;
         (self.pending, self.handover) = (Default::default(), None);
 
@@ -38,6 +43,11 @@ impl World {
                 && replication.update_view(*id, session, !self.sessions.contains_key(id), registry)
             {
                 output.joined.push(*id);
+            }
+        }
+        for id in paced {
+            if let Some((view, session)) = replication.view_mut(id).zip(self.sessions.get(&id)) {
+                view.acknowledge_input(session.pace);
             }
         }
         replication.wake(registry);
@@ -90,7 +100,9 @@ impl World {
 
     /// What the last commit left, and the views that take their frames from it.
     pub(crate) fn frames(&mut self) -> (Scene<'_>, &mut [crate::SessionView]) {
-        self.replication.frames(&self.schema, &self.limits, &self.registry, &self.data)
+        (self.replication.stage.life, self.replication.stage.has_grace) =
+            (self.life.number, !self.grace().is_zero());
+        self.replication.frames(&self.schema, &self.limits, &self.registry, &self.data, &self.sessions)
     }
 
     /// For a room that never starts.

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use tickhost_schema::{EntityId, Error, EventId, Reader, Result, SessionId, Value, put_bytes, put_varint};
+use tickhost_schema::{
+    EntityId, Error, EventId, Lane, Reader, Result, SessionId, Value, put_bytes, put_varint,
+};
 use tickhost_wire::Close;
 use tickhost_wire::frame::{message, put_tagged};
 
@@ -32,6 +34,7 @@ pub(crate) struct Outbox {
 /// An event, an answer or raw bytes.
 pub(crate) struct Note {
     pub to: Recipients,
+    pub lane: Lane,
     pub encoded: Range<usize>,
     pub mentions: Range<usize>,
 }
@@ -79,12 +82,13 @@ impl Outbox {
         self.closed.truncate(closed);
     }
 
-    fn push(&mut self, to: Recipients, tag: u8, parts: &[&[u8]], mentions: &[EntityId]) {
+    fn push(&mut self, to: Recipients, lane: Lane, tag: u8, parts: &[&[u8]], mentions: &[EntityId]) {
         let starts = (self.encoded.len(), self.mentions.len());
         put_tagged(&mut self.encoded, tag, parts);
         self.mentions.extend(mentions);
         self.notes.push(Note {
             to,
+            lane,
             encoded: starts.0..self.encoded.len(),
             mentions: starts.1..self.mentions.len(),
         });
@@ -107,12 +111,12 @@ impl World {
         self.post_event(Recipients::Viewers(handle), event, id, payload)
     }
 
-    pub fn send_raw(&mut self, session: SessionId, bytes: &[u8]) -> Result<()> {
-        self.post(Recipients::Session(session), message::RAW, &[], bytes, &[])
+    pub fn send_raw(&mut self, session: SessionId, lane: Lane, bytes: &[u8]) -> Result<()> {
+        self.post(Recipients::Session(session), lane, message::RAW, &[], bytes, &[])
     }
 
-    pub fn broadcast_raw(&mut self, bytes: &[u8]) -> Result<()> {
-        self.post(Recipients::Everyone, message::RAW, &[], bytes, &[])
+    pub fn broadcast_raw(&mut self, lane: Lane, bytes: &[u8]) -> Result<()> {
+        self.post(Recipients::Everyone, lane, message::RAW, &[], bytes, &[])
     }
 
     fn post_event(&mut self, to: Recipients, event: EventId, about: EntityId, payload: &Value) -> Result<()> {
@@ -120,7 +124,7 @@ impl World {
         let payload = declared.ty.encoded(payload).map_err(|error| error.at(&declared.name))?;
         let mut mentions = Vec::from_iter((about != EntityId::NONE).then_some(about));
         declared.ty.mentions(&mut Reader::new(&payload), &mut mentions)?;
-        self.post(to, message::EVENT, &[event.0.into(), about.0], &payload, &mentions)
+        self.post(to, declared.lane, message::EVENT, &[event.0.into(), about.0], &payload, &mentions)
     }
 
     pub(crate) fn reply(
@@ -132,25 +136,27 @@ impl World {
     ) -> Result<()> {
         let (payload, mut mentions) = (ty.encoded(value)?, Vec::new());
         ty.mentions(&mut Reader::new(&payload), &mut mentions)?;
-        self.post(Recipients::Session(to), message::REPLY, &[sequence], &payload, &mentions)
+        self.post(Recipients::Session(to), Lane::Ordered, message::REPLY, &[sequence], &payload, &mentions)
     }
 
     /// An error is never refused: there is at most one per command, and it is short.
     pub(crate) fn reject(&mut self, to: SessionId, sequence: u64, error: &Error) {
         let mut content = varints(&[sequence, error.code.0.into()]);
         put_bytes(&mut content, brief(&error.message).as_bytes());
-        self.outbox.push(Recipients::Session(to), message::ERROR, &[&content], &[]);
+        self.outbox.push(Recipients::Session(to), Lane::Ordered, message::ERROR, &[&content], &[]);
     }
 
     fn post(
         &mut self,
         to: Recipients,
+        lane: Lane,
         tag: u8,
         head: &[u64],
         payload: &[u8],
         mentions: &[EntityId],
     ) -> Result<()> {
         self.value_fits(payload.len())?;
+        lane.check(payload.len())?;
         self.afford(payload.len())?;
         let bytes = size_of::<Note>() + payload.len() + size_of_val(mentions);
         if !matches!(to, Recipients::Session(_)) {
@@ -170,7 +176,7 @@ impl World {
             .map_err(|error| error.at("too much waits for a session that isn't let in yet"))?;
             self.edit_session(id, |session| session.early_bytes = early_bytes);
         }
-        self.outbox.push(to, tag, &[&varints(head), payload], mentions);
+        self.outbox.push(to, lane, tag, &[&varints(head), payload], mentions);
         Ok(())
     }
 }

@@ -11,7 +11,7 @@ use tickhost_schema::{DataId, EntityId, Result, SessionId};
 
 use super::events::OutboxMark;
 use super::timers::Timer;
-use super::{Counters, Physics, Session, World};
+use super::{Counters, Pace, Physics, Session, World};
 use crate::config::within;
 use crate::registry::{Blob, Cell, Place};
 
@@ -37,6 +37,9 @@ pub(super) enum Undo {
     /// Whether the id was reserved.
     Reserved(EntityId, bool),
     Session(SessionId, Option<Box<Session>>),
+    /// The floor of its handled numbers, and the one that was added.
+    Sequence(SessionId, u64, u64),
+    Pace(SessionId, Pace),
     Datum(DataId, Blob),
     Listing(Arc<super::Listing>),
     Timer(u64, Option<Box<Timer>>),
@@ -169,6 +172,12 @@ impl World {
             Undo::Reserved(id, false) => _ = self.reserved.remove(&id),
             Undo::Session(id, Some(session)) => _ = self.sessions.insert(id, *session),
             Undo::Session(id, None) => _ = self.sessions.remove(&id),
+            Undo::Sequence(id, floor, number) => {
+                let take_back =
+                    |session: &mut Session| Arc::make_mut(&mut session.handled).take_back(floor, number);
+                self.sessions.entry(id).and_modify(take_back);
+            }
+            Undo::Pace(id, pace) => _ = self.sessions.entry(id).and_modify(|session| session.pace = pace),
             Undo::Datum(id, blob) => self.data[id.0 as usize] = blob,
             Undo::Listing(listing) => self.listing = listing,
             Undo::Timer(handle, timer) => _ = self.timers.replace(handle, timer.map(|timer| *timer)),

@@ -18,6 +18,7 @@ impl World {
     pub(crate) fn trade_clients(&mut self, other: &mut Self) {
         std::mem::swap(&mut self.replication.views, &mut other.replication.views);
         std::mem::swap(&mut self.log, &mut other.log);
+        std::mem::swap(&mut self.life, &mut other.life);
     }
 
     /// Makes the next commit bring every view up to date with this world, which has replaced another.

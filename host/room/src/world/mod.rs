@@ -13,6 +13,8 @@ mod journal;
 mod lifecycle;
 mod listing;
 mod log;
+mod presence;
+mod rewind;
 mod sessions;
 mod snapshot;
 mod timers;
@@ -29,6 +31,7 @@ pub use interest::Sight;
 use journal::Journal;
 pub use listing::Listing;
 pub use log::{Level, LogLine, printable};
+pub(crate) use presence::{Away, Pace};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 pub(crate) use sessions::{Session, Standing};
@@ -65,6 +68,8 @@ pub struct World {
     /// Above the id of every session that has asked to join.
     pub(crate) next_session: u64,
     pub(crate) generations: Generations,
+    pub(crate) life: presence::Life,
+    history: rewind::History,
     /// In the tick of a swap, what the last game left for this one.
     pub(crate) handover: Option<Blob>,
 
@@ -147,6 +152,8 @@ impl World {
             counters,
             next_session: 1,
             generations: Generations::default(),
+            life: Default::default(),
+            history: Default::default(),
             handover: None,
             outbox: Outbox::default(),
             pending: Pending::default(),
@@ -188,6 +195,8 @@ impl World {
     pub(crate) fn memory_bytes(&self) -> usize {
         let in_view: usize = self.replication.views.iter().map(|view| view.entities()).sum();
         self.counters.state_bytes
+            + self.replication.views.iter().map(|view| view.delivery_bytes()).sum::<usize>()
+            + self.history.bytes()
             + self.journal.capacity_bytes()
             + [&self.outbox, &self.replication.stage.outbox].map(Outbox::capacity_bytes).iter().sum::<usize>()
             + self.sessions.values().map(Session::weight).sum::<usize>()

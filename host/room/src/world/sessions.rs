@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tickhost_schema::{ErrorCode, Result, SessionId};
-use tickhost_wire::{Close, CloseCode, Hello};
+use tickhost_wire::{Close, CloseCode, Handled, Hello};
 
 use super::journal::Undo;
-use super::{Sight, World, events};
+use super::{Away, Pace, Sight, World, events};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Session {
@@ -22,9 +22,20 @@ pub(crate) struct Session {
     pub first_note: usize,
     /// The size of the notes that wait for it to be let in.
     pub early_bytes: usize,
+    pub away: Option<Away>,
+    pub handled: Arc<Handled>,
+    pub pace: Pace,
+    /// For its changes in one tick, or 0.
+    pub budget: u32,
 }
 
 impl Session {
+    pub fn new(hello: Hello, standing: Standing, sight: Sight) -> Self {
+        let (ending, groups, first_note, early_bytes, away, handled, pace, budget) = Default::default();
+        let hello = hello.into();
+        Self { hello, standing, ending, sight, groups, first_note, early_bytes, away, handled, pace, budget }
+    }
+
     /// About how much memory it takes, with its view.
     pub fn weight(&self) -> usize {
         let Hello { token, parameters, user, .. } = &*self.hello;
@@ -102,15 +113,9 @@ impl World {
     }
 
     pub(crate) fn open_session(&mut self, id: SessionId, hello: &Hello) {
-        let session = Session {
-            hello: Arc::new(hello.clone()),
-            standing: Standing::Connecting,
-            ending: None,
-            sight: if self.schema.interest.is_some() { Sight::Nothing } else { Sight::Everything },
-            groups: Arc::default(),
-            first_note: self.outbox.notes.len(),
-            early_bytes: 0,
-        };
+        let sight = if self.schema.interest.is_some() { Sight::Nothing } else { Sight::Everything };
+        let first_note = self.outbox.notes.len();
+        let session = Session { first_note, ..Session::new(hello.clone(), Standing::Connecting, sight) };
         self.sessions.insert(id, session);
         self.journal.push(Undo::Session(id, None));
     }

@@ -3,6 +3,7 @@
 
 mod bodies;
 mod copy;
+mod past;
 mod queries;
 mod step;
 
@@ -32,6 +33,8 @@ pub(crate) struct Physics {
     stepped: Option<Vec<Open>>,
 
     backend: Box<dyn Backend>,
+    /// For queries into the past, if any kind has `rewind`.
+    past: Option<Box<dyn Backend>>,
     /// Whether the backend must start again from nothing.
     lost: bool,
     /// Entities that changed in more than their pose, and whether they were created or teleported.
@@ -54,6 +57,7 @@ impl Physics {
             open: Vec::new(),
             stepped: None,
             backend: factory.make(schema)?,
+            past: schema.kinds.iter().any(|kind| kind.rewind).then(|| factory.make(schema)).transpose()?,
             lost: false,
             stale: Vec::new(),
             versions: Vec::new(),

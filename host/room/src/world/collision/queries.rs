@@ -1,6 +1,6 @@
 //! Asking what is where. The answers take in all that the game has done so far.
 
-use tickhost_physics::{Backend, Filter, Hit, Pose, Probe, Vector, Walk};
+use tickhost_physics::{Backend, BodyKey, Filter, Hit, Placement, Pose, Probe, Vector, Walk};
 use tickhost_schema::collision::{MAX_POSITION, MAX_SIZE, Rotation, Shape};
 use tickhost_schema::{EntityId, ErrorCode, KindId, Result};
 
@@ -48,8 +48,8 @@ pub struct Slide {
 impl World {
     /// What the outline overlaps, by rising entity and collider.
     pub fn overlaps(&mut self, outline: &Outline, filter: Filter) -> Result<Vec<Found>> {
-        let mut hits =
-            self.query(outline, |backend, probe, max_pairs| backend.overlaps(probe, filter, max_pairs))?;
+        let mut hits = self
+            .query(outline, None, |backend, probe, max_pairs| backend.overlaps(probe, filter, max_pairs))?;
         Hit::sort(&mut hits);
         Ok(self.found(&hits))
     }
@@ -57,7 +57,7 @@ impl World {
     /// What the outline meets on its way `to` a point, nearest first: `all` of it, or only that one.
     pub fn cast(&mut self, outline: &Outline, to: Vector, filter: Filter, all: bool) -> Result<Vec<Found>> {
         let to = within_reach("end", to, self.schema.dimensions, MAX_POSITION)?;
-        let mut hits = self.query(outline, |backend, probe, max_pairs| {
+        let mut hits = self.query(outline, None, |backend, probe, max_pairs| {
             let travel = std::array::from_fn(|axis| to[axis] - probe.pose.position[axis]);
             backend.cast(probe, travel, filter, all, max_pairs)
         })?;
@@ -84,15 +84,17 @@ impl World {
                 format!("sliding needs a shape, and a slope and a step height from 0 to {MAX_SIZE}");
             return Err(ErrorCode::INVALID.because(message));
         }
-        let slid = self.query(outline, |backend, probe, max_pairs| {
+        let slid = self.query(outline, None, |backend, probe, max_pairs| {
             tickhost_physics::slide(backend, Probe { gap, ..probe }, travel, walk, filter, max_pairs)
         })?;
         Ok(Slide { position: slid.position, ground: slid.ground, hits: self.found(&slid.hits) })
     }
 
-    fn query<T>(
+    /// With `past`, it looks at those bodies instead of the world's, and their keys are their places.
+    pub(super) fn query<T>(
         &mut self,
         outline: &Outline,
+        past: Option<Vec<Placement>>,
         ask: impl FnOnce(&mut dyn Backend, Probe<'_>, usize) -> Result<T>,
     ) -> Result<T> {
         let (dimensions, max_pairs) = (self.schema.dimensions, self.limits.max_collision_pairs);
@@ -104,17 +106,25 @@ impl World {
         }
         outline.shape.iter().try_for_each(|shape| shape.check(dimensions))?;
         let (physics, registry) = self.physics()?;
-        physics.with_backend(registry, |backend| {
+        let look = |backend: &mut dyn Backend| {
             let shape = outline.shape.as_ref().map(|shape| backend.prepare(shape)).transpose()?;
             ask(
                 backend,
                 Probe { shape: shape.as_ref(), pose: Pose { position, rotation }, gap: 0.0 },
                 max_pairs,
             )
+        };
+        let Some(placements) = past else { return physics.with_backend(registry, look) };
+        physics.guarded(|physics| {
+            let no_past = || ErrorCode::DENIED.because("no kind has `rewind`");
+            let backend = physics.past.as_deref_mut().ok_or_else(no_past)?;
+            backend.clear();
+            (0..).zip(placements).for_each(|(key, placement)| backend.put(BodyKey(key), placement));
+            look(backend)
         })
     }
 
-    fn found(&self, hits: &[Hit]) -> Vec<Found> {
+    pub(super) fn found(&self, hits: &[Hit]) -> Vec<Found> {
         let found = |&Hit { side, fraction, normal, point, depth }: &Hit| {
             let kind = self.registry.living_handle(side.key.0)?.kind;
             Some(Found { entity: side.entity, kind, collider: side.collider, fraction, normal, point, depth })

@@ -12,7 +12,7 @@ use serde_json::Value as Json;
 use tickhost_physics::{BodyKey, Contact, Motion, Side, Vector};
 use tickhost_schema::collision::{Body, Collider};
 use tickhost_schema::{EntityId, Schema, SessionId, Type, Value};
-use tickhost_wire::{ClientMessage, Hello, User};
+use tickhost_wire::{ClientMessage, Handled, Hello, User};
 
 use super::{Rows, Snapshot, SnapshotError, VERSION};
 use crate::registry::Blob;
@@ -20,7 +20,7 @@ use crate::world::collision::{BodyCopy, Open, PhysicsCopy};
 use crate::world::interest::MAX_GROUPS;
 use crate::world::listing::{Listing, check_label};
 use crate::world::timers::Timer;
-use crate::world::{Counters, Session, Sight, Standing};
+use crate::world::{Away, Counters, Session, Sight, Standing};
 
 type Result<T> = std::result::Result<T, SnapshotError>;
 
@@ -76,6 +76,18 @@ struct SessionEntry {
     held_since_ns: Option<u64>,
     sight: Sight,
     groups: Vec<u32>,
+    /// In hexadecimal.
+    #[serde(default)]
+    key: Option<String>,
+    #[serde(default)]
+    checksums: bool,
+    #[serde(default)]
+    away_since_tick: Option<u64>,
+    /// Every number up to the first, and then single ones.
+    #[serde(default)]
+    handled: Vec<u64>,
+    #[serde(default)]
+    budget: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -242,7 +254,7 @@ fn generator(hex: &str) -> Result<Xoshiro256PlusPlus> {
 
 impl SessionEntry {
     fn of(id: SessionId, session: &Session) -> Self {
-        let Hello { name, token, parameters, user, .. } = (*session.hello).clone();
+        let Hello { name, token, parameters, user, key, checksums, .. } = (*session.hello).clone();
         let held_since_ns =
             if let Standing::Held(since) = session.standing { Some(nanos(since)) } else { None };
         Self {
@@ -254,6 +266,11 @@ impl SessionEntry {
             held_since_ns,
             sight: session.sight,
             groups: session.groups.to_vec(),
+            key: key.map(|key| format!("{:032x}", u128::from_be_bytes(key))),
+            checksums,
+            away_since_tick: session.away.map(|away| away.tick),
+            handled: [session.handled.floor()].into_iter().chain(session.handled.above()).collect(),
+            budget: session.budget,
         }
     }
 
@@ -264,16 +281,19 @@ impl SessionEntry {
         let fits = ClientMessage::decode(&hello.encode()).is_ok() && self.groups.len() <= MAX_GROUPS;
         require(fits, format_args!("session {} has too large a hello, or too many groups", self.id))?;
         self.groups.sort_unstable();
+        let key = self.key.map(|hex| u128::from_str_radix(&hex, 16).map(u128::to_be_bytes)).transpose();
+        let wrong_key =
+            |_| SnapshotError::Invalid(format!("the key of session {} isn't hexadecimal", self.id));
+        (hello.key, hello.checksums) = (key.map_err(wrong_key)?, self.checksums);
+        let standing =
+            self.held_since_ns.map_or(Standing::Joined, |ns| Standing::Held(Duration::from_nanos(ns)));
+        let mut handled = self.handled.into_iter();
         let session = Session {
-            hello: hello.into(),
-            standing: self
-                .held_since_ns
-                .map_or(Standing::Joined, |ns| Standing::Held(Duration::from_nanos(ns))),
-            ending: None,
-            sight: self.sight,
             groups: self.groups.into(),
-            first_note: 0,
-            early_bytes: 0,
+            away: self.away_since_tick.map(|tick| Away { since_utc_ms: 0, tick }),
+            handled: Handled::new(handled.next().unwrap_or(0), handled).into(),
+            budget: self.budget,
+            ..Session::new(hello, standing, self.sight)
         };
         Ok((self.id, session))
     }

@@ -1,19 +1,16 @@
 //! One attempt at a tick: the hooks in their order, and what each sets off.
 
+mod events;
+
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use tickhost_schema::{
-    Command as Declared, EntityId, ErrorCode, Floats, Hook, KindId, Reader, Result, Schema, SessionId, Value,
-};
-use tickhost_wire::{Close, CloseCode, Command, Hello};
+pub(crate) use events::without_game;
+use tickhost_schema::{Hook, KindId, Schema, SessionId};
 
 use crate::laps::{Laps, Phase};
 use crate::registry::{Life, Place};
-use crate::world::{Standing, brief};
-use crate::{
-    Admission, ContactReport, Event, Failure, Game, HookResult, Leftover, Level, LoadReason, Trap, World,
-};
+use crate::{ContactReport, Event, Failure, Game, HookResult, Leftover, LoadReason, Trap, World};
 
 /// What an attempt runs without, because it made an earlier attempt trap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -203,114 +200,6 @@ impl Attempt<'_> {
         result
     }
 
-    fn event(&mut self, event: &Event) -> Step {
-        let standing = self.world.sessions.get(&event.session()).map(|session| session.standing);
-        match (event, standing) {
-            (Event::Connect(session, hello), None) => self.connect(*session, hello)?,
-            (Event::Command(session, command), Some(Standing::Joined)) => self.command(*session, command)?,
-            (Event::Message(session, bytes), Some(Standing::Joined)) => {
-                if self.schema.wants(Hook::OnMessage) {
-                    self.call(|game, world| game.on_message(world, *session, bytes))
-                        .map_err(fault("on-message"))?;
-                }
-            }
-            (Event::Command(session, _) | Event::Message(session, _), Some(_)) => {
-                let close = Close::new(CloseCode::MALFORMED, "a message came before the welcome");
-                self.world.begin_ending(*session, close);
-            }
-            (Event::Disconnect(session, close), Some(_)) => self.world.begin_ending(*session, close.clone()),
-            (Event::Send(..), Some(_)) => without_game(self.world, event, ""),
-            (Event::Connect(..), Some(_)) | (_, None) => {}
-        }
-        self.settle()
-    }
-
-    fn connect(&mut self, id: SessionId, hello: &Hello) -> Step {
-        let max_sessions = self.world.limits.max_sessions;
-        let refusal = if id == SessionId::NONE || id.0 > EntityId::MAX.0 {
-            Close::new(CloseCode::REFUSED, "a session's id must be from 1 to 2^53 - 1")
-        } else if self.world.listing().locked {
-            Close::new(CloseCode::FULL, "the room is locked")
-        } else if self.world.sessions.len() >= max_sessions {
-            Close::new(CloseCode::FULL, format!("the room is full: max_sessions is {max_sessions}"))
-        } else {
-            let savepoint = self.world.savepoint();
-            self.world.open_session(id, hello);
-            let asks = self.schema.wants(Hook::OnConnect);
-            match if asks {
-                self.call(|game, world| game.on_connect(world, id))
-            } else {
-                Ok(Admission::Admit)
-            } {
-                Ok(admission) => {
-                    self.world.release(savepoint);
-                    let held = Standing::Held(self.world.time());
-                    self.world.edit_session(id, |session| {
-                        if session.standing == Standing::Connecting {
-                            session.standing =
-                                if admission == Admission::Hold { held } else { Standing::Joined };
-                        }
-                    });
-                    return Ok(());
-                }
-                Err(Failure::Error(error)) => {
-                    self.world.roll_back_to(savepoint);
-                    Close::new(CloseCode::REFUSED, brief(&error.message))
-                }
-                Err(trap) => return Err(fault("on-connect")(trap)),
-            }
-        };
-        self.world.outbox.closed.push((id, refusal));
-        Ok(())
-    }
-
-    fn command(&mut self, session: SessionId, command: &Command) -> Step {
-        let savepoint = self.world.savepoint();
-        match self.try_command(session, command) {
-            Ok(()) => self.world.release(savepoint),
-            Err(Failure::Error(error)) => {
-                self.world.roll_back_to(savepoint);
-                self.world.reject(session, command.sequence, &error);
-            }
-            Err(trap) => return Err(fault("on-command")(trap)),
-        }
-        Ok(())
-    }
-
-    fn try_command(&mut self, session: SessionId, command: &Command) -> HookResult {
-        let (id, payload, awaits_reply) =
-            self.world.generations.current_form(command, self.world.limits.max_value_bytes)?;
-        let declared = self.schema.command(id)?;
-        let payload = checked_payload(declared, &payload).map_err(|error| error.at(&declared.name))?;
-        let target = self.target(session, declared, command.target)?;
-        let reply = self.call(|game, world| game.on_command(world, session, id, target, payload))?;
-        let Some(ty) = declared.reply.as_ref().filter(|_| awaits_reply) else { return Ok(()) };
-        let reply = reply.ok_or_else(|| ErrorCode::WRONG_TYPE.because("there is none"));
-        reply.and_then(|reply| self.world.reply(session, command.sequence, ty, &reply)).map_err(|error| {
-            let error = error.at(format_args!("the game's reply to {} is wrong", declared.name));
-            self.world.log(Level::Error, &error.message);
-            error.into()
-        })
-    }
-
-    /// The errors don't say whether an entity of someone else exists.
-    fn target(&self, session: SessionId, declared: &Declared, wanted: EntityId) -> Result<EntityId> {
-        let Some(name) = &declared.target else {
-            let error = || ErrorCode::INVALID.because(format!("{} takes no target", declared.name));
-            return if wanted == EntityId::NONE { Ok(wanted) } else { Err(error()) };
-        };
-        let kind = self.schema.kind_id(name)?;
-        let fits =
-            |id: &EntityId| self.world.kind_of(*id) == Some(kind) && self.world.owner(*id) == Ok(session);
-        if wanted == EntityId::NONE {
-            let first = self.world.registry.owned_by(session).find(fits);
-            return first.ok_or_else(|| ErrorCode::NOT_FOUND.because(format!("you own no {name}")));
-        }
-        Some(wanted)
-            .filter(fits)
-            .ok_or_else(|| ErrorCode::DENIED.because(format!("you own no {name} with id {wanted}")))
-    }
-
     /// Runs the hooks that the last one caused, and those that they cause.
     fn settle(&mut self) -> Step {
         let limit = self.world.limits.max_hook_chain;
@@ -371,37 +260,5 @@ impl Attempt<'_> {
         }
         self.world.finish_ending(id);
         Ok(())
-    }
-}
-
-fn checked_payload(declared: &Declared, bytes: &[u8]) -> Result<Value> {
-    let (mut reader, mut checked) = (Reader::new(bytes), Vec::with_capacity(bytes.len()));
-    declared.ty.copy(&mut reader, Floats::Finite, &mut checked)?;
-    reader.finish()?;
-    Ok(declared.ty.shallow(&checked))
-}
-
-/// Deals with an event that the game can't be asked about, for the given reason.
-pub(crate) fn without_game(world: &mut World, event: &Event, why: &str) {
-    match event {
-        Event::Connect(session, _) => {
-            world.outbox.closed.push((*session, Close::new(CloseCode::GAME_FAILED, why)))
-        }
-        Event::Command(session, command) => {
-            if world.sessions.get(session).is_some_and(|session| session.standing == Standing::Joined) {
-                world.reject(*session, command.sequence, &ErrorCode::FAILED.because(why));
-            }
-        }
-        Event::Message(..) => {}
-        Event::Send(session, bytes) => {
-            if let Err(error) = world.send_raw(*session, bytes) {
-                world.log(Level::Warning, &format!("the embedder's message wasn't sent: {error}"));
-            }
-        }
-        Event::Disconnect(session, close) => {
-            world.begin_ending(*session, close.clone());
-            world.finish_ending(*session);
-            world.pending = Default::default();
-        }
     }
 }
