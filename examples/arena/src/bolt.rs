@@ -36,13 +36,15 @@ pub struct Hit {
 
 /// Goes to those who see a bolt that a wall stops.
 #[derive(Event)]
+#[event(lane = unreliable)]
 pub struct Stopped {
     at: Vec2,
     hue: u16,
 }
 
-/// Goes to everyone.
+/// Goes to everyone, and needn't wait for other news.
 #[derive(Event)]
+#[event(lane = unordered)]
 pub struct Downed {
     victim: Pilot,
     by: Pilot,
@@ -76,9 +78,9 @@ impl OnEnter for Bolt {
     }
 }
 
-fn strike(world: &mut World, id: Id<Ship>, shooter: Id) -> Result<()> {
+pub fn strike(world: &mut World, id: Id<Ship>, shooter: Id) -> Result<()> {
     let mut ship = world.get(id)?;
-    // Another bolt may have downed it in this tick.
+    // Another shot may have downed it in this tick.
     let Some(health) = ship.health.checked_sub(1) else { return Ok(()) };
     ship.health = health;
     world.send_to_viewers(id, Hit { fatal: health == 0 })?;

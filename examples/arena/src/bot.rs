@@ -26,11 +26,11 @@ pub fn launch(world: &mut World) -> Result<()> {
 pub fn decide(world: &World, me: &Ship) -> Result<Steer> {
     let thrust = course(world, me)? * THRUST;
     let Some(prey) = prey(world, me)? else {
-        return Ok(Steer { thrust, aim: thrust.to_angle(), firing: false });
+        return Ok(Steer { thrust, aim: thrust.to_angle(), ..default() });
     };
     let ahead = prey.at + prey.velocity * prey.at.distance(me.at) / bolt::SPEED;
     let aim = (ahead - me.at).to_angle() + world.random().range(-AIM_ERROR..AIM_ERROR);
-    Ok(Steer { thrust, aim, firing: true })
+    Ok(Steer { thrust, aim, firing: true, zapping: false })
 }
 
 /// Towards the nearest gem that the whole ship can fly straight to, so that no wall holds a bot up.

@@ -1,8 +1,10 @@
 //! Arena: hold the most gems when the clock runs out. A ship that is shot down drops half of its own.
 //!
-//! This file has the hooks, `ship` the players, `bolt` the shooting, `gem` the collecting, `wall` the cover,
-//! `round` the clock and the scores, and `bot` the computer players. The page is in `web/`.
+//! This file has the hooks, `ship` the players, `bolt` and `beam` the shooting, `gem` the collecting,
+//! `wall` the cover, `round` the clock and the scores, and `bot` the computer players.
+//! The page is in `web/`.
 
+mod beam;
 mod bolt;
 mod bot;
 mod gem;
@@ -12,6 +14,7 @@ mod wall;
 
 use tickhost_guest::prelude::*;
 
+use beam::Beam;
 use bolt::{Bolt, Downed, Hit, Stopped};
 use gem::Gem;
 use round::{Round, Scoreboard};
@@ -61,7 +64,7 @@ struct Think;
         .pair("bolt", "ship")
         .pair("gem", "ship"),
     entities(Ship, Bolt, Gem, Wall),
-    events(Hit, Downed, Stopped),
+    events(Hit, Downed, Stopped, Beam),
     data(Field, Round, Scoreboard),
     settings(Rules)
 )]
@@ -82,13 +85,21 @@ impl Arena {
         session.watch(ship, SIGHT, 50.0)
     }
 
+    fn on_away(world: &mut World, session: Session) -> Result<()> {
+        set_away(world, session, true)
+    }
+
+    fn on_back(world: &mut World, session: Session) -> Result<()> {
+        set_away(world, session, false)
+    }
+
     fn on_tick_end(world: &mut World) -> Result<()> {
         round::rank(world)
     }
 
     #[command]
-    fn steer(ship: &mut Ship, steer: Steer) {
-        ship.steer = steer;
+    fn steer(world: &mut World, pilot: Session, ship: &mut Ship, steer: Steer) -> Result<()> {
+        ship.fly(world, steer, Some(pilot))
     }
 
     #[timer]
@@ -99,7 +110,7 @@ impl Arena {
 
     #[timer]
     fn think(world: &mut World, ship: &mut Ship, _: Think) -> Result<()> {
-        ship.steer = bot::decide(world, ship)?;
+        ship.autopilot = Some(bot::decide(world, ship)?);
         Ok(())
     }
 
@@ -109,4 +120,8 @@ impl Arena {
         world.set_collider(ship, 0, ship::hull())?;
         world.teleport(ship, wall::clearing(world, Vec2::ZERO, RADIUS * 0.8)?)
     }
+}
+
+fn set_away(world: &mut World, session: Session, away: bool) -> Result<()> {
+    world.owned_by::<Ship>(session)?.into_iter().try_for_each(|ship| world.set_field(ship, Ship::AWAY, away))
 }

@@ -44,6 +44,8 @@ pub enum AsTimer {}
 pub trait Declared<Role>: Value<Role> {
     /// Its earlier names.
     const WAS: &'static [&'static str];
+    const LANE: Option<&'static str>;
+    const INPUT: bool;
 
     fn name() -> &'static Name;
 }

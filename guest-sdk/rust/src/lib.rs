@@ -39,7 +39,7 @@ pub use handler::Load;
 pub use id::{Any, Id, Kind};
 pub use random::Random;
 pub use rooms::{Players, Rooms, SecondLogin};
-pub use session::{Admission, CloseCode, Session};
+pub use session::{Admission, CloseCode, Lane, Session};
 pub use settings::Settings;
 pub use tickhost_guest_macros::{Command, Data, Entity, Event, Settings, Timer, Value, game};
 pub use timer::{TimerHandle, When};
@@ -52,7 +52,7 @@ pub mod prelude {
 
     pub use crate::{
         Admission, Body, CloseCode, Collider, Collision, Command, Contact, Data, Entity, Error, Event,
-        Filter, Id, Load, OnEnter, OnExit, OnRemove, OnSpawn, OnStay, Phase, Players, Random, Result, Rooms,
+        Filter, Id, Lane, Load, OnEnter, OnExit, OnRemove, OnSpawn, OnStay, Phase, Players, Random, Result, Rooms,
         SecondLogin, Session, Settings, Shape, Tick, Timer, TimerHandle, Value, Walk, When, World, default,
         game, log,
     };

@@ -56,6 +56,7 @@ impl Rooms {
 pub struct Players {
     anonymous: Option<bool>,
     second_login: Option<SecondLogin>,
+    grace_seconds: Option<u32>,
 }
 
 impl Players {
@@ -73,10 +74,16 @@ impl Players {
         Self { second_login: Some(rule), ..self }
     }
 
+    /// How long a session outlasts its connection. With 0 it doesn't.
+    pub fn grace_seconds(self, seconds: u32) -> Self {
+        Self { grace_seconds: Some(seconds), ..self }
+    }
+
     pub(crate) fn into_json(self) -> Json {
         Json::object(vec![
             ("anonymous", self.anonymous.map(Json::literal)),
             ("second_login", self.second_login.map(SecondLogin::into_json)),
+            ("grace_seconds", self.grace_seconds.map(Json::literal)),
         ])
     }
 }

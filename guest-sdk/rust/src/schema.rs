@@ -157,7 +157,8 @@ pub fn migration_schema<V: Old>(kind: Option<&str>, sort: &str, name: &str) -> J
     Json::object(vec![("kind", kind), (sort, Some(Json::string(name))), ("type", Some(V::schema()))])
 }
 
-fn declared<D: Declared<Role>, Role>(keys: Vec<(&str, Option<Json>)>) -> Json {
+fn declared<D: Declared<Role>, Role>(mut keys: Vec<(&str, Option<Json>)>) -> Json {
+    keys.extend([("lane", D::LANE.map(Json::string)), ("input", D::INPUT.then(|| Json::literal(true)))]);
     named(D::name().text, D::WAS, keys)
 }
 

@@ -21,6 +21,16 @@ pub enum Admission {
     Hold,
 }
 
+/// How a message travels. Over WebSocket, all arrive in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lane {
+    Ordered = 0,
+    /// It arrives, and waits for no other.
+    Unordered = 1,
+    /// It arrives at once or never, and has at most 1,000 bytes.
+    Unreliable = 2,
+}
+
 /// Why a session ended. `docs/protocol.md` lists all the codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CloseCode(pub u32);
@@ -79,6 +89,22 @@ impl Session {
         sessions::claim(self.0, key).ok().flatten()
     }
 
+    /// Whether its client has lost its connection, and may yet come back.
+    pub fn is_away(self) -> bool {
+        sessions::is_away(self.0).unwrap_or_default()
+    }
+
+    /// The tick that its player was looking at when it sent its last command. See [`Filter::as_seen_by`](crate::Filter::as_seen_by).
+    pub fn seen_tick(self) -> Result<f64> {
+        Ok(raw::rewind::seen_tick(self.0)?)
+    }
+
+    /// Limits the changes that it gets in one tick. The near and the long-waiting go first. With 0, only the
+    /// server's limit holds.
+    pub fn set_budget(self, bytes_per_tick: u32) -> Result<()> {
+        Ok(sessions::set_budget(self.0, bytes_per_tick)?)
+    }
+
     /// Lets in a session that `on_connect` held.
     pub fn admit(self) -> Result<()> {
         Ok(sessions::admit(self.0)?)
@@ -97,6 +123,10 @@ impl Session {
     /// Sends bytes that the schema says nothing about.
     pub fn send_bytes(self, bytes: &[u8]) -> Result<()> {
         Ok(events::send_raw(self.0, bytes)?)
+    }
+
+    pub fn send_bytes_on(self, lane: Lane, bytes: &[u8]) -> Result<()> {
+        Ok(events::send_raw_on(self.0, lane as u32, bytes)?)
     }
 
     /// Centres the view on an entity, and follows it. Entities enter at `radius` or less, and leave beyond

@@ -159,6 +159,18 @@ impl Game for WasmGame {
         self.call(world, |hooks, store| exported(&hooks.sessions)?.call_on_message(store, session.0, bytes))
     }
 
+    fn on_datagram(&mut self, world: &mut World, session: SessionId, bytes: &[u8]) -> HookResult {
+        self.call(world, |hooks, store| exported(&hooks.connections)?.call_on_datagram(store, session.0, bytes))
+    }
+
+    fn on_away(&mut self, world: &mut World, session: SessionId) -> HookResult {
+        self.call(world, |hooks, store| exported(&hooks.connections)?.call_on_away(store, session.0))
+    }
+
+    fn on_back(&mut self, world: &mut World, session: SessionId) -> HookResult {
+        self.call(world, |hooks, store| exported(&hooks.connections)?.call_on_back(store, session.0))
+    }
+
     fn on_timer(
         &mut self,
         world: &mut World,

@@ -8,7 +8,7 @@ use wasmtime::{CallHook, Store, UpdateDeadline, WasmBacktrace, format_err};
 
 use crate::SandboxConfig;
 use crate::bindings::hooks::{
-    contact_hooks, entity_hooks, session_hooks, setup, swap_hooks, tick_hooks, timer_hooks,
+    connection_hooks, contact_hooks, entity_hooks, session_hooks, setup, swap_hooks, tick_hooks, timer_hooks,
 };
 use crate::budget::{Budget, OverBudget};
 use crate::memory::MemoryLimit;
@@ -33,6 +33,7 @@ pub(crate) struct Hooks {
     pub setup: setup::Guest,
     pub ticks: Option<tick_hooks::Guest>,
     pub sessions: Option<session_hooks::Guest>,
+    pub connections: Option<connection_hooks::Guest>,
     pub entities: Option<entity_hooks::Guest>,
     pub timers: Option<timer_hooks::Guest>,
     pub contacts: Option<contact_hooks::Guest>,
@@ -54,6 +55,7 @@ impl Hooks {
             setup: linked.setup.load(&mut *store, instance)?,
             ticks: optional!(ticks),
             sessions: optional!(sessions),
+            connections: optional!(connections),
             entities: optional!(entities),
             timers: optional!(timers),
             contacts: optional!(contacts),

@@ -11,7 +11,7 @@ use wasmtime::component::{HasSelf, InstancePre, Linker};
 use wasmtime::{Config, Engine};
 
 use crate::bindings::hooks::{
-    contact_hooks, entity_hooks, session_hooks, setup, swap_hooks, tick_hooks, timer_hooks,
+    connection_hooks, contact_hooks, entity_hooks, session_hooks, setup, swap_hooks, tick_hooks, timer_hooks,
 };
 use crate::budget::Watchdog;
 use crate::game::WasmGame;
@@ -42,6 +42,7 @@ pub(crate) struct Linked {
     pub setup: setup::GuestIndices,
     pub ticks: Option<tick_hooks::GuestIndices>,
     pub sessions: Option<session_hooks::GuestIndices>,
+    pub connections: Option<connection_hooks::GuestIndices>,
     pub entities: Option<entity_hooks::GuestIndices>,
     pub timers: Option<timer_hooks::GuestIndices>,
     pub contacts: Option<contact_hooks::GuestIndices>,
@@ -139,6 +140,7 @@ impl Sandbox {
             setup: setup::GuestIndices::new(&component).map_err(other_world)?,
             ticks: tick_hooks::GuestIndices::new(&component).ok(),
             sessions: session_hooks::GuestIndices::new(&component).ok(),
+            connections: connection_hooks::GuestIndices::new(&component).ok(),
             entities: entity_hooks::GuestIndices::new(&component).ok(),
             timers: timer_hooks::GuestIndices::new(&component).ok(),
             contacts: contact_hooks::GuestIndices::new(&component).ok(),
@@ -169,7 +171,9 @@ impl Linked {
         let contacts =
             wants(&[Hook::OnContacts]) || schema.kinds.iter().any(|kind| !kind.contacts.is_empty());
         let swaps = wants(&[Hook::OnHandOver]) || !schema.migrations.is_empty();
+        let connections = wants(&[Hook::OnDatagram, Hook::OnAway, Hook::OnBack]);
         let interfaces = [
+            ("connection-hooks", connections && self.connections.is_none()),
             ("swap-hooks", swaps && self.swaps.is_none()),
             ("contact-hooks", contacts && self.contacts.is_none()),
             ("tick-hooks", ticks && self.ticks.is_none()),

@@ -16,6 +16,7 @@ const KIND_KEYS: &[&str] = &[
     "global",
     "leaves_with_owner",
     "persistent",
+    "rewind",
     "name",
     "was",
     "collider",

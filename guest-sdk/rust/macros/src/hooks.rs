@@ -15,6 +15,9 @@ const HOOKS: &[(&str, &[&str])] = &[
     ("on_tick_start", &["dt: f32"]),
     ("on_connect", &["session: Session"]),
     ("on_message", &["session: Session", "bytes: &[u8]"]),
+    ("on_datagram", &["session: Session", "bytes: &[u8]"]),
+    ("on_away", &["session: Session"]),
+    ("on_back", &["session: Session"]),
     ("on_disconnect", &["session: Session", "reason: CloseCode"]),
     ("on_tick", &["dt: f32"]),
     ("on_contacts", &["contacts: &[Contact]"]),
@@ -73,7 +76,8 @@ impl Hook {
                 let call = self.call(game, &[], quote!(Handover), quote!(into_bytes));
                 return Some(quote!(fn on_hand_over() -> ::std::vec::Vec<u8> { #call }));
             }
-            "on_message" => {
+            "on_away" | "on_back" => (quote!(__session: u64), vec![session]),
+            "on_message" | "on_datagram" => {
                 (quote!(__session: u64, __bytes: ::std::vec::Vec<u8>), vec![session, quote!(&__bytes[..])])
             }
             "on_contacts" => (

@@ -40,7 +40,7 @@ fn scoped(items: proc_macro2::TokenStream) -> proc_macro2::TokenStream {
 /// Makes a struct a kind of entity, with a constant per field: `Player::HEALTH` for `health`.
 ///
 /// - `#[entity(..)]`: `tick`, `on_spawn`, `on_remove`, `global`, `leaves_with_owner`, `persistent = false`,
-///   `name = "Other"`, `was = "Old"`.
+///   `rewind`, `name = "Other"`, `was = "Old"`.
 /// - `#[field(..)]`: `position`, `rotation`, `step = 0.01`, `sync = tick | once | never`,
 ///   `audience = everyone | owner`, `was = "old"`.
 ///
@@ -61,13 +61,13 @@ pub fn derive_value(input: TokenStream) -> TokenStream {
 
 /// Makes a type a command. Its `#[command]` function decides the target and the reply.
 ///
-/// `#[command(..)]` takes `name = "Other"` and `was = "Old"`.
+/// `#[command(..)]` takes `name = "Other"`, `was = "Old"`, `lane = ordered | unordered | unreliable`, and `input`.
 #[proc_macro_derive(Command, attributes(command, field))]
 pub fn derive_command(input: TokenStream) -> TokenStream {
     derive(input, |input| message::expand(input, Role::Command))
 }
 
-/// Makes a type an event. `#[event(..)]` takes `name = "Other"` and `was = "Old"`.
+/// Makes a type an event. `#[event(..)]` takes `name = "Other"`, `was = "Old"` and `lane`, like a command.
 #[proc_macro_derive(Event, attributes(event, field))]
 pub fn derive_event(input: TokenStream) -> TokenStream {
     derive(input, |input| message::expand(input, Role::Event))

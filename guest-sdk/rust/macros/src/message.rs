@@ -20,12 +20,19 @@ pub enum Role {
 
 pub fn expand(input: &DeriveInput, role: Role) -> Result<TokenStream> {
     let derive = format!("{role:?}");
-    let keys: &[_] = if role == Role::Data { &["name", "was", "sync"] } else { &["name", "was"] };
-    let (mut name, mut was, mut sync) = (None, Was::default(), None);
+    let keys: &[_] = match role {
+        Role::Command => &["name", "was", "lane", "input"],
+        Role::Event => &["name", "was", "lane"],
+        Role::Data => &["name", "was", "sync"],
+        Role::Timer => &["name", "was"],
+    };
+    let (mut name, mut was, mut sync, mut lane, mut is_input) = (None, Was::default(), None, None, false);
     parse_attributes(&input.attrs, &derive.to_lowercase(), keys, |key, meta| {
         match key {
             "name" => name = Some(given_name(meta)?),
             "was" => was.add(meta)?,
+            "lane" => lane = Some(choice(meta, &["ordered", "unordered", "unreliable"])?),
+            "input" => is_input = true,
             _ => sync = Some(choice(meta, SYNC_MODES)?),
         }
         Ok(())
@@ -36,6 +43,7 @@ pub fn expand(input: &DeriveInput, role: Role) -> Result<TokenStream> {
         let sync = optional(sync);
         body = quote!(const SYNC: ::core::option::Option<&'static str> = #sync;);
     }
+    let lane = optional(lane);
 
     let (ident, marker, public_trait) =
         (&input.ident, format_ident!("As{derive}"), format_ident!("{derive}"));
@@ -45,6 +53,8 @@ pub fn expand(input: &DeriveInput, role: Role) -> Result<TokenStream> {
         #value
         impl __private::Declared<__private::#marker> for #ident {
             const WAS: &'static [&'static str] = #was;
+            const LANE: ::core::option::Option<&'static str> = #lane;
+            const INPUT: bool = #is_input;
             #name
         }
         impl __sdk::#public_trait for #ident { #body }

@@ -5,7 +5,8 @@ use glam::{Vec2, Vec3};
 use super::contact::of_kind;
 use super::{Layers, Shape, from_raw, to_raw};
 use crate::raw::collision::{self, Outline};
-use crate::{Entity, Id, Position, Result, World};
+use crate::raw::rewind;
+use crate::{Entity, Error, Id, Position, Result, Session, World};
 
 /// What a query can find. The default is every solid collider but those of [`World::current`].
 #[derive(Clone, Debug, Default)]
@@ -14,6 +15,7 @@ pub struct Filter {
     layers: Option<Layers>,
     triggers: bool,
     ignore: Option<Id>,
+    viewer: Option<Session>,
 }
 
 impl Filter {
@@ -29,6 +31,12 @@ impl Filter {
     /// Leaves out this entity in place of the current one. [`Id::NONE`] leaves out none.
     pub fn ignoring<T>(self, id: Id<T>) -> Self {
         Self { ignore: Some(id.any()), ..self }
+    }
+
+    /// Finds the entities of `#[entity(rewind)]` kinds where this player saw them when it sent its last command, so
+    /// that a shot hits what it was aimed at. The query fails if that is longer ago than the server's `max_rewind`.
+    pub fn as_seen_by(self, session: Session) -> Self {
+        Self { viewer: Some(session), ..self }
     }
 }
 
@@ -102,7 +110,17 @@ fn point(at: impl Position) -> Outline {
 impl World<'_> {
     /// What a shape overlaps, by rising entity.
     pub fn overlaps<V: Position>(&self, shape: &Shape, at: V, filter: Filter) -> Result<Vec<Hit<V>>> {
-        Ok(typed(collision::overlaps(&shape.outline(at)?, self.begin_query(filter)?)?))
+        let (outline, viewer, filter) = (shape.outline(at)?, filter.viewer, self.begin_query(filter)?);
+        Ok(typed(match viewer {
+            Some(session) => rewind::overlaps(session.to_raw(), &outline, filter)?,
+            None => collision::overlaps(&outline, filter)?,
+        }))
+    }
+
+    /// Where a player saw an entity. See [`Filter::as_seen_by`]; this needs no `collision`.
+    pub fn position_as_seen<T: Entity>(&self, session: Session, id: Id<T>) -> Result<T::Vector> {
+        self.before_read();
+        Ok(from_raw(rewind::position(session.to_raw(), id.checked()?)?))
     }
 
     /// The nearest collider on a line.
@@ -146,6 +164,9 @@ impl World<'_> {
         walk: Walk,
         filter: Filter,
     ) -> Result<Slid<V>> {
+        if filter.viewer.is_some() {
+            return Err(Error::from("`slide` works only in the present; leave out `as_seen_by`"));
+        }
         let walk =
             collision::Walk { up: to_raw(walk.up), max_slope: walk.max_slope, step_height: walk.step_height };
         let slid = collision::slide(&shape.outline(from)?, to_raw(travel), walk, self.begin_query(filter)?)?;
@@ -154,10 +175,14 @@ impl World<'_> {
     }
 
     fn cast<V: Position>(&self, outline: Outline, to: V, filter: Filter, all: bool) -> Result<Vec<Hit<V>>> {
-        Ok(typed(collision::cast(&outline, to_raw(to), self.begin_query(filter)?, all)?))
+        let (viewer, filter) = (filter.viewer, self.begin_query(filter)?);
+        Ok(typed(match viewer {
+            Some(session) => rewind::cast(session.to_raw(), &outline, to_raw(to), filter, all)?,
+            None => collision::cast(&outline, to_raw(to), filter, all)?,
+        }))
     }
 
-    fn begin_query(&self, Filter { layers, triggers, ignore }: Filter) -> Result<collision::Filter> {
+    fn begin_query(&self, Filter { layers, triggers, ignore, .. }: Filter) -> Result<collision::Filter> {
         self.before_read();
         let mask = layers.map_or(Ok(u32::MAX), |layers| layers.bits())?;
         Ok(collision::Filter { mask, triggers, ignore: ignore.unwrap_or(self.current).to_raw() })

@@ -1,7 +1,7 @@
 //! The hooks of `wit/hooks.wit` as one trait.
 
 use super::bindings::exports::tickhost::game::{
-    contact_hooks, entity_hooks, session_hooks, setup, swap_hooks, tick_hooks, timer_hooks,
+    connection_hooks, contact_hooks, entity_hooks, session_hooks, setup, swap_hooks, tick_hooks, timer_hooks,
 };
 use super::collision::Contacts;
 use super::{Leftover, Value};
@@ -43,6 +43,12 @@ pub trait Game {
     }
 
     fn on_message(_session: u64, _bytes: Vec<u8>) {}
+
+    fn on_datagram(_session: u64, _bytes: Vec<u8>) {}
+
+    fn on_away(_session: u64) {}
+
+    fn on_back(_session: u64) {}
 
     fn on_spawn(_kind: u32, _ids: Vec<u64>) {}
 
@@ -103,6 +109,12 @@ forward! { session_hooks:
     on_disconnect(session: u64, reason: u32);
     on_command(session: u64, command: u32, target: u64, payload: Value) -> Option<Value>;
     on_message(session: u64, bytes: Vec<u8>);
+}
+
+forward! { connection_hooks:
+    on_datagram(session: u64, bytes: Vec<u8>);
+    on_away(session: u64);
+    on_back(session: u64);
 }
 
 forward! { entity_hooks:

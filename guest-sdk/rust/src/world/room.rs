@@ -7,7 +7,7 @@ use super::World;
 use crate::declare::{data_id, event_id, timer_id};
 use crate::raw::{clock, events, lifecycle, sessions, timers, world_data};
 use crate::settings::{load_settings, read_setting};
-use crate::{Data, Event, Id, Kind, Result, Session, Settings, Timer, TimerHandle, When};
+use crate::{Data, Event, Id, Kind, Lane, Result, Session, Settings, Timer, TimerHandle, When};
 
 impl World<'_> {
     /// The sessions that have joined, by rising id.
@@ -28,6 +28,10 @@ impl World<'_> {
     /// Sends every client bytes that the schema says nothing about.
     pub fn broadcast_bytes(&mut self, bytes: &[u8]) -> Result<()> {
         Ok(events::broadcast_raw(bytes)?)
+    }
+
+    pub fn broadcast_bytes_on(&mut self, lane: Lane, bytes: &[u8]) -> Result<()> {
+        Ok(events::broadcast_raw_on(lane as u32, bytes)?)
     }
 
     /// A copy of the room's `D`.

@@ -6,5 +6,6 @@ mod characters;
 mod contacts;
 mod dynamics;
 mod queries;
+mod rewinding;
 mod state;
 mod support;

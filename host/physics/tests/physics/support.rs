@@ -12,7 +12,7 @@ use tickhost_schema::{CommandId, EntityId, ErrorCode, FieldId, KindId, Result, S
 pub const THING: KindId = KindId(0);
 /// A fast ball of radius 0.1, which hears only of enters.
 pub const BULLET: KindId = KindId(1);
-/// It has no rotation, and hears of nothing.
+/// It has no rotation, hears of nothing, and can be rewound.
 pub const PAWN: KindId = KindId(2);
 pub const AT: FieldId = FieldId(0);
 pub const TURN: FieldId = FieldId(1);
@@ -158,7 +158,7 @@ impl Setup {
             "kinds": [
                 {"name": "Thing", "position": "at", "rotation": "turn", "fields": [at, turn], "contacts": ["enter", "stay", "exit"]},
                 {"name": "Bullet", "position": "at", "fields": [at], "contacts": ["enter"], "body": {"fast": true}, "colliders": [ball(0.1)]},
-                {"name": "Pawn", "position": "at", "fields": [at]},
+                {"name": "Pawn", "position": "at", "fields": [at], "rewind": true},
                 {"name": "Idea"},
             ],
         })

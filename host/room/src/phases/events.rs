@@ -1,7 +1,7 @@
 //! The phase of a tick that takes in what came from outside.
 
 use tickhost_schema::{
-    Command as Declared, CommandId, EntityId, ErrorCode, Floats, Hook, Lane, Reader, Result, SessionId, Value,
+    Command as Declared, CommandId, EntityId, ErrorCode, Floats, Hook, Reader, Result, SessionId, Value,
 };
 use tickhost_wire::{Close, CloseCode, Command, Hello};
 
@@ -209,7 +209,7 @@ pub(crate) fn without_game(world: &mut World, event: &Event, why: &str) {
             world.outbox.closed.push((*session, Close::new(CloseCode::GONE, "the session has ended")))
         }
         Event::Send(session, bytes) => {
-            if let Err(error) = world.send_raw(*session, Lane::Ordered, bytes) {
+            if let Err(error) = world.send_raw(*session, bytes) {
                 world.log(Level::Warning, &format!("the embedder's message wasn't sent: {error}"));
             }
         }

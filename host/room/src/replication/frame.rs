@@ -107,8 +107,8 @@ impl SessionView {
         let needed = frame.len() > empty || !self.delivery.welcomed;
         if needed {
             self.delivery.frame_tick = tick;
-            // A frame can't vouch for datagrams.
-            let is_all = self.delivery.ledger.sequence() == 0;
+            // A frame can't vouch for datagrams, which may overtake it.
+            let is_all = !link.datagrams && self.delivery.ledger.sequence() == 0;
             if let Some(checksum) = is_all.then(|| self.due_checksum(scene, &mut out.body)).flatten() {
                 put_tagged(frame, section::CHECKSUM, &[&checksum.to_le_bytes()]);
             }

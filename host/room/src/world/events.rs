@@ -111,11 +111,19 @@ impl World {
         self.post_event(Recipients::Viewers(handle), event, id, payload)
     }
 
-    pub fn send_raw(&mut self, session: SessionId, lane: Lane, bytes: &[u8]) -> Result<()> {
+    pub fn send_raw(&mut self, session: SessionId, bytes: &[u8]) -> Result<()> {
+        self.send_raw_on(session, Lane::Ordered, bytes)
+    }
+
+    pub fn broadcast_raw(&mut self, bytes: &[u8]) -> Result<()> {
+        self.broadcast_raw_on(Lane::Ordered, bytes)
+    }
+
+    pub fn send_raw_on(&mut self, session: SessionId, lane: Lane, bytes: &[u8]) -> Result<()> {
         self.post(Recipients::Session(session), lane, message::RAW, &[], bytes, &[])
     }
 
-    pub fn broadcast_raw(&mut self, lane: Lane, bytes: &[u8]) -> Result<()> {
+    pub fn broadcast_raw_on(&mut self, lane: Lane, bytes: &[u8]) -> Result<()> {
         self.post(Recipients::Everyone, lane, message::RAW, &[], bytes, &[])
     }
 

@@ -47,7 +47,7 @@ fn a_command_that_does_not_fit_the_schema_is_answered_without_the_game() {
     let [session] = rig.join();
     rig.run(move |world| world.create(AVATAR, session, &[]));
     let good =
-        Command { sequence: 1, generation: 1, command: CommandId(0), target: NO_TARGET, payload: vec![7] };
+        Command { seen: 0, sequence: 0, generation: 1, command: CommandId(0), target: NO_TARGET, payload: vec![7] };
     let nan = f32::NAN.to_le_bytes().into();
     for (command, code, words) in [
         (Command { generation: 2, ..good.clone() }, ErrorCode::INVALID, "generation"),
@@ -59,7 +59,7 @@ fn a_command_that_does_not_fit_the_schema_is_answered_without_the_game() {
     ] {
         rig.input.push(Event::Command(session, command));
         rig.tick();
-        let [Update::Answer { sequence: 1, result }] = &rig[session].updates[..] else { panic!("{words}") };
+        let [Update::Answer { sequence: 0, result }] = &rig[session].updates[..] else { panic!("{words}") };
         assert_error(result.clone(), code, words);
         assert_eq!((rig.reactions(), rig[session].close_code()), (vec![], None));
     }

@@ -15,7 +15,7 @@ use game::{Rules, Script};
 pub use garden::{garden, garden_on_a_slow_machine};
 use serde_json::{Value as Json, json};
 use tickhost_room::{
-    Event, FrameBuffers, Game, HookResult, Limits, Rehearsal, Room, RoomConfig, Sight, Snapshot, StartError,
+    Event, FrameBuffers, Game, HookResult, Limits, Link, Rehearsal, Room, RoomConfig, Sight, Snapshot, StartError,
     SwapError, SwapOutcome, TickInput, TickOutput, Trap, World,
 };
 use tickhost_schema::{
@@ -115,7 +115,7 @@ pub struct Rig {
     script: Arc<Mutex<Script>>,
     /// Those of the first game.
     rules: Arc<Mutex<Rules>>,
-    /// The sessions below this one came from a snapshot, and have no client.
+    /// The sessions below this one came from a snapshot.
     first_session: u64,
     clients: BTreeMap<SessionId, Client>,
     buffers: FrameBuffers,
@@ -239,12 +239,15 @@ impl Rig {
             client.messages.clear();
         }
         let (scene, views) = self.room.frames();
-        for view in views.iter_mut().filter(|view| view.session().0 >= self.first_session) {
-            let client = self.clients.get_mut(&view.session()).unwrap();
-            view.advance(&scene, &mut self.buffers, client.backlogged, |message| client.receive(message));
+        for view in views {
+            let Some(client) = self.clients.get_mut(&view.session()) else { continue };
+            view.advance(&scene, &mut self.buffers, Link::new(client.backlogged, client.datagrams), |lane, message| {
+ client.take(lane, message)
+});
         }
-        for (session, close) in self.room.output().closed.iter().filter(|it| it.0.0 >= self.first_session) {
-            let earlier = self.clients.get_mut(session).unwrap().closed.replace(close.clone());
+        for (session, close) in &self.room.output().closed {
+            let Some(client) = self.clients.get_mut(session) else { continue };
+            let earlier = client.closed.replace(close.clone());
             assert_eq!(earlier, None, "session {session} was closed twice");
         }
         self.room.output()
@@ -286,14 +289,47 @@ impl Rig {
     }
 
     pub fn say(&mut self, session: SessionId, text: &str) {
-        self.input.push(Event::Message(session, text.into()));
+        self.input.push(Event::Message(session, 0, text.into()));
     }
 
     pub fn command(&mut self, session: SessionId, name: &str, target: EntityId, payload: impl Into<Value>) {
         let mirror = self[session].mirror.as_mut().unwrap();
         let (_, message) = mirror.command(name, target, &payload.into()).unwrap();
-        let Ok(ClientMessage::Command(command)) = ClientMessage::decode(&message) else { unreachable!() };
-        self.input.push(Event::Command(session, command));
+        self.hear(session, &message);
+    }
+
+    /// Does with a client's message what a server would.
+    pub fn hear(&mut self, session: SessionId, message: &[u8]) {
+        match ClientMessage::decode(message).unwrap() {
+            ClientMessage::Command(command) => self.input.push(Event::Command(session, command)),
+            ClientMessage::Raw(sequence, bytes) => self.input.push(Event::Message(session, sequence, bytes)),
+            ClientMessage::Inputs(all) => self.input.extend(all.into_iter().map(|it| Event::Input(session, it))),
+            ClientMessage::Ack(receipt) => self.room.acknowledge(session, &receipt).unwrap(),
+            other => panic!("{other:?}"),
+        }
+    }
+
+    /// Connects a client that can resume, which takes one tick.
+    pub fn join_with_key(&mut self) -> SessionId {
+        let mut hello = Hello::new("player").with_checksums();
+        hello.key = Some([7; 16]);
+        let session = self.connect_with(hello);
+        self.tick();
+        session
+    }
+
+    /// This and the next queue their event too.
+    pub fn lose(&mut self, session: SessionId) {
+        self.input.push(Event::Away(session, Close::new(CloseCode::LOST, "")));
+    }
+
+    pub fn resume(&mut self, session: SessionId) {
+        self.input.push(Event::Resume(session, self[session].mirror().resume().unwrap().into()));
+    }
+
+    /// Takes over a client of the room that this one was restored from.
+    pub fn adopt(&mut self, session: SessionId, old: &mut Self) {
+        self.clients.insert(session, old.clients.remove(&session).unwrap());
     }
 }
 

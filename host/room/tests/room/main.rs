@@ -1,5 +1,6 @@
 //! A room, driven through its public API by native games and read by in-memory clients.
 
+mod bad_links;
 mod bad_saves;
 mod commands;
 mod crowds;
@@ -20,6 +21,7 @@ mod rehearsing;
 mod replaying;
 mod replication;
 mod restoring;
+mod resuming;
 mod simulation;
 mod starting;
 mod swapping;

@@ -169,9 +169,9 @@ fn a_replay_matches_at_every_tick() {
 
 #[test]
 fn a_module_is_recorded_once_and_nothing_is_recorded_unasked() {
-    let code = "x".repeat(1000);
+    let code = "x".repeat(10_000);
     let recording = record(Rig::of(garden(&code), recorded()), 5, |rig, _| rig.swap(garden(&code)));
-    assert!((1000..2000).contains(&recording.bytes.len()), "{}", recording.bytes.len());
+    assert!((10_000..20_000).contains(&recording.bytes.len()), "{}", recording.bytes.len());
     assert!(busy_room().room.take_recording().is_empty());
     let mut rig = Rig::of(garden(""), recorded());
     rig.room.stop_recording();

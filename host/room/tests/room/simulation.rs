@@ -4,6 +4,8 @@ mod actions;
 mod copy;
 mod dice;
 mod model;
+mod network;
+mod straggler;
 mod observer;
 mod schemas;
 
@@ -14,7 +16,9 @@ use std::time::Duration;
 use actions::{Actor, Doom, FATES};
 use dice::Dice;
 use observer::Observer;
+use network::Faults;
 use serde_json::Value as Json;
+use straggler::Straggler;
 use tickhost_room::{RoomConfig, SwapError, SwapOutcome};
 use tickhost_schema::{EntityId, SessionId};
 use tickhost_wire::Hello;
@@ -23,6 +27,8 @@ use crate::harness::{Build, HELD, Rig};
 
 const SEEDS: u64 = 18;
 const TICKS: u64 = 150;
+/// After the last fault of the network, every mirror is right within this many ticks. `docs/connections.md` says so.
+const TICKS_TO_CONVERGE: usize = 12;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Space {
@@ -40,6 +46,8 @@ enum Bug {
     NoUndo,
     HalfSwap,
     Leak,
+    /// A client acknowledges datagrams that it never got.
+    FalseReceipt,
 }
 
 /// What happened at least once, so that a run can't pass by doing nothing.
@@ -104,6 +112,41 @@ fn a_leak_is_noticed() {
     run_with(Bug::Leak);
 }
 
+#[test]
+fn on_a_bad_network_no_mirror_is_ever_wrong_and_all_converge() {
+    let spaces = [Space::Plane, Space::NoInterest].into_iter().cycle();
+    let runs = (0..4 * SEEDS).zip(spaces).flat_map(|(seed, space)| run_on_a_bad_network(space, seed, None));
+    let coverage: Coverage = runs.collect();
+    for wanted in ["datagram checksum", "held datagram", "migration", "resume", "stale entity", "states in a frame"] {
+        assert!(coverage.contains(wanted), "{wanted}");
+    }
+}
+
+#[test]
+#[should_panic(expected = "the mirror is wrong")]
+fn a_false_receipt_is_noticed() {
+    (0..SEEDS).for_each(|seed| drop(run_on_a_bad_network(Space::Plane, seed, Some(Bug::FalseReceipt))));
+}
+
+/// With every other pair of seeds the game rests once the faults stop, so that only time-outs can mend things.
+fn run_on_a_bad_network(space: Space, seed: u64, bug: Option<Bug>) -> Coverage {
+    let mut simulation = Simulation::new(space, seed, bug, false);
+    simulation.faults = Some(Faults { loss_percent: [5, 15, 30][seed as usize % 3], lies: bug.is_some() });
+    simulation.play();
+    simulation.faults = None;
+    simulation.actor.lock().unwrap().resting = seed % 4 > 1;
+    (0..TICKS_TO_CONVERGE).for_each(|_| simulation.tick());
+    for _ in 0..10 {
+        let (actor, schema) = (simulation.actor.clone(), simulation.rig.world().schema().clone());
+        for (&session, straggler) in &simulation.stragglers {
+            let view = &simulation.observers[&session].view;
+            straggler.check_converged(&schema, &actor.lock().unwrap().model, view, &simulation.rig[session]);
+        }
+        simulation.tick();
+    }
+    simulation.coverage
+}
+
 fn run_with(bug: Bug) {
     (0..SEEDS).for_each(|seed| drop(run(Space::Plane, seed, Some(bug))));
 }
@@ -145,37 +188,16 @@ struct Simulation {
     /// Whether a swap that is waiting has the other one.
     migrates: bool,
     observers: BTreeMap<SessionId, Observer>,
+    /// While there are any, new clients are stragglers.
+    faults: Option<Faults>,
+    stragglers: BTreeMap<SessionId, Straggler>,
     coverage: Coverage,
     frames: Vec<Vec<u8>>,
 }
 
 fn run(space: Space, seed: u64, bug: Option<Bug>) -> Simulation {
-    // The test runner shows this only after a failure.
-    println!("seed {seed}");
-    let narrow = seed % 2 == 1;
-    let mut config = RoomConfig::default();
-    config.limits.hold_timeout = Duration::from_secs(1);
-    if narrow {
-        config.limits.spawn_bytes_per_frame = 100;
-    }
-    let (actor, schemas) = (Arc::new(Mutex::new(Actor::new(space, seed, bug))), schemas::both(space, seed));
-    let mut simulation = Simulation {
-        rig: Rig::of(build(&actor, &schemas[0], None), config),
-        schemas,
-        migrates: false,
-        actor,
-        dice: Dice::new(!seed),
-        bug,
-        narrow,
-        observers: BTreeMap::new(),
-        coverage: Coverage::new(),
-        frames: Vec::new(),
-    };
-    for _ in 0..TICKS {
-        simulation.queue_input();
-        simulation.offer_swap();
-        simulation.tick();
-    }
+    let mut simulation = Simulation::new(space, seed, bug, seed % 2 == 1);
+    simulation.play();
     simulation.converge();
     simulation
 }
@@ -193,6 +215,39 @@ fn build(actor: &Arc<Mutex<Actor>>, schema: &Json, doom: Option<Doom>) -> Build 
 }
 
 impl Simulation {
+    fn new(space: Space, seed: u64, bug: Option<Bug>, narrow: bool) -> Self {
+        // The test runner shows this only after a failure.
+        println!("seed {seed}");
+        let mut config = RoomConfig::default();
+        config.limits.hold_timeout = Duration::from_secs(1);
+        if narrow {
+            config.limits.spawn_bytes_per_frame = 100;
+        }
+        let (actor, schemas) = (Arc::new(Mutex::new(Actor::new(space, seed, bug))), schemas::both(space, seed));
+        Self {
+            rig: Rig::of(build(&actor, &schemas[0], None), config),
+            schemas,
+            migrates: false,
+            actor,
+            dice: Dice::new(!seed),
+            bug,
+            narrow,
+            observers: BTreeMap::new(),
+            faults: None,
+            stragglers: BTreeMap::new(),
+            coverage: Coverage::new(),
+            frames: Vec::new(),
+        }
+    }
+
+    fn play(&mut self) {
+        for _ in 0..TICKS {
+            self.queue_input();
+            self.offer_swap();
+            self.tick();
+        }
+    }
+
     fn offer_swap(&mut self) {
         if self.dice.one_in(15) {
             self.migrates = self.dice.one_in(2);
@@ -210,12 +265,16 @@ impl Simulation {
             let mut hello = Hello::new(name);
             // A planted bug is for the model to find.
             hello.checksums = self.bug.is_none();
+            hello.key = self.faults.map(|_| [0; 16]);
             let session = rig.connect_with(hello);
+            if self.faults.is_some() {
+                self.stragglers.insert(session, Straggler::new(session, &mut rig[session], dice));
+            }
             self.observers.insert(session, Observer::new(session));
         }
         let exodus = dice.one_in(100);
         for &session in self.observers.keys() {
-            if rig[session].mirror.is_some() {
+            if rig[session].mirror.is_some() && self.faults.is_none() {
                 if dice.one_in(6) {
                     let fate = dice.pick(&[0u32, 0, 0, 0, 1, 1, 1, 2]).unwrap();
                     rig.command(session, "Echo", EntityId::NONE, fate);
@@ -224,9 +283,6 @@ impl Simulation {
                     rig.say(session, dice.pick(&[FATES[0], FATES[2]]).unwrap());
                 }
                 rig[session].lossy = self.bug == Some(Bug::LostFrame) && rig.world().tick() == TICKS / 2;
-            }
-            if self.narrow && dice.one_in(6) {
-                rig[session].backlogged ^= true;
             }
             if exodus || dice.one_in(60) {
                 rig.leave(session);
@@ -260,13 +316,21 @@ impl Simulation {
         assert!(!output.paused, "{:?}", output.traps);
         let (model, before, world) = (&actor.model, &actor.committed, self.rig.world());
         model.check(before, world, &output);
+        let schema = world.schema().clone();
 
         for (&session, observer) in &mut self.observers {
+            if let Some(straggler) = self.stragglers.get_mut(&session) {
+                straggler.expect(&schema, model, observer.follow(&schema, model, before));
+                straggler.exchange(&mut self.rig, self.faults, &mut self.dice, &mut self.coverage);
+                continue;
+            }
             let client = &self.rig[session];
-            observer.check(world.schema(), model, before, client, self.narrow, &mut self.coverage);
+            observer.check(&schema, model, before, client, self.narrow, &mut self.coverage);
             self.frames.extend(client.messages.iter().cloned());
         }
         self.observers.retain(|&session, _| self.rig[session].closed.is_none());
+        self.stragglers.retain(|session, _| self.observers.contains_key(session));
+        let world = self.rig.world();
         for &id in model.things.keys() {
             let viewers = self.observers.iter().filter(|(_, observer)| observer.view.contains(&id));
             assert!(world.viewers(id).unwrap().eq(viewers.map(|(&session, _)| session)), "viewers of {id}");
@@ -278,10 +342,9 @@ impl Simulation {
         actor.commit();
     }
 
-    /// Once the game rests and the clients read, nobody may be left waiting.
+    /// Once the game rests, nobody may be left waiting.
     fn converge(&mut self) {
         self.actor.lock().unwrap().resting = true;
-        self.observers.keys().for_each(|&session| self.rig[session].backlogged = false);
         // Joins that a trap put off come first.
         (0..3).for_each(|_| self.tick());
         let waiting = self.observers.values().map(|observer| observer.awaited.len()).max().unwrap_or(0);

@@ -1,12 +1,13 @@
-//! `collision`.
+//! `collision` and `rewind`.
 
 use tickhost_room::physics::{Filter, Vector, Walk};
 use tickhost_room::{ContactReport, Found, Outline};
 use tickhost_schema::collision::{Body, Collider, Rotation, Shape};
-use tickhost_schema::{EntityId, Error, ErrorCode};
+use tickhost_schema::{EntityId, Error, ErrorCode, SessionId};
 
 use super::Answer;
 use crate::bindings::host::collision::{self, Contacts, Hit, Slid};
+use crate::bindings::host::rewind;
 use crate::bindings::host::types::Vec3;
 use crate::instance::Host;
 
@@ -67,6 +68,31 @@ impl collision::Host for Host {
         let walk = Walk { up: walk.up.into(), max_slope: walk.max_slope, step_height: walk.step_height };
         let slide = self.world.slide(&outline.try_into()?, travel.into(), walk, filter.into())?;
         Ok(Slid { position: slide.position.into(), ground: slide.ground.0, hits: hits(slide.hits) })
+    }
+}
+
+impl rewind::Host for Host {
+    fn seen_tick(&mut self, session: u64) -> Answer<f64> {
+        Ok(self.world.seen_tick(SessionId(session))?)
+    }
+
+    fn position(&mut self, session: u64, id: u64) -> Answer<Vec3> {
+        Ok(self.world.position_as_seen(SessionId(session), EntityId(id))?.into())
+    }
+
+    fn overlaps(&mut self, session: u64, outline: collision::Outline, filter: collision::Filter) -> Answer<Vec<Hit>> {
+        Ok(hits(self.world.overlaps_as_seen(SessionId(session), &outline.try_into()?, filter.into())?))
+    }
+
+    fn cast(
+        &mut self,
+        session: u64,
+        outline: collision::Outline,
+        to: Vec3,
+        filter: collision::Filter,
+        all: bool,
+    ) -> Answer<Vec<Hit>> {
+        Ok(hits(self.world.cast_as_seen(SessionId(session), &outline.try_into()?, to.into(), filter.into(), all)?))
     }
 }
 

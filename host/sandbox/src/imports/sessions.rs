@@ -1,7 +1,7 @@
 //! `sessions`, `interest` and `events`: what concerns clients.
 
 use tickhost_room::Sight;
-use tickhost_schema::{EntityId, EventId, SessionId};
+use tickhost_schema::{EntityId, Error, ErrorCode, EventId, Lane, SessionId};
 
 use super::Answer;
 use crate::bindings::host::types::{Value, Vec3};
@@ -35,6 +35,14 @@ impl sessions::Host for Host {
 
     fn claim(&mut self, session: u64, key: String) -> Answer<Option<String>> {
         Ok(self.world.claim(SessionId(session), &key)?)
+    }
+
+    fn is_away(&mut self, session: u64) -> Answer<bool> {
+        Ok(self.world.is_away(SessionId(session))?)
+    }
+
+    fn set_budget(&mut self, session: u64, bytes_per_tick: u32) -> Answer {
+        Ok(self.world.set_budget(SessionId(session), bytes_per_tick)?)
     }
 
     fn admit(&mut self, session: u64) -> Answer {
@@ -106,4 +114,17 @@ impl events::Host for Host {
     fn broadcast_raw(&mut self, bytes: Vec<u8>) -> Answer {
         Ok(self.world.broadcast_raw(&bytes)?)
     }
+
+    fn send_raw_on(&mut self, session: u64, number: u32, bytes: Vec<u8>) -> Answer {
+        Ok(self.world.send_raw_on(SessionId(session), lane(number)?, &bytes)?)
+    }
+
+    fn broadcast_raw_on(&mut self, number: u32, bytes: Vec<u8>) -> Answer {
+        Ok(self.world.broadcast_raw_on(lane(number)?, &bytes)?)
+    }
+}
+
+fn lane(number: u32) -> Result<Lane, Error> {
+    let lane = [Lane::Ordered, Lane::Unordered, Lane::Unreliable].get(number as usize).copied();
+    lane.ok_or_else(|| ErrorCode::INVALID.because(format!("there is no lane {number}")))
 }

@@ -122,19 +122,17 @@ impl Mirror {
     pub(super) fn prepare_resends(&mut self, Welcome { handled, resumed, .. }: &Welcome<'_>) {
         let (mut all, restored) =
             (std::mem::take(&mut self.outgoing.kept), resumed.is_some_and(|it| it.restored));
+        let (generation, command, target) = (self.generation, CommandId(u32::MAX), EntityId::NONE);
+        let unfit = |sequence| Command { sequence, generation, command, target, seen: 0, payload: Vec::new() };
+        // What was sent since the hello may have pushed out messages that it offered.
+        let oldest = all.front().map_or(self.outgoing.sequence + 1, |kept| kept.sequence);
+        for sequence in (handled.floor().saturating_add(1)..oldest).rev().take(MAX_KEPT) {
+            all.push_front(Kept { sequence, message: unfit(sequence).encode(), command: None, reply: None });
+        }
         for kept in &mut all {
             if let Some((name, target, value)) = kept.command.as_ref().filter(|_| restored) {
-                let (generation, command) = (self.generation, CommandId(u32::MAX));
-                let unfit = Command {
-                    sequence: 0,
-                    generation,
-                    command,
-                    target: *target,
-                    seen: 0,
-                    payload: Vec::new(),
-                };
-                let fresh =
-                    Command { sequence: kept.sequence, ..self.encode(name, *target, value).unwrap_or(unfit) };
+                let fresh = self.encode(name, *target, value).unwrap_or(unfit(0));
+                let fresh = Command { sequence: kept.sequence, ..fresh };
                 kept.reply = self.schema.command(fresh.command).ok().and_then(|it| it.reply.clone());
                 kept.message = fresh.encode();
             }

@@ -1,6 +1,6 @@
 //! A client in memory.
 
-use tickhost_schema::{EntityId, Value};
+use tickhost_schema::{EntityId, Lane, Value};
 use tickhost_wire::{Close, CloseCode, Mirror, Update};
 
 #[derive(Default)]
@@ -15,13 +15,21 @@ pub struct Client {
     pub backlogged: bool,
     /// Loses the next message.
     pub lossy: bool,
+    pub datagrams: bool,
+    /// If there is one, messages go here, for the test to deliver.
+    pub in_flight: Option<Vec<(Lane, Vec<u8>)>>,
 }
 
 impl Client {
-    pub(super) fn receive(&mut self, message: &[u8]) {
-        if std::mem::take(&mut self.lossy) {
-            return;
+    pub(super) fn take(&mut self, lane: Lane, message: &[u8]) {
+        match &mut self.in_flight {
+            Some(in_flight) => in_flight.push((lane, message.into())),
+            None if std::mem::take(&mut self.lossy) => {}
+            None => self.receive(message),
         }
+    }
+
+    pub fn receive(&mut self, message: &[u8]) {
         self.messages.push(message.to_vec());
         match &mut self.mirror {
             Some(mirror) => self.updates.extend(mirror.apply(message).unwrap()),
@@ -64,6 +72,10 @@ impl Client {
             Update::Schema => "schema".into(),
             Update::Synced => "synced".into(),
             Update::Status(status) => format!("paused: {}", status.paused),
+            Update::Resumed(it) => {
+                let flags = [(it.restored, ", restored"), (it.went_back, ", went back"), (it.missed, ", missed")];
+                flags.iter().filter(|flag| flag.0).fold("resumed".to_owned(), |text, flag| text + flag.1)
+            }
             other => format!("{other:?}"),
         };
         self.updates.iter().map(describe).collect()

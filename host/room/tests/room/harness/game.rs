@@ -23,6 +23,8 @@ pub enum Call {
     /// The sender, the target and the payload, which the game also replies with.
     Command(SessionId, EntityId, Value),
     Message(SessionId, Vec<u8>),
+    Away(SessionId),
+    Back(SessionId),
     Timer(EntityId, Value),
     Kind(KindId),
     Tick,
@@ -141,6 +143,14 @@ impl Game for Scripted {
 
     fn on_message(&mut self, world: &mut World, session: SessionId, bytes: &[u8]) -> HookResult {
         self.call(world, Call::Message(session, bytes.to_vec()))
+    }
+
+    fn on_away(&mut self, world: &mut World, session: SessionId) -> HookResult {
+        self.call(world, Call::Away(session))
+    }
+
+    fn on_back(&mut self, world: &mut World, session: SessionId) -> HookResult {
+        self.call(world, Call::Back(session))
     }
 
     fn on_timer(

@@ -72,8 +72,7 @@ impl Observer {
         let waiting = self.awaited.len();
         self.check_updates(model, client, &wrong, coverage);
         if !self.awaited.is_empty() {
-            let progress = client.backlogged || self.awaited.len() < waiting;
-            assert!(narrow && progress, "{wrong}: {:?} didn't come", self.awaited);
+            assert!(narrow && self.awaited.len() < waiting, "{wrong}: {:?} didn't come", self.awaited);
             coverage.insert("lag");
         }
         self.check_state(schema, model, client, &wrong);
@@ -81,6 +80,14 @@ impl Observer {
         assert_eq!(client.messages.is_empty(), client.updates.is_empty(), "{wrong}: a frame has no news");
         coverage.extend(client.messages.is_empty().then_some("silence"));
         coverage.extend((client.mirror().checksums() > 0).then_some("checksum"));
+    }
+
+    /// For a client that is checked elsewhere: only brings the view up to date, and returns it.
+    pub fn follow(&mut self, schema: &Schema, model: &Model, before: &Model) -> &BTreeSet<EntityId> {
+        if model.seats.get(&self.session).is_some_and(|seat| seat.joined) {
+            self.look(schema, model, before);
+        }
+        &self.view
     }
 
     fn look(&mut self, schema: &Schema, model: &Model, before: &Model) {
@@ -201,7 +208,7 @@ impl Observer {
     }
 }
 
-fn on_the_wire(field: &Field, value: &Value) -> Value {
+pub fn on_the_wire(field: &Field, value: &Value) -> Value {
     let Some(step) = field.step else { return value.clone() };
     let round = |x: f64| (x / step).round() * step;
     match *value {
