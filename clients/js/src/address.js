@@ -1,4 +1,4 @@
-// Makes the URLs of a game's WebSocket and its list of rooms, in a browser or in Node.
+// Makes the URLs of a game's endpoints and its list of rooms, in a browser or in Node.
 
 /** @typedef {Record<string, string | number | boolean>} Pairs */
 
@@ -17,6 +17,9 @@
 
 const CREATE = ["never", "if-needed", "always"];
 
+/** The keys of a query that pick a room. */
+const ROOM_KEY = /^(create|seats|private|(label|set)\.[^=]*)(=|$)/;
+
 /** `URL` would take such a host for a scheme. */
 const BARE_HOST = /^(\[[^\]]+\]|[^/?#:]+):\d+([/?#]|$)/;
 
@@ -28,6 +31,37 @@ export function socketUrl(address, request = {}) {
   const url = endpoint(address);
   if (request.room !== undefined) url.pathname = asFolder(url.pathname) + roomSegment(request.room);
   return withQuery(url, roomQuery(request));
+}
+
+/**
+ * Where to ask about WebTransport, and where to open it. An address of the WebSocket itself leads to neither.
+ * @param {string | URL | undefined} address
+ * @param {RoomRequest} [request]
+ */
+export function webTransportUrls(address, request = {}) {
+  const about = parse(address);
+  if (!isHttp(about.href)) return undefined;
+  about.pathname = `${asFolder(about.pathname)}wt`;
+  about.hash = "";
+  const session = new URL(about);
+  // A new scheme would bring its own default port.
+  const port = about.port || (about.protocol === "http:" ? "80" : "");
+  Object.assign(session, { protocol: "https:", port });
+  if (request.room !== undefined) session.pathname += `/${roomSegment(request.room)}`;
+  return { about: about.href, session: withQuery(session, roomQuery(request)) };
+}
+
+/**
+ * The address without what picks a room, for a return to one by name. It is absolute, since a page may change its
+ * location meanwhile.
+ * @param {string | URL | undefined} address
+ * @param {RoomRequest} request
+ */
+export function returnAddress(address, request) {
+  const url = parse(address);
+  if (!isHttp(url.href) && request.room === undefined) url.pathname = url.pathname.replace(/\/ws\/(?!ws$)[^/]+$/, "/ws");
+  url.search = url.search.slice(1).split("&").filter((pair) => !ROOM_KEY.test(pair)).join("&");
+  return url.href;
 }
 
 /**

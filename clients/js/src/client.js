@@ -1,60 +1,27 @@
-// One session: the socket, the mirror that it feeds, and the commands that await an answer.
+// One session as the application sees it: the mirror, its listeners, and ways to send.
 
-import { socketUrl } from "./address.js";
 import { Reader } from "./bytes.js";
+import { Connection } from "./connection.js";
 import { Emitter } from "./emitter.js";
-import { CloseCode, ClosedError, CommandError, ProtocolError, describeClose } from "./errors.js";
-import { Mirror } from "./mirror.js";
-import { VERSION, encodeCommand, encodeHello, encodeRaw } from "./outgoing.js";
-import { parseSchema } from "./schema.js";
-import { openSocket } from "./socket.js";
+import { CloseCode, ClosedError, ProtocolError, describeFault, undeclared } from "./errors.js";
+import { EVENT_NAMES } from "./events.js";
+import { Inbox } from "./inbox.js";
+import { Type, checkLaterWelcome, readPong, readWelcome } from "./incoming.js";
+import { Outbox } from "./outbox.js";
+import { checkTarget, encodeAck, encodeHello, encodePayload, newKey } from "./outgoing.js";
+import { LANES, parseSchema } from "./schema.js";
 import { record } from "./values.js";
 
-/** @import { RoomRequest } from "./address.js" */
+/** @import { ConnectionOptions } from "./connection.js" */
 /** @import { Close } from "./errors.js" */
-/** @import { Entity, Message, Update } from "./mirror.js" */
-/** @import { Hello } from "./outgoing.js" */
-/** @import { Schema } from "./schema.js" */
-/** @import { SocketConstructor } from "./socket.js" */
-/** @import { Codec, Value } from "./values.js" */
+/** @import { Events, Status } from "./events.js" */
+/** @import { Message, Welcome } from "./incoming.js" */
+/** @import { Entity, Update } from "./mirror.js" */
+/** @import { Hello, Resume } from "./outgoing.js" */
+/** @import { Lane, Schema } from "./schema.js" */
+/** @import { Value } from "./values.js" */
 
-/** @typedef {Hello & RoomRequest & {url?: string | URL, WebSocket?: SocketConstructor}} Options */
-
-/** @typedef {{paused: boolean, reason: string}} Status */
-
-/**
- * @typedef {{
- *   welcome: [],
- *   schema: [],
- *   spawn: [entity: Entity],
- *   owner: [entity: Entity, previous: number],
- *   change: [entity: Entity, fields: string[]],
- *   data: [name: string, value: Value],
- *   event: [name: string, payload: Value, entity: Entity | undefined],
- *   raw: [bytes: Uint8Array],
- *   refusal: [error: CommandError],
- *   remove: [entity: Entity, why: "deleted" | "left"],
- *   desync: [tick: number],
- *   frame: [update: Update],
- *   status: [status: Status],
- *   close: [close: Close],
- * }} Events
- */
-
-/**
- * @typedef {object} Request
- * @property {string} name
- * @property {Codec} reply
- * @property {(value: Value) => void} resolve
- * @property {(error: Error) => void} reject
- */
-
-const Type = Object.freeze({ WELCOME: 1, FRAME: 2, CLOSE: 3, STATUS: 4 });
-const NORMAL_CLOSURE = 1000;
-const CLOSE_STATUS_BASE = 4000;
-
-/** A command that succeeds without a reply gets no answer, so only this many names are kept for errors. */
-const REMEMBERED_COMMANDS = 1024;
+/** @typedef {Hello & ConnectionOptions} Options */
 
 /**
  * Starts to connect. Add listeners at once, and they miss nothing.
@@ -81,8 +48,11 @@ export class Client extends Emitter {
   /** The name by which others can join this room, or "" before the welcome. */
   room = "";
 
-  /** The tick of the last frame. */
+  /** The latest tick of any frame or datagram. It goes back only with a resume. */
   tick = 0;
+
+  /** The tick that the player is looking at, with a fraction, or 0 for the latest. An `Interpolator` sets it. */
+  seen = 0;
 
   /** Seconds per tick, or 0 before the welcome. */
   tickSeconds = 0;
@@ -105,11 +75,11 @@ export class Client extends Emitter {
   /** How many of the server's checksums agreed with the mirror, and how many didn't. */
   checksums = { matched: 0, mismatched: 0 };
 
-  #socket;
-  #sequence = 0;
+  #connection;
+  #outbox;
 
-  /** @type {Mirror | undefined} */
-  #mirror;
+  /** @type {{inbox: Inbox, welcome: Welcome, schema: Schema} | undefined} */
+  #joined;
 
   /**
    * Of every schema so far, so that a page that asks for a kind which a swap took away keeps running.
@@ -117,23 +87,22 @@ export class Client extends Emitter {
    */
   #kindNames = new Set();
 
-  /** @type {Map<number, Request>} */
-  #requests = new Map();
-
-  /** @type {Map<number, string>} */
-  #recentCommands = new Map();
-
   /** @type {{resolve: () => void, reject: (error: Error) => void} | undefined} */
   #joining;
 
   /** @param {Options} [options] */
   constructor(options = {}) {
-    super([
-      "welcome", "spawn", "owner", "change", "data", "event", "raw", "refusal", "remove", "desync", "frame",
-      "schema", "status", "close",
-    ]);
-    const hello = encodeHello(options);
-    const url = socketUrl(options.url, options);
+    super(EVENT_NAMES);
+    const key = options.resume === false ? undefined : newKey();
+    const hello = encodeHello(options, key);
+    this.#connection = new Connection(options, {
+      hello: () => (this.#joined ? encodeHello(options, key, this.#whereItLeftOff(this.#joined)) : hello),
+      acknowledge: () => this.#acknowledge(),
+      message: (message) => this.#receive(message),
+      away: (close) => this.emit("away", close),
+      close: (close) => this.#end(close),
+    });
+    this.#outbox = new Outbox(this.#connection);
 
     /**
      * Resolves when the client first holds all that it can see, or rejects with a `ClosedError`.
@@ -142,19 +111,36 @@ export class Client extends Emitter {
     this.ready = new Promise((resolve, reject) => (this.#joining = { resolve, reject }));
     // An application may listen for "close" instead, and then this rejection isn't an unhandled one.
     this.ready.catch(() => {});
+  }
 
-    let loss = `couldn't connect to ${url}`;
-    this.#socket = openSocket(url, options.WebSocket);
-    this.#socket.addEventListener("open", () => {
-      loss = "the connection broke";
-      this.#transmit(hello);
-    });
-    this.#socket.addEventListener("message", ({ data }) => this.#receive(data));
-    // Node's WebSocket doesn't always follow an error with a close.
-    this.#socket.addEventListener("error", () => this.#end(CloseCode.LOST, loss));
-    this.#socket.addEventListener("close", ({ code, reason }) => {
-      this.#end(code > CLOSE_STATUS_BASE ? code - CLOSE_STATUS_BASE : CloseCode.LOST, reason || loss);
-    });
+  /** Which one the last welcome came over. */
+  get transport() {
+    return this.#connection.transport;
+  }
+
+  /** Whether it has lost its connection, and is trying to resume. */
+  get away() {
+    return this.#connection.away;
+  }
+
+  /** The round trip in seconds, or 0 before the first pong. */
+  get rtt() {
+    return this.#connection.clock.rttMs / 1000;
+  }
+
+  /** The number of the last input that its target's state takes in. */
+  get acknowledgedInput() {
+    return this.#outbox.acknowledgedInput;
+  }
+
+  /** The game's time now, in seconds, or 0 before the first pong. It goes back only after a resume. */
+  serverTime() {
+    return this.#connection.clock.gameMs() / 1000;
+  }
+
+  /** Likewise the server's time of day, in milliseconds since 1970. */
+  serverUtc() {
+    return this.#connection.clock.utcMs();
   }
 
   /**
@@ -183,14 +169,10 @@ export class Client extends Emitter {
    * @param {string} name
    * @param {Value} [payload]
    * @param {number} [target] The id of an entity that this session owns.
+   * @returns {number} The number of an input that was sent, and otherwise 0.
    */
   send(name, payload = {}, target = 0) {
-    if (this.closed) return;
-    const sequence = ++this.#sequence;
-    const header = { sequence, generation: this.generation, name, command: this.#command(name), target };
-    this.#recentCommands.delete(sequence - REMEMBERED_COMMANDS);
-    this.#recentCommands.set(sequence, name);
-    this.#transmit(encodeCommand(header, payload));
+    return this.closed ? 0 : this.#outbox.command(this.#call(name, payload, target));
   }
 
   /**
@@ -203,26 +185,30 @@ export class Client extends Emitter {
   request(name, payload = {}, target = 0) {
     return new Promise((resolve, reject) => {
       if (this.closed) throw new ClosedError(this.closed);
-      const { reply } = this.#command(name);
+      const call = this.#call(name, payload, target);
+      const { reply } = call.command;
       if (!reply) throw new TypeError(`the command "${name}" declares no reply: use send()`);
-      this.send(name, payload, target);
-      this.#requests.set(this.#sequence, { name, reply, resolve, reject });
+      this.#outbox.command(call, { name, reply, resolve, reject });
     });
   }
 
   /**
-   * Sends bytes to the game's `on-message`. Once the session has ended, this does nothing.
+   * Sends bytes to the game's `on-message`, or on the unreliable lane to `on-datagram`. Once the session has ended,
+   * this does nothing.
    * @param {Uint8Array} bytes
+   * @param {{lane?: Lane}} [options]
    */
-  sendRaw(bytes) {
+  sendRaw(bytes, { lane = "ordered" } = {}) {
     if (this.closed) return;
     this.#welcomedSchema();
-    this.#transmit(encodeRaw(bytes));
+    if (!(bytes instanceof Uint8Array)) throw new TypeError("raw bytes must be a Uint8Array");
+    if (!LANES.includes(lane)) throw new TypeError(`lane must be one of ${LANES.join(", ")}`);
+    this.#outbox.raw(lane, bytes);
   }
 
   /** Leaves. The mirror keeps its last state. */
   close() {
-    this.#end(CloseCode.LEFT, "the client left");
+    this.#connection.end(CloseCode.LEFT, "the client left");
   }
 
   #welcomedSchema() {
@@ -230,28 +216,39 @@ export class Client extends Emitter {
     return this.schema;
   }
 
-  /** @param {string} name */
-  #command(name) {
+  /**
+   * @param {string} name
+   * @param {Value} value
+   * @param {number} target
+   */
+  #call(name, value, target) {
     const { commands } = this.#welcomedSchema();
     const command = commands.get(name);
     if (!command) throw undeclared("command", name, [...commands.keys()]);
-    return command;
+    const { generation, seen } = this;
+    return { command, generation, seen, target: checkTarget(command, target), payload: encodePayload(command, value) };
   }
 
-  /** @param {Uint8Array<ArrayBuffer>} bytes */
-  #transmit(bytes) {
-    if (!this.closed) this.#socket.send(bytes);
+  /**
+   * @param {{inbox: Inbox, welcome: Welcome}} joined
+   * @returns {Resume}
+   */
+  #whereItLeftOff({ inbox: { receipt }, welcome: { session, life } }) {
+    return { session, life, tick: this.tick, oldest: this.#outbox.offerOldest(), receipt };
   }
 
-  /** @param {ArrayBuffer | string} data */
-  #receive(data) {
-    if (this.closed) return;
+  #acknowledge() {
+    if (this.#joined) this.#connection.send("unreliable", encodeAck(this.#joined.inbox.receipt));
+  }
+
+  /** @param {Uint8Array} message */
+  #receive(message) {
     try {
-      if (typeof data === "string") throw new ProtocolError("a message is text");
-      this.#handle(new Reader(new Uint8Array(data)));
+      this.#handle(new Reader(message));
+      if (this.#joined?.inbox.takeAck() && this.#connection.hasDatagrams) this.#acknowledge();
     } catch (error) {
       if (!(error instanceof ProtocolError)) throw error;
-      this.#end(CloseCode.MALFORMED, `the server broke the protocol: ${error.message}`);
+      this.#connection.end(CloseCode.MALFORMED, describeFault(error.message));
     }
   }
 
@@ -259,56 +256,80 @@ export class Client extends Emitter {
   #handle(reader) {
     switch (reader.u8()) {
       case Type.WELCOME:
-        this.#welcome(reader);
-        break;
+        return this.#welcome(readWelcome(reader));
       case Type.FRAME:
-        this.#frame(reader);
-        break;
+        return this.#inbox().frame(reader.take(reader.remaining));
+      case Type.DATAGRAM:
+        return this.#inbox().datagram(reader.take(reader.remaining));
+      case Type.BATCH:
+        return this.#inbox().batch(reader.take(reader.remaining));
       case Type.CLOSE:
-        this.#end(reader.varint(), reader.string());
-        break;
+        return this.#connection.lose(reader.varint(), reader.string());
       case Type.STATUS:
-        this.status = { paused: reader.varint() !== 0, reason: reader.string() };
-        this.emit("status", this.status);
-        break;
+        return this.#setStatus({ paused: reader.varint() !== 0, reason: reader.string() });
+      case Type.PONG:
+        return this.#connection.clock.pong(readPong(reader));
     }
   }
 
-  /** @param {Reader} reader */
-  #welcome(reader) {
-    const { session, generation, tick, tickSeconds, schema, room } = readWelcome(reader);
-    if (this.#mirror && session !== this.session) {
-      throw new ProtocolError(`a welcome for session ${session} came to session ${this.session}`);
-    }
-    if (this.#mirror && generation <= this.generation) {
-      throw new ProtocolError(`schema generation ${generation} came after ${this.generation}`);
-    }
+  #inbox() {
+    if (!this.#joined || this.away) throw new ProtocolError("a frame came before the welcome");
+    return this.#joined.inbox;
+  }
+
+  /** @param {Welcome} welcome */
+  #welcome(welcome) {
+    const { session, generation, tick, tickSeconds, schemaText, room, resumed } = welcome;
+    const before = this.#joined;
+    if (before) checkLaterWelcome(welcome, before.welcome, this.away);
+    const isSame = resumed && schemaText === before?.welcome.schemaText && tickSeconds === this.tickSeconds;
+    const schema = isSame ? before.schema : parseSchema(schemaText);
+    const inbox = before?.inbox ?? new Inbox(welcome, schema, this, {
+      frame: (update) => {
+        this.#tell(update);
+        this.#outbox.giveUpOverdue();
+      },
+      datagram: (update) => this.#tell(update),
+      batch: (messages) => messages.forEach((message) => this.#deliver(message)),
+    });
+    this.#joined = { inbox, welcome, schema };
     Object.assign(this, { session, generation, tickSeconds, schema, room });
+    if (!before || resumed) Object.assign(this, { tick, seen: 0 });
     for (const { name } of schema.kinds) this.#kindNames.add(name);
-    if (this.#mirror) {
-      this.#mirror.adopt(schema);
-      this.emit("schema");
-      return;
-    }
-    this.tick = tick;
-    this.#mirror = new Mirror(schema, session, this.entities, this.data);
-    this.emit("welcome");
+    this.#connection.welcomed(welcome);
+    if (!before) return this.emit("welcome");
+
+    inbox.welcome(welcome, schema);
+    if (resumed) this.#outbox.resume(welcome, schema);
+    if (!isSame) this.emit("schema");
+    // As for a new client, a status follows if the room is still paused.
+    if (resumed && this.status.paused) this.#setStatus({ paused: false, reason: "" });
+    if (resumed) this.emit("resume", resumed);
   }
 
-  /** @param {Reader} reader */
-  #frame(reader) {
-    if (!this.#mirror) throw new ProtocolError("a frame came before the welcome");
-    const update = this.#mirror.apply(reader);
-    const desynced = update.checksum !== undefined && update.checksum !== this.#mirror.checksum();
-    if (update.checksum !== undefined) this.checksums[desynced ? "mismatched" : "matched"]++;
-    this.tick = update.tick;
+  /** @param {Status} status */
+  #setStatus(status) {
+    this.status = status;
+    this.#connection.clock.setPaused(status.paused);
+    this.emit("status", status);
+  }
 
+  /** @param {Update} update */
+  #tell(update) {
+    if (this.closed) return;
+    const desynced = update.checksum !== undefined && update.checksum !== this.#joined?.inbox.mirror.checksum();
+    if (update.checksum !== undefined) this.checksums[desynced ? "mismatched" : "matched"]++;
+    this.tick = Math.max(this.tick, update.tick);
+    this.#outbox.acknowledgeInput(update.input);
+
+    // An entity whose id has gone to another is removed first, or a listener would take it for the new one.
+    for (const [entity, why] of update.removed) if (this.entities.has(entity.id)) this.emit("remove", entity, why);
     for (const entity of update.spawned) this.emit("spawn", entity);
     for (const [entity, previous] of update.reowned) this.emit("owner", entity, previous);
     for (const [entity, fields] of update.changed) this.emit("change", entity, fields);
     for (const name of update.data) this.emit("data", name, this.data[name]);
     for (const message of update.messages) this.#deliver(message);
-    for (const [entity, why] of update.removed) this.emit("remove", entity, why);
+    for (const [entity, why] of update.removed) if (!this.entities.has(entity.id)) this.emit("remove", entity, why);
     if (desynced) this.emit("desync", update.tick);
     this.emit("frame", update);
     if (update.synced) this.#joining?.resolve();
@@ -318,52 +339,17 @@ export class Client extends Emitter {
   #deliver(message) {
     if (message.type === "event") return this.emit("event", message.name, message.payload, message.entity);
     if (message.type === "raw") return this.emit("raw", message.bytes);
-    const request = this.#requests.get(message.sequence);
-    if (message.type === "error") {
-      const name = request?.name ?? this.#recentCommands.get(message.sequence);
-      const error = new CommandError(name, message.code, message.message);
-      if (request) request.reject(error);
-      else this.emit("refusal", error);
-    } else if (request) {
-      const reader = new Reader(message.bytes);
-      const value = request.reply.read(reader);
-      reader.finish(`the reply to "${request.name}"`);
-      request.resolve(value);
-    }
-    this.#requests.delete(message.sequence);
+    if (message.type === "reply") return this.#outbox.reply(message);
+    const error = this.#outbox.refuse(message);
+    if (error) this.emit("refusal", error);
   }
 
-  /**
-   * @param {number} code
-   * @param {string} reason
-   */
-  #end(code, reason) {
-    if (this.closed) return;
-    this.closed = describeClose(code, reason);
-    this.#socket.close(NORMAL_CLOSURE);
-    const error = new ClosedError(this.closed);
+  /** @param {Close} close */
+  #end(close) {
+    this.closed = close;
+    const error = new ClosedError(close);
     this.#joining?.reject(error);
-    for (const request of this.#requests.values()) request.reject(error);
-    this.#requests.clear();
-    this.emit("close", this.closed);
+    this.#outbox.close(error);
+    this.emit("close", close);
   }
-}
-
-/** @param {Reader} reader */
-function readWelcome(reader) {
-  const version = reader.varint();
-  if (version !== VERSION) throw new ProtocolError(`it speaks version ${version}, and this client ${VERSION}`);
-  const [session, generation, tick] = [reader.varint(), reader.varint(), reader.varint()];
-  const tickSeconds = reader.f64();
-  if (!(tickSeconds > 0)) throw new ProtocolError(`a tick can't last ${tickSeconds} seconds`);
-  return { session, generation, tick, tickSeconds, schema: parseSchema(reader.string()), room: reader.string() };
-}
-
-/**
- * @param {string} what
- * @param {string} name
- * @param {string[]} names
- */
-function undeclared(what, name, names) {
-  return new TypeError(`the game has no ${what} "${name}"; it has ${names.join(", ") || "none"}`);
 }

@@ -3,10 +3,14 @@
 const CLOSE_NAMES = [
   "left", "lost", "timed-out", "refused", "kicked", "shutdown", "malformed", "too-large", "flooding",
   "too-slow", "full", "game-failed", "version", "not-found", "denied", "replaced", "ended", "quota",
+  "gone", "restarting",
 ];
 
-/** The close codes that the client gives by itself. */
-export const CloseCode = Object.freeze({ LEFT: 1, LOST: 2, MALFORMED: 7 });
+/** The close codes that the client gives or tells apart. */
+export const CloseCode = Object.freeze({ LEFT: 1, LOST: 2, TIMED_OUT: 3, MALFORMED: 7, TOO_SLOW: 10, RESTARTING: 20 });
+
+/** The error codes that the client gives by itself. */
+export const ErrorCode = Object.freeze({ FAILED: 7 });
 
 /**
  * Why a session ended.
@@ -23,6 +27,31 @@ export const CloseCode = Object.freeze({ LEFT: 1, LOST: 2, MALFORMED: 7 });
  */
 export function describeClose(code, reason) {
   return { code, name: CLOSE_NAMES[code - 1] ?? `code ${code}`, reason };
+}
+
+/**
+ * Whether a session that can be resumed outlasts a close.
+ * @param {number} code
+ */
+export function isPassing(code) {
+  return [CloseCode.LOST, CloseCode.TIMED_OUT, CloseCode.TOO_SLOW, CloseCode.RESTARTING].some((it) => it === code);
+}
+
+/**
+ * The reason for closing on a `ProtocolError`.
+ * @param {string} fault
+ */
+export function describeFault(fault) {
+  return `the server broke the protocol: ${fault}`;
+}
+
+/**
+ * @param {string} what
+ * @param {string} name
+ * @param {string[]} names
+ */
+export function undeclared(what, name, names) {
+  return new TypeError(`the game has no ${what} "${name}"; it has ${names.join(", ") || "none"}`);
 }
 
 /** The server sent something that breaks the protocol. */
@@ -55,7 +84,7 @@ export class CommandError extends Error {
    */
   constructor(command, code, message) {
     super(message);
-    /** The command's name, unless it was sent too long ago to remember. */
+    /** The command's name, unless it was unreliable, or sent too long ago to remember. */
     this.command = command;
     /** An error code from `wit/types.wit`. From 100 up it is the game's own. */
     this.code = code;

@@ -2,9 +2,11 @@
 
 import { Reader, Writer } from "./bytes.js";
 import { ProtocolError } from "./errors.js";
+import { Section, readMessages, readSlotBitmap, readSlotList } from "./incoming.js";
 import { Row } from "./records.js";
 import { declared } from "./schema.js";
 
+/** @import { Message } from "./incoming.js" */
 /** @import { Kind, Schema } from "./schema.js" */
 /** @import { Value } from "./values.js" */
 
@@ -19,38 +21,27 @@ import { declared } from "./schema.js";
  */
 
 /**
- * A reply stays as bytes, because only the sender knows which command it answers.
- * @typedef {{type: "event", name: string, payload: Value, entity: Entity | undefined}
- *   | {type: "reply", sequence: number, bytes: Uint8Array}
- *   | {type: "error", sequence: number, code: number, message: string}
- *   | {type: "raw", bytes: Uint8Array}} Message
- */
-
-/**
- * What one frame did.
+ * What one frame or state datagram did.
  * @typedef {object} Update
  * @property {number} tick
  * @property {Entity[]} spawned
  * @property {Map<Entity, string[]>} changed With the names of the fields.
  * @property {Map<Entity, number>} reowned With the owner before.
  * @property {Set<Entity>} jumped
+ * @property {Set<Entity>} stated Those with a state record, whether or not it changed them.
  * @property {string[]} data The names of the world data that it carried.
  * @property {Message[]} messages
  * @property {Map<Entity, "deleted" | "left">} removed
+ * @property {number} input The last input that the game has had, or 0 if it doesn't say.
  * @property {boolean} synced
  * @property {number | undefined} checksum The server's.
  */
 
 /**
- * `kind` and `row` are of the schema under which the entity was last sent in full.
- * @typedef {{slot: number, entity: Entity, kind: Kind, row: Row}} Held
+ * `kind` and `row` are of the schema under which the entity was last sent in full. `asOf` is the tick of its
+ * last full state or state record.
+ * @typedef {{slot: number, entity: Entity, kind: Kind, row: Row, asOf: number}} Held
  */
-
-const Section = Object.freeze({
-  DENSE: 1, SPARSE: 2, OWNER: 3, JUMPS: 4, FULL: 5, DATA: 6, MESSAGES: 7, REMOVALS: 8, EXITS: 9, SYNCED: 10,
-  CHECKSUM: 11,
-});
-const MessageType = Object.freeze({ EVENT: 1, REPLY: 2, ERROR: 3, RAW: 4 });
 
 /** @type {WeakMap<Entity, Kind>} */
 const kinds = new WeakMap();
@@ -72,6 +63,12 @@ export class Mirror {
 
   /** @type {Map<number, Held>} */
   #slots = new Map();
+
+  /**
+   * By id, what was in view before a resume and hasn't come again. The application still has these.
+   * @type {Map<number, Held>}
+   */
+  #unconfirmed = new Map();
 
   /** Whether `#data` is still an earlier schema's. A page may draw between a welcome and its frame. */
   #dataIsOutdated = false;
@@ -98,27 +95,48 @@ export class Mirror {
     this.#dataIsOutdated = true;
   }
 
+  /** Empties the slots, for a view that arrives anew. */
+  vacate() {
+    for (const held of this.#slots.values()) this.#unconfirmed.set(held.entity.id, held);
+    this.#slots.clear();
+  }
+
   /**
-   * Applies a frame, given from its tick on. After a `ProtocolError` the mirror is of no more use.
-   * @param {Reader} reader
+   * Whether a slot can take a state of this tick.
+   * @param {number} slot
+   * @param {number} tick
    */
-  apply(reader) {
-    /** @type {Update} */
-    const update = {
-      tick: reader.varint(), spawned: [], changed: new Map(), reowned: new Map(), jumped: new Set(), data: [],
-      messages: [], removed: new Map(), synced: false, checksum: undefined,
-    };
+  isOlder(slot, tick) {
+    const held = this.#slots.get(slot);
+    return held !== undefined && held.asOf < tick && !this.#isOutdated(held);
+  }
+
+  /**
+   * Applies a frame. After a `ProtocolError` the mirror is of no more use.
+   * @param {number} tick
+   * @param {Map<number, Uint8Array>} sections
+   */
+  apply(tick, sections) {
     if (this.#dataIsOutdated) for (const name of Object.keys(this.#data)) delete this.#data[name];
     this.#dataIsOutdated = false;
-    let last = 0;
-    while (reader.remaining > 0) {
-      const type = reader.u8();
-      const section = new Reader(reader.bytes());
-      if (type < Section.DENSE || type > Section.CHECKSUM) continue;
-      if (type <= last) throw new ProtocolError(`section ${type} is repeated or out of order`);
-      last = Math.max(type, Section.SPARSE);
-      this.#section(type, section, update);
-      section.finish(`section ${type}`);
+    return this.applyStates(tick, sections);
+  }
+
+  /**
+   * Applies a datagram, which unlike a frame leaves an earlier schema's world data alone.
+   * @param {number} tick
+   * @param {Map<number, Uint8Array>} sections
+   */
+  applyStates(tick, sections) {
+    /** @type {Update} */
+    const update = {
+      tick, spawned: [], changed: new Map(), reowned: new Map(), jumped: new Set(), stated: new Set(), data: [],
+      messages: [], removed: new Map(), input: 0, synced: false, checksum: undefined,
+    };
+    for (const [type, bytes] of sections) {
+      const reader = new Reader(bytes);
+      this.#section(type, reader, update);
+      reader.finish(`section ${type}`);
     }
     return update;
   }
@@ -164,6 +182,14 @@ export class Mirror {
           noteChange(update, entity, row.change(kind.ownerChanges, reader));
         }
         break;
+      case Section.STATES:
+        for (const held of this.#list(reader)) {
+          const { entity, row } = this.#replaced(held, "a state");
+          noteChange(update, entity, row.setState(reader));
+          held.asOf = update.tick;
+          update.stated.add(entity);
+        }
+        break;
       case Section.JUMPS:
         for (const { entity } of this.#list(reader)) update.jumped.add(entity);
         break;
@@ -178,10 +204,7 @@ export class Mirror {
         }
         break;
       case Section.MESSAGES:
-        for (let left = reader.count(); left > 0; left--) {
-          const message = this.#message(reader.u8(), new Reader(reader.bytes()));
-          if (message) update.messages.push(message);
-        }
+        update.messages = readMessages(reader, this.#schema, this.#entities);
         break;
       case Section.REMOVALS:
       case Section.EXITS:
@@ -191,8 +214,12 @@ export class Mirror {
           update.removed.set(entity, type === Section.REMOVALS ? "deleted" : "left");
         }
         break;
+      case Section.INPUT:
+        update.input = reader.varint();
+        break;
       case Section.SYNCED:
         for (const held of this.#slots.values()) this.#replaced(held, '"synced"');
+        for (const { entity } of this.#unconfirmed.values()) this.#abandon(entity, update);
         update.synced = true;
         break;
       case Section.CHECKSUM:
@@ -212,11 +239,11 @@ export class Mirror {
     const owner = reader.varint();
     const mine = owner === this.#session;
     const row = new Row(kind, mine, reader);
-    const held = this.#slots.get(slot);
+    const held = this.#slots.get(slot) ?? this.#confirm(slot, id, kind, update);
     if (!held) {
       if (this.#entities.has(id)) throw new ProtocolError(`entity ${id} came in a second slot`);
       const entity = { id, kind: kind.name, owner, mine, fields: row.fields };
-      this.#slots.set(slot, { slot, entity, kind, row });
+      this.#slots.set(slot, { slot, entity, kind, row, asOf: update.tick });
       this.#entities.set(id, entity);
       kinds.set(entity, kind);
       update.spawned.push(entity);
@@ -232,8 +259,37 @@ export class Mirror {
     if (outdated) update.changed.set(entity, row.names());
     else noteChange(update, entity, row.differences(held.row));
     Object.assign(entity, { kind: kind.name, owner, mine, fields: row.fields });
-    Object.assign(held, { kind, row });
+    Object.assign(held, { kind, row, asOf: update.tick });
     kinds.set(entity, kind);
+  }
+
+  /**
+   * Puts an entity from before a resume into its new slot, if there is one with this id.
+   * @param {number} slot
+   * @param {number} id
+   * @param {Kind} kind
+   * @param {Update} update
+   */
+  #confirm(slot, id, kind, update) {
+    const held = this.#unconfirmed.get(id);
+    if (!held) return undefined;
+    // A room that went back gives out the ids that it lost again.
+    if (held.kind !== kind && !this.#isOutdated(held)) return void this.#abandon(held.entity, update);
+    this.#unconfirmed.delete(id);
+    held.slot = slot;
+    this.#slots.set(slot, held);
+    update.jumped.add(held.entity);
+    return held;
+  }
+
+  /**
+   * @param {Entity} entity
+   * @param {Update} update
+   */
+  #abandon(entity, update) {
+    this.#unconfirmed.delete(entity.id);
+    this.#entities.delete(entity.id);
+    update.removed.set(entity, "left");
   }
 
   /** @param {Held} held */
@@ -251,48 +307,14 @@ export class Mirror {
     throw new ProtocolError(`${what} came while entity ${held.entity.id} has an earlier schema`);
   }
 
-  /**
-   * @param {number} type
-   * @param {Reader} reader
-   * @returns {Message | undefined}
-   */
-  #message(type, reader) {
-    switch (type) {
-      case MessageType.EVENT: {
-        const { name, codec } = declared(this.#schema.events, reader.varint(), "event");
-        const entity = this.#entities.get(reader.varint());
-        const payload = codec.read(reader);
-        reader.finish(`the event "${name}"`);
-        return { type: "event", name, payload, entity };
-      }
-      case MessageType.REPLY:
-        return { type: "reply", sequence: reader.varint(), bytes: reader.take(reader.remaining) };
-      case MessageType.ERROR:
-        return { type: "error", sequence: reader.varint(), code: reader.varint(), message: reader.string() };
-      case MessageType.RAW:
-        return { type: "raw", bytes: new Uint8Array(reader.take(reader.remaining)) };
-      default:
-        return undefined;
-    }
-  }
-
   /** @param {Reader} reader */
   #list(reader) {
-    let slot = -1;
-    return Array.from({ length: reader.count() }, () => this.#held((slot += reader.varint() + 1)));
+    return readSlotList(reader).map((slot) => this.#held(slot));
   }
 
   /** @param {Reader} reader */
   #bitmap(reader) {
-    const offset = reader.varint();
-    /** @type {Held[]} */
-    const found = [];
-    reader.bytes().forEach((byte, index) => {
-      for (let bit = 0; byte >> bit !== 0; bit++) {
-        if ((byte >> bit) & 1) found.push(this.#held(8 * (offset + index) + bit));
-      }
-    });
-    return found;
+    return readSlotBitmap(reader).map((slot) => this.#held(slot));
   }
 
   /** @param {number} slot */

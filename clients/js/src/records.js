@@ -11,6 +11,8 @@ import { record } from "./values.js";
 const MAX_STEPS = 2 ** 50;
 const WIDTH_ESCAPE = 15;
 
+const scratch = new Writer();
+
 /** The values of an entity's fields. A change replaces a value and never alters one. */
 export class Row {
   fields = record();
@@ -29,14 +31,24 @@ export class Row {
    */
   constructor(kind, owned, reader) {
     this.layout = owned ? kind.ownerRecord : kind.publicRecord;
-    for (const field of this.layout) {
-      if (field.quantised) {
-        const steps = Array.from({ length: field.quantised.components }, () => reader.zigzag());
-        this.#setSteps(field, field.quantised, steps);
-      } else {
-        this.fields[field.name] = field.codec.read(reader);
-      }
-    }
+    for (const field of this.layout) this.#read(field, reader);
+  }
+
+  /**
+   * Applies a state record, and returns the names of the fields whose values are new.
+   * @param {Reader} reader
+   */
+  setState(reader) {
+    const given = this.layout.filter((field) => field.ticks && reader.bits(1) === 1);
+    reader.alignBits();
+    const changed = given.filter((field) => {
+      const [value, print] = [this.fields[field.name], this.#print(field)];
+      this.#read(field, reader);
+      if (this.#print(field) !== print) return true;
+      this.fields[field.name] = value;
+      return false;
+    });
+    return changed.map((field) => field.name);
   }
 
   /**
@@ -84,12 +96,26 @@ export class Row {
     return longer.filter((field) => this.#print(field) !== other.#print(field)).map((field) => field.name);
   }
 
+  /**
+   * Reads a field as a full record has it.
+   * @param {Field} field
+   * @param {Reader} reader
+   */
+  #read(field, reader) {
+    if (field.quantised) {
+      const steps = Array.from({ length: field.quantised.components }, () => reader.zigzag());
+      this.#setSteps(field, field.quantised, steps);
+    } else {
+      this.fields[field.name] = field.codec.read(reader);
+    }
+  }
+
   /** @param {Field} field */
   #print(field) {
     if (!(field.name in this.fields)) return undefined;
-    const writer = new Writer();
-    this.write(field, writer);
-    return writer.take().join();
+    if (field.quantised) return this.#stepsOf(field).join();
+    this.write(field, scratch);
+    return scratch.take().join();
   }
 
   /** @param {Field} field */

@@ -39,10 +39,16 @@ import { AXES, codecOf, nameOf } from "./values.js";
 
 /**
  * @typedef {object} Command
+ * @property {string} name
  * @property {number} index
  * @property {Codec} codec
  * @property {Codec | undefined} reply
+ * @property {string | undefined} target A kind's name.
+ * @property {Lane} lane
+ * @property {boolean} input
  */
+
+/** @typedef {"ordered" | "unordered" | "unreliable"} Lane */
 
 /**
  * @typedef {object} Schema
@@ -52,6 +58,9 @@ import { AXES, codecOf, nameOf } from "./values.js";
  * @property {{name: string, codec: Codec}[]} events
  * @property {Field[]} data
  */
+
+/** @type {readonly Lane[]} */
+export const LANES = ["ordered", "unordered", "unreliable"];
 
 const EMPTY = { struct: [] };
 
@@ -69,10 +78,7 @@ export function parseSchema(text) {
   return {
     name: nameOf(json),
     kinds: entries(json.kinds).map(parseKind),
-    commands: new Map(entries(json.commands).map((command, index) => [
-      command.name,
-      { index, codec: codecOf(command.type ?? EMPTY), reply: command.reply ? codecOf(command.reply) : undefined },
-    ])),
+    commands: new Map(entries(json.commands).map((command, index) => [command.name, parseCommand(command, index)])),
     events: entries(json.events).map((event) => ({ name: event.name, codec: codecOf(event.type ?? EMPTY) })),
     data: entries(json.data).map(parseField),
   };
@@ -101,6 +107,23 @@ function entries(list = []) {
   if (!Array.isArray(list)) throw new ProtocolError("the schema has something else where a list belongs");
   list.forEach(nameOf);
   return list;
+}
+
+/**
+ * @param {any} json
+ * @param {number} index
+ * @returns {Command}
+ */
+function parseCommand({ name, type, reply, target, lane, input }, index) {
+  return {
+    name,
+    index,
+    codec: codecOf(type ?? EMPTY),
+    reply: reply ? codecOf(reply) : undefined,
+    target: target ?? undefined,
+    lane: input ? "unreliable" : (LANES.find((known) => known === lane) ?? "ordered"),
+    input: Boolean(input),
+  };
 }
 
 /**

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { defaultBase, roomsUrl, socketUrl } from "../src/address.js";
+import { defaultBase, returnAddress, roomsUrl, socketUrl, webTransportUrls } from "../src/address.js";
 
 test("an address leads to the endpoint and to the list of rooms", () => {
   for (const [given, socket, rooms] of [
@@ -28,6 +28,24 @@ test("a request is encoded, and wins over the address's own query", () => {
   const query = "a=b&create=if-needed&label.k%3D=%C3%A9%20%26%2B&set.bots=0&seats=4&private=true";
   assert.equal(url, `ws://localhost/g/ws/a%2Fb%3F?${query}`);
   assert.equal(socketUrl("ws://localhost/play/", { room: "den", private: false }), "ws://localhost/play/den");
+});
+
+test("WebTransport has the same host, port and query, and only its session names the room", () => {
+  assert.deepEqual(webTransportUrls("http://localhost/g?a=b", { room: "den", seats: 2 }), {
+    about: "http://localhost/g/wt?a=b", session: "https://localhost:80/g/wt/den?a=b&seats=2",
+  });
+  assert.equal(webTransportUrls("https://localhost")?.session, "https://localhost/wt");
+  assert.equal(webTransportUrls("ws://localhost"), undefined);
+});
+
+test("a return keeps the address's query, but for what picks a room", () => {
+  for (const [given, expected] of [
+    ["http://localhost/g?set.a=1&x=y&seats=2&create=always", "ws://localhost/g/ws/den?x=y&create=never"],
+    ["ws://localhost/g/ws/den", "ws://localhost/g/ws/den?create=never"],
+    ["ws://localhost/play", "ws://localhost/play/den?create=never"],
+  ]) {
+    assert.equal(socketUrl(returnAddress(given, {}), { room: "den", create: "never" }), expected);
+  }
 });
 
 test("a bad request names its fault", () => {

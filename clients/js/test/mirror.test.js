@@ -68,7 +68,7 @@ test("names from the schema are only keys", () => {
   assert.deepEqual(Object.keys(client.data), ["__proto__"]);
   assert.equal(client.data.x, undefined);
   client.send("toString", {});
-  assert.deepEqual(server.sent, [[2, 1, 3, 0, 0, 0]]);
+  assert.deepEqual(server.sent, [[2, 1, 3, 0, 0, 0, 0]]);
   assert.throws(() => client.send("__proto__"), /no command "__proto__"; it has toString/);
 });
 
@@ -99,6 +99,7 @@ const BAD_FRAMES = [
   [section(10, 0), /1 bytes too many/],
   [[...section(10), ...section(9, 0)], /out of order/],
   [[...section(1, 0, 0), ...section(2, 0)], /repeated/],
+  [[...section(12, 0), ...section(3, 0)], /section 3 is repeated/],
   [section(5, 1, 1, 1, 4, 0), /no kind 4/],
   [section(5, 1, 0, 1, 0, 0, 0, 0, ...f32(0), ...string("")), /holds another entity/],
   [section(5, 1, 1, 100, 0, 0, 0, 0, ...f32(0), ...string("")), /second slot/],
@@ -118,7 +119,7 @@ for (const [bytes, reason] of BAD_FRAMES) {
     assert.equal(client.closed?.name, "malformed");
     assert.match(client.closed.reason, reason);
     assert.equal(frames, 0);
-    assert.ok(server.isClosed);
+    assert.equal(server.closedWith, 1000);
   });
 }
 

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { test } from "node:test";
 
 import { ClosedError, CommandError } from "../src/index.js";
-import { SCHEMA, dial, joined, section, string, welcome } from "./support.js";
+import { SCHEMA, dial, joined, listen, section, ship, string, welcome } from "./support.js";
 
 /**
  * Runs a module in a new Node, with `connect` and the test support in scope.
@@ -16,7 +16,7 @@ function run(source) {
 }
 
 test("the hello goes first, and ready waits for the whole state", async () => {
-  const { client, server } = dial({ name: "é", token: "t", parameters: { k: "v" }, checksums: true });
+  const { client, server } = dial({ name: "é", token: "t", parameters: { k: "v" }, checksums: true, resume: false });
   server.fire("open");
   assert.throws(() => client.send("Steer", 1), /await client.ready/);
   assert.throws(() => client.sendRaw(new Uint8Array()), /await client.ready/);
@@ -65,13 +65,33 @@ test("answers find their commands", async () => {
   client.send("Steer", -2, 100);
   const [first, second] = [client.request("Ask"), client.request("Ask")];
   client.sendRaw(Uint8Array.of(5));
-  assert.deepEqual(server.sent, [[2, 1, 3, 0, 100, 254], [2, 2, 3, 1, 0], [2, 3, 3, 1, 0], [3, 5]]);
+  assert.deepEqual(server.sent, [[2, 1, 3, 0, 100, 0, 254], [2, 2, 3, 1, 0, 0], [2, 3, 3, 1, 0, 0], [3, 4, 5]]);
   const answers = [section(3, 1, 5, ...string("not yours")), section(2, 3, ...string("yes")), section(3, 2, 100, 0)];
   server.frame(11, section(7, 3, ...answers.flat()));
   await assert.rejects(first, { name: "CommandError", command: "Ask", code: 100 });
   assert.equal(await second, "yes");
   assert.deepEqual(refusals, [new CommandError("Steer", 5, "not yours")]);
   await assert.rejects(client.request("Steer", 1), /declares no reply/);
+});
+
+test("a send that throws uses up no sequence number", () => {
+  const { client, server } = joined();
+  assert.throws(() => client.send("Steer", "left"), TypeError);
+  assert.throws(() => client.send("Steer", 1, -1), /the target of Steer/);
+  assert.throws(() => client.send("Wave", new Uint8Array(999)), { name: "RangeError", message: /1001 bytes .* Wave/ });
+  assert.throws(() => client.sendRaw(new Uint8Array(1001), { lane: "unreliable" }), /the limit is 1000/);
+  assert.throws(() => client.sendRaw(new Uint8Array(), { lane: /** @type {any} */ ("fast") }), /lane must be/);
+  client.sendRaw(new Uint8Array());
+  assert.deepEqual(server.sent, [[3, 1]]);
+});
+
+test("over a WebSocket an input goes once, and its refusal names no command", () => {
+  const { client, server } = joined();
+  const heard = listen(client, "refusal");
+  assert.deepEqual([client.send("Walk", 1), client.send("Walk", 2)], [1, 2]);
+  server.frame(11, ship(), section(7, 1, ...section(3, 0, 5, ...string("no"))), section(13, 2));
+  assert.deepEqual(server.sent, [[5, 3, 2, 0, 1, 1, 0, 1, 1], [5, 3, 2, 0, 2, 1, 0, 1, 2]]);
+  assert.deepEqual([heard, client.acknowledgedInput], [[["refusal", new CommandError(undefined, 5, "no")]], 2]);
 });
 
 test("a close gives its reason once, and ends all waiting", async () => {

@@ -76,7 +76,7 @@ test("each request gets the reply type that it was sent under", async () => {
   const before = client.request("Ask");
   server.deliver(nextWelcome());
   const after = client.request("Ask");
-  assert.deepEqual(server.sent, [[2, 1, 3, 1, 0], [2, 2, 4, 0, 0]]);
+  assert.deepEqual(server.sent, [[2, 1, 3, 1, 0, 0], [2, 2, 4, 0, 0, 0]]);
   server.frame(11, section(7, 2, ...section(2, 1, ...string("yes")), ...section(2, 2, 5)));
   assert.deepEqual([await before, await after], ["yes", 5]);
 });

@@ -7,7 +7,8 @@ import { test } from "node:test";
 import { Reader, Writer } from "../src/bytes.js";
 import { ProtocolError } from "../src/index.js";
 import { AXES, codecOf } from "../src/values.js";
-import { dial } from "./support.js";
+import { FakeWebTransport, dialWebTransport } from "./fake-webtransport.js";
+import { dial, settle } from "./support.js";
 
 const vectors = JSON.parse(readFileSync(new URL("../../../host/wire/vectors.json", import.meta.url), "utf8"));
 
@@ -32,10 +33,11 @@ function json(value) {
 }
 
 function welcomed() {
-  const { client, server } = dial({ ...vectors.hello, parameters: Object.fromEntries(vectors.hello.parameters) });
+  const parameters = Object.fromEntries(vectors.hello.parameters);
+  const { client, server, timers } = dial({ ...vectors.hello, parameters, resume: false });
   server.fire("open");
   server.deliver(bytesOf(vectors.welcome.hex));
-  return { client, server };
+  return { client, server, timers };
 }
 
 test("values decode and encode", () => {
@@ -130,6 +132,73 @@ async function follow(steps) {
 test("a session sends, holds and tells what it should", () => follow(vectors.frames));
 
 test("a session carries on through new schemas", () => follow([vectors.frames[0], ...vectors.swap]));
+
+test("a session takes datagrams in any order, and resumes", async (t) => {
+  t.mock.method(crypto, "getRandomValues", (/** @type {Uint8Array} */ key) => key.map((_, index) => index));
+  const { client } = await dialWebTransport(t, { name: "Ada" });
+  let server = await FakeWebTransport.last.accept();
+  await server.deliver("ordered", bytesOf(vectors.connection_welcome.hex));
+  server.take();
+
+  /** @type {object[]} */
+  const told = [];
+  client.on("spawn", ({ id }) => told.push({ spawned: id }));
+  client.on("change", ({ id }, fields) => told.push({ changed: id, fields, teleported: false }));
+  client.on("remove", ({ id }, why) => told.push({ removed: id, deleted: why === "deleted" }));
+  client.on("event", (event, payload, entity) => told.push({ event, entity: entity?.id ?? 0, payload }));
+  client.on("raw", (bytes) => told.push({ raw: json(bytes) }));
+  client.on("frame", ({ synced }) => synced && told.push({ synced }));
+  client.on("schema", () => told.push({ schema: client.generation }));
+  client.on("resume", ({ restored, wentBack, missed }) => told.push({ resumed: { restored, went_back: wentBack, missed } }));
+
+  // The vectors remove every entity at a resume, and spawn it again. This client keeps those that come again.
+  const differs = (/** @type {object} */ it) => "removed" in it || "spawned" in it || "changed" in it;
+  let [sequence, isResuming] = [0, false];
+  for (const step of vectors.connection) {
+    client.seen = step.seen ?? client.seen;
+    for (const { name, payload } of step.commands ?? []) {
+      if (name !== "Ask") client.send(name, payload);
+      else ask(++sequence);
+    }
+    await settle();
+    assert.deepEqual(server.take().map(hexOf), step.commands?.map((/** @type {any} */ it) => it.hex) ?? [], step.name);
+    if (step.resends) {
+      await server.end(2);
+      server = await FakeWebTransport.last.accept();
+      const [hello = []] = server.take();
+      if (step.hello) assert.equal(hexOf(hello), step.hello);
+    }
+    await server.deliver(step.hex.startsWith("06") ? "unreliable" : "ordered", bytesOf(step.hex));
+
+    assert.deepEqual(server.take().map(hexOf), step.resends ?? (step.ack ? [step.ack] : []), step.name);
+    const entities = [...client.entities.values()].map(({ id, kind, owner, fields }) => {
+      return { id, kind, owner, fields: json(fields) };
+    });
+    if (!step.resends) assert.deepEqual(entities, step.entities, step.name);
+    const compared = (/** @type {object[]} */ all) => new Set(all.filter((it) => !(isResuming || step.resends) || !differs(it)));
+    assert.deepEqual(compared(told.splice(0)), compared(step.told), step.name);
+    assert.equal(client.tick, step.tick);
+    assert.equal(client.acknowledgedInput, step.input ?? client.acknowledgedInput);
+    assert.deepEqual(client.checksums, { matched: step.checksums ?? client.checksums.matched, mismatched: 0 });
+    isResuming = Boolean(step.resends);
+  }
+
+  /** @param {number} number */
+  function ask(number) {
+    client.request("Ask").then(
+      (value) => told.push({ reply: number, value }),
+      ({ code, message }) => told.push({ error: number, code, message }),
+    );
+  }
+});
+
+test("a ping encodes, and a pong decodes", () => {
+  const { client, server, timers } = welcomed();
+  timers.pass(200);
+  assert.equal(server.sent.map(hexOf).at(-2), vectors.ping.hex);
+  server.deliver(bytesOf(vectors.pong.hex));
+  assert.deepEqual([client.serverTime(), client.serverUtc()], [vectors.pong.time, vectors.pong.utc_ms]);
+});
 
 for (const { name, after, hex } of vectors.bad_swaps) {
   test(`a swap is malformed with ${name}`, () => {

@@ -1,0 +1,206 @@
+// Keeps a session connected: picks a transport, pings, and returns to the session when a link breaks.
+
+import { returnAddress } from "./address.js";
+import { Clock } from "./clock.js";
+import { CloseCode, describeClose, isPassing } from "./errors.js";
+import { Heartbeat } from "./heartbeat.js";
+import { routesTo } from "./link.js";
+import { encodePing } from "./outgoing.js";
+import { Alarm, REAL_TIMERS } from "./timers.js";
+
+/** @import { RoomRequest } from "./address.js" */
+/** @import { Close } from "./errors.js" */
+/** @import { Welcome } from "./incoming.js" */
+/** @import { Link, Route, Transport, TransportOptions } from "./link.js" */
+/** @import { Bytes } from "./outgoing.js" */
+/** @import { Lane } from "./schema.js" */
+/** @import { Timers } from "./timers.js" */
+
+/**
+ * @typedef {RoomRequest & TransportOptions
+ *   & {url?: string | URL, resume?: boolean, reconnectSeconds?: number, timers?: Timers}} ConnectionOptions
+ */
+
+/**
+ * @typedef {object} Session
+ * @property {() => Bytes} hello
+ * @property {() => void} acknowledge
+ * @property {(message: Uint8Array) => void} message
+ * @property {(close: Close) => void} away
+ * @property {(close: Close) => void} close
+ */
+
+/** How long a transport may take to open when there is another to try. */
+const FALLBACK_MS = 2000;
+
+/** How long any other step of a reconnect may take. A first connection waits for as long as the platform does. */
+const ATTEMPT_MS = 10_000;
+const FIRST_BACKOFF_MS = 250;
+const MAX_BACKOFF_MS = 4000;
+
+export class Connection {
+  away = false;
+  resumable = false;
+
+  /**
+   * That of the last welcome.
+   * @type {Transport | undefined}
+   */
+  transport;
+
+  #options;
+  #session;
+  #timers;
+  #heartbeat;
+
+  /** Ends an attempt that takes too long, or starts the next. */
+  #attempt;
+  #deadline;
+  #reconnectMs;
+  #backoffMs = 0;
+  #room = "";
+  #hasEnded = false;
+  #leave = () => this.end(CloseCode.LEFT, "the page was hidden or closed");
+
+  /** @type {{link: Link, transport: Transport, isWelcomed: boolean} | undefined} */
+  #current;
+
+  /**
+   * @param {ConnectionOptions} options
+   * @param {Session} session
+   */
+  constructor(options, session) {
+    const { timers = REAL_TIMERS, reconnectSeconds = 60 } = options;
+    if (!(reconnectSeconds > 0)) throw new RangeError(`reconnectSeconds must be above 0, not ${reconnectSeconds}`);
+    this.#options = { ...options, url: returnAddress(options.url, options) };
+    this.#session = session;
+    this.#timers = timers;
+    this.#reconnectMs = reconnectSeconds * 1000;
+    this.#attempt = new Alarm(timers);
+    this.#deadline = new Alarm(timers);
+    this.clock = new Clock(timers.now);
+    this.#heartbeat = new Heartbeat(timers, {
+      ping: () => {
+        this.send("unreliable", encodePing(this.clock.ping()));
+        session.acknowledge();
+      },
+      // A session that can't be resumed has nothing to gain by giving up.
+      silence: () => this.resumable && this.lose(CloseCode.TIMED_OUT, "the server fell silent"),
+    });
+    this.#dial(routesTo(options.url, options, options, timers));
+    globalThis.addEventListener?.("pagehide", this.#leave);
+  }
+
+  get hasDatagrams() {
+    return this.transport === "webtransport";
+  }
+
+  /**
+   * It drops the message unless the link has had its welcome.
+   * @param {Lane} lane
+   * @param {Bytes} message
+   */
+  send(lane, message) {
+    if (this.#current?.isWelcomed) this.#current.link.send(lane, message);
+  }
+
+  /** @param {Welcome} welcome */
+  welcomed({ room, resumable, tickSeconds }) {
+    this.#room = room;
+    this.resumable = resumable && this.#options.resume !== false;
+    this.#heartbeat.tickMs = tickSeconds * 1000;
+    const current = this.#current;
+    if (!current || current.isWelcomed) return;
+    current.isWelcomed = true;
+    this.transport = current.transport;
+    this.away = false;
+    this.#attempt.clear();
+    this.#deadline.clear();
+    this.clock.restart();
+    this.#heartbeat.start();
+    current.link.welcomed();
+  }
+
+  /**
+   * The link is over, and so is the session unless it outlasts such a cause.
+   * @param {number} code
+   * @param {string} reason
+   */
+  lose(code, reason) {
+    if (!this.resumable || !isPassing(code)) return this.end(code, reason);
+    this.#drop(false);
+    if (this.away) {
+      this.#backoffMs = Math.min(2 * this.#backoffMs || FIRST_BACKOFF_MS, MAX_BACKOFF_MS);
+      // The jitter keeps the clients of a server that restarts from all returning at once.
+      this.#attempt.set(this.#backoffMs * (1 - this.#timers.random() / 2), () => this.#redial());
+      return;
+    }
+    this.away = true;
+    this.#backoffMs = 0;
+    this.#deadline.set(this.#reconnectMs, () => {
+      this.end(code, `${reason}, and ${this.#reconnectMs / 1000} seconds of reconnecting didn't help`);
+    });
+    this.#session.away(describeClose(code, reason));
+    if (!this.#hasEnded) this.#redial();
+  }
+
+  /**
+   * Ends the session.
+   * @param {number} code
+   * @param {string} reason
+   */
+  end(code, reason) {
+    if (this.#hasEnded) return;
+    this.#hasEnded = true;
+    this.away = false;
+    this.#drop(true);
+    this.#deadline.clear();
+    globalThis.removeEventListener?.("pagehide", this.#leave);
+    this.#session.close(describeClose(code, reason));
+  }
+
+  #redial() {
+    const routes = routesTo(this.#options.url, { room: this.#room, create: "never" }, this.#options, this.#timers);
+    this.#dial(routes[0]?.transport === this.transport ? routes : routes.reverse());
+  }
+
+  /** @param {Route[]} routes Each is tried if the one before fails without a word from the server. */
+  #dial([route, ...others]) {
+    if (!route) return;
+    const isCurrent = () => this.#current?.link === link;
+    /** @type {(code: number, reason: string) => void} */
+    const close = (code, reason) => {
+      if (!isCurrent()) return;
+      if (code !== CloseCode.LOST || this.#current?.isWelcomed || others.length === 0) return this.lose(code, reason);
+      this.#drop(false);
+      this.#dial(others);
+    };
+    const giveUp = () => close(CloseCode.LOST, `${route.url} didn't answer`);
+    const link = route.open({
+      open: () => {
+        if (!isCurrent()) return;
+        if (this.away) this.#attempt.set(ATTEMPT_MS, giveUp);
+        else this.#attempt.clear();
+        link.send("ordered", this.#session.hello());
+      },
+      message: (message) => {
+        if (!isCurrent()) return;
+        this.#heartbeat.heard();
+        this.#session.message(message);
+      },
+      close,
+    });
+    this.#current = { link, transport: route.transport, isWelcomed: false };
+    if (others.length > 0 && route.transport === "webtransport") this.#attempt.set(FALLBACK_MS, giveUp);
+    else if (this.away) this.#attempt.set(ATTEMPT_MS, giveUp);
+  }
+
+  /** @param {boolean} leaves */
+  #drop(leaves) {
+    const link = this.#current?.link;
+    this.#current = undefined;
+    this.#attempt.clear();
+    this.#heartbeat.stop();
+    link?.close(leaves);
+  }
+}
