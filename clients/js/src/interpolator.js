@@ -1,8 +1,8 @@
 // Smooth motion from ticks: keeps each entity's last few poses, and shows the world slightly in the past.
 
-import { blendPosition, blendRotation } from "./blend.js";
 import { kindOf } from "./mirror.js";
-import { Playhead } from "./playhead.js";
+import { MAX_DELAY_TICKS, Playhead } from "./playhead.js";
+import { Track } from "./track.js";
 
 /** @import { Client } from "./client.js" */
 /** @import { Entity, Update } from "./mirror.js" */
@@ -20,110 +20,108 @@ import { Playhead } from "./playhead.js";
 /**
  * @typedef {object} InterpolatorOptions
  * @property {number} [delayTicks] How far in the past to show the world, from 0 to 16. Frames can be late by
- *   this less one tick before motion stutters. The default is 1.5.
+ *   this less one tick before motion stutters. By default it follows how late they are.
  * @property {() => number} [now] The clock, in milliseconds. The default is `performance.now`.
  */
-
-/** @typedef {{tick: number, position: Value, rotation: Value, jumped: boolean}} Pose */
-
-const MAX_DELAY_TICKS = 16;
 
 /** Poses kept beyond the delay, for frames that come early. */
 const SPARE_POSES = 6;
 
+/** A longer gap between an entity's states is taken for a rest. */
+const MAX_GAP_SECONDS = 0.25;
+
 export class Interpolator {
   #client;
-  #delayTicks;
   #now;
-  #playhead = new Playhead();
+  #playhead;
 
-  /**
-   * Oldest first.
-   * @type {WeakMap<Entity, Pose[]>}
-   */
-  #poses = new WeakMap();
+  /** The time of the last sample, in ticks. */
+  #shown = -Infinity;
+
+  /** @type {WeakMap<Entity, Track>} */
+  #tracks = new WeakMap();
 
   /**
    * @param {Client} client
    * @param {InterpolatorOptions} [options]
    */
-  constructor(client, { delayTicks = 1.5, now = () => performance.now() } = {}) {
-    if (!(delayTicks >= 0 && delayTicks <= MAX_DELAY_TICKS)) {
+  constructor(client, { delayTicks, now = () => performance.now() } = {}) {
+    if (delayTicks !== undefined && !(delayTicks >= 0 && delayTicks <= MAX_DELAY_TICKS)) {
       throw new RangeError(`delayTicks must be from 0 to ${MAX_DELAY_TICKS}, not ${delayTicks}`);
     }
     this.#client = client;
-    this.#delayTicks = delayTicks;
     this.#now = now;
-    if (client.schema) this.#playhead.arrived(client.tick, client.tickSeconds * 1000, now());
-    for (const entity of client.entities.values()) this.#remember(entity, false);
+    this.#playhead = new Playhead(delayTicks);
+    if (client.schema) this.#restart();
+    const listeners = [
+      client.on("frame", (update) => this.#follow(update)),
+      client.on("resume", () => this.#restart()),
+    ];
 
     /** Stops following the client. */
-    this.stop = client.on("frame", (update) => this.#follow(update));
+    this.stop = () => listeners.forEach((remove) => remove());
+  }
+
+  /** How far behind the server's frames it aims to be. */
+  get delayTicks() {
+    return this.#playhead.delayTicks;
   }
 
   /**
-   * The moment to draw now.
+   * The moment to draw now. Later commands tell the game that the player saw it.
    * @returns {Moment}
    */
   sample() {
-    const time = Math.max(0, this.#playhead.at(this.#now()) - this.#delayTicks);
+    const time = Math.max(0, this.#playhead.at(this.#now()));
+    this.#shown = this.#client.seen = time;
     const tick = Math.floor(time);
-    const alpha = time - tick;
     return {
       tick,
-      alpha,
-      position: (entity) => this.#between(entity, tick, alpha, "position", blendPosition),
-      rotation: (entity) => this.#between(entity, tick, alpha, "rotation", blendRotation),
+      alpha: time - tick,
+      position: (entity) => this.#tracks.get(entity)?.at(time, "position"),
+      rotation: (entity) => this.#tracks.get(entity)?.at(time, "rotation"),
     };
   }
 
+  /** Starts from what the client holds now. After a resume, earlier ticks may come again. */
+  #restart() {
+    const { tick, tickSeconds, entities } = this.#client;
+    this.#playhead.restart();
+    this.#playhead.arrived(tick, tickSeconds * 1000, this.#now());
+    this.#shown = -Infinity;
+    this.#tracks = new WeakMap();
+    for (const entity of entities.values()) this.#track(entity).move(poseOf(entity), tick, 0);
+  }
+
   /** @param {Update} update */
-  #follow({ tick, spawned, changed, jumped }) {
-    this.#playhead.arrived(tick, this.#client.tickSeconds * 1000, this.#now());
-    for (const entity of [...spawned, ...changed.keys()]) this.#remember(entity, jumped.has(entity));
+  #follow({ tick, spawned, changed, jumped, stated }) {
+    const { tickSeconds } = this.#client;
+    this.#playhead.arrived(tick, tickSeconds * 1000, this.#now());
+    const maxGapTicks = Math.max(1, MAX_GAP_SECONDS / tickSeconds);
+    const poses = this.delayTicks + SPARE_POSES;
+    for (const entity of new Set([...spawned, ...changed.keys(), ...stated])) {
+      const [track, pose] = [this.#track(entity), poseOf(entity)];
+      if (jumped.has(entity)) track.move(pose, tick, 0);
+      else if (stated.has(entity)) track.spread(pose, tick, maxGapTicks, this.#shown);
+      // Every change has a change record, so the entity rested until the tick before.
+      else track.move(pose, tick, 1);
+      track.trim(poses);
+    }
   }
 
-  /**
-   * @param {Entity} entity
-   * @param {boolean} jumped
-   */
-  #remember(entity, jumped) {
-    const kind = kindOf(entity);
-    const position = kind?.position && entity.fields[kind.position];
-    const rotation = kind?.rotation && entity.fields[kind.rotation];
-    const poses = this.#poses.get(entity) ?? [];
-    // A new schema may give a part another type, which can't be blended with the old one.
-    const last = poses.at(-1);
-    if (!alike(last?.position, position)) for (const pose of poses) pose.position = position;
-    if (!alike(last?.rotation, rotation)) for (const pose of poses) pose.rotation = rotation;
-    poses.push({ tick: this.#client.tick, position, rotation, jumped });
-    if (poses.length > this.#delayTicks + SPARE_POSES) poses.shift();
-    this.#poses.set(entity, poses);
-  }
-
-  /**
-   * @param {Entity} entity
-   * @param {number} tick
-   * @param {number} alpha
-   * @param {"position" | "rotation"} part
-   * @param {(from: Value, to: Value, alpha: number) => Value} blend
-   */
-  #between(entity, tick, alpha, part, blend) {
-    const poses = this.#poses.get(entity) ?? [];
-    const index = Math.max(0, poses.findLastIndex((pose) => pose.tick <= tick));
-    const from = poses[index]?.[part];
-    const next = poses[index + 1];
-    // A tick without a change isn't sent, so an entity rests until the tick before its next pose.
-    if (next?.tick !== tick + 1 || next.jumped || from === undefined || next[part] === undefined) return from;
-    return blend(from, next[part], alpha);
+  /** @param {Entity} entity */
+  #track(entity) {
+    const track = this.#tracks.get(entity) ?? new Track();
+    this.#tracks.set(entity, track);
+    return track;
   }
 }
 
-/**
- * Whether two positions, or two rotations, have the same type.
- * @param {Value} a
- * @param {Value} b
- */
-function alike(a, b) {
-  return typeof a === typeof b && typeof a?.z === typeof b?.z;
+/** @param {Entity} entity */
+function poseOf(entity) {
+  const kind = kindOf(entity);
+  return {
+    position: kind?.position && entity.fields[kind.position],
+    rotation: kind?.rotation && entity.fields[kind.rotation],
+  };
 }

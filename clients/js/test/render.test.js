@@ -3,16 +3,19 @@ import { test } from "node:test";
 
 import { blendPosition, blendRotation } from "../src/blend.js";
 import { Interpolator, renderLoop } from "../src/index.js";
-import { f32, joined, move, section, ship } from "./support.js";
+import { datagram, f32, joined, move, section, ship, state } from "./support.js";
 
 /** A ship that appears at tick 10, on a manual clock. A tick is 50 ms, and so is the delay. */
-function scene({ angle = 0, delayTicks = 1 } = {}) {
+function scene({ angle = 0, delayTicks = 1, adapts = false } = {}) {
   const { client, server } = joined();
   let nowMs = 500;
-  const interpolator = new Interpolator(client, { now: () => nowMs, delayTicks });
+  const interpolator = new Interpolator(client, { now: () => nowMs, delayTicks: adapts ? undefined : delayTicks });
   server.frame(10, ship({ angle }));
   const entity = client.entities.get(100) ?? assert.fail("no ship");
   return {
+    client,
+    server,
+    interpolator,
     /** @type {(ms: number, tick: number, ...sections: number[][]) => void} */
     arrive(ms, tick, ...sections) {
       nowMs = ms;
@@ -66,6 +69,56 @@ test("uneven arrivals give even motion", () => {
     if (ms > 650) assert.ok(x - last > 0.5 && x - last < 1.5, `it moved ${x - last} at ${ms} ms`);
     last = x;
   }
+});
+
+test("the delay grows quickly with lateness and shrinks slowly, and time never jumps", () => {
+  const { client, interpolator, arrive, at } = scene({ adapts: true });
+  const arrivalMs = (/** @type {number} */ tick) => (tick > 40 && tick < 100 ? Math.ceil(tick / 6) * 300 : tick * 50);
+  const delays = new Map();
+  let [tick, last] = [11, { x: at(500).x, seen: client.seen }];
+  for (let ms = 510; ms <= 20_000; ms += 10) {
+    while (arrivalMs(tick) <= ms) arrive(ms, tick++, move(10));
+    const now = { x: at(ms).x, seen: client.seen };
+    assert.ok(now.seen - last.seen > 0.1 && now.seen - last.seen < 0.3, `time jumped at ${ms} ms`);
+    if (ms > 3000) assert.ok(now.x - last.x > 1 && now.x - last.x < 3, `it moved ${now.x - last.x} at ${ms} ms`);
+    last = now;
+    delays.set(ms, interpolator.delayTicks);
+  }
+  assert.deepEqual([delays.get(2000), delays.get(2500) > 5, delays.get(6000) > 3, delays.get(20_000)], [1.5, true, true, 1.5]);
+});
+
+for (const [what, isSent] of Object.entries({
+  "some states are lost": (/** @type {number} */ tick) => tick % 7 !== 0,
+  "only every fourth state is sent": (/** @type {number} */ tick) => tick % 4 === 0,
+})) {
+  test(`motion neither holds for long nor jumps when ${what}`, () => {
+    const { arrive, at } = scene({ delayTicks: 1.5 });
+    let [last, heldMs] = [0, 0];
+    for (let ms = 510; ms < 3000; ms += 10) {
+      if (ms % 50 === 0 && isSent(ms / 50)) arrive(ms, ms / 50, state((ms - 500) / 5));
+      const { x } = at(ms);
+      heldMs = x === last ? heldMs + 10 : 0;
+      if (ms > 1000) assert.ok(x >= last && x - last < 3 && heldMs <= 20, `it moved ${x - last} at ${ms} ms`);
+      last = x;
+    }
+  });
+}
+
+test("each entity moves by its own datagram's tick, in whatever order they come", () => {
+  const { client, server, interpolator, arrive, at } = scene({ delayTicks: 3 });
+  arrive(500, 10, ship({ slot: 1 }));
+  arrive(600, 12);
+  server.deliver(datagram(12, 2, state(8, 0)));
+  server.deliver(datagram(11, 1, state(8, 1)));
+  at(675);
+  assert.deepEqual(client.all("Ship").map(interpolator.sample().position), [{ x: 2, y: 0 }, { x: 4, y: 0 }]);
+});
+
+test("commands carry the tick that was last shown", () => {
+  const { client, server, at } = scene();
+  at(525);
+  client.send("Steer", 1);
+  assert.deepEqual(server.sent, [[2, 1, 3, 0, 0, 0x80, 0x13, 1]]);
 });
 
 test("motion resumes at once after the server stood still", () => {
