@@ -8,6 +8,7 @@ import { colour } from "./shapes.js";
 
 const TOP_SCORES = 8;
 const FEED_LINES = 5;
+const TRANSPORT_NAMES = { webtransport: "WebTransport", websocket: "WebSocket" };
 
 /**
  * @template {HTMLElement} T
@@ -30,21 +31,30 @@ export function showHud(client) {
   const feed = element("feed", HTMLElement);
   feed.replaceChildren();
 
+  /** @param {(Node | string)[]} parts */
+  function report(...parts) {
+    feed.append(make("li", ...parts));
+    if (feed.children.length > FEED_LINES) feed.firstElementChild?.remove();
+  }
+
   client.on("data", (name, value) => {
     if (name === "Scoreboard") showScores(value.pilots, client.mine("Ship")?.id);
     if (name === "Round") element("clock", HTMLElement).textContent = minutes(value.seconds_left);
   });
   client.on("event", (name, payload) => {
-    if (name !== "Downed") return;
-    feed.append(make("li", nameTag(payload.by), " shot down ", nameTag(payload.victim)));
-    if (feed.children.length > FEED_LINES) feed.firstElementChild?.remove();
+    if (name === "Downed") report(nameTag(payload.by), " shot down ", nameTag(payload.victim));
   });
   client.on("frame", () => {
     hud.hidden = false;
     element("energy", HTMLProgressElement).value = client.mine("Ship")?.fields.energy ?? 0;
-    showBanner(client);
   });
-  client.on("status", () => showBanner(client));
+  client.on("resume", ({ wentBack }) => wentBack && report("The room went back to an earlier save"));
+  for (const name of /** @type {const} */ (["frame", "status", "away", "resume"])) {
+    client.on(name, () => {
+      showBanner(client);
+      showLink(client);
+    });
+  }
   client.on("close", () => (hud.hidden = true));
 }
 
@@ -65,11 +75,27 @@ function showScores(pilots, myShip) {
 function showBanner(client) {
   const winner = client.data.Round?.winner;
   let text = "";
-  if (client.status.paused) text = `Paused: ${client.status.reason}`;
+  if (client.away) text = "Reconnecting…";
+  else if (client.status.paused) text = `Paused: ${client.status.reason}`;
   else if (winner) text = `${winner.name} wins with ${winner.gems} gems`;
   else if (client.mine("Ship")?.fields.health === 0) text = "Shot down!";
-  const banner = element("banner", HTMLElement);
-  if (banner.textContent !== text) banner.textContent = text;
+  setText("banner", text);
+}
+
+/** @param {Client} client */
+function showLink({ transport, rtt, away }) {
+  const roundTrip = rtt > 0 ? ` · ${Math.round(rtt * 1000)} ms` : "";
+  setText("link", transport && !away ? TRANSPORT_NAMES[transport] + roundTrip : "");
+}
+
+/**
+ * Leaves the same text alone, which a screen reader would say again.
+ * @param {string} id
+ * @param {string} text
+ */
+function setText(id, text) {
+  const found = element(id, HTMLElement);
+  if (found.textContent !== text) found.textContent = text;
 }
 
 /** @param {number} seconds */

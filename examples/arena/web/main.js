@@ -1,8 +1,9 @@
 // Joins the game, and ties the client to the controls, the scene and the HUD.
 
-import { connect, renderLoop } from "./tickhost/index.js";
+import { Predictor, connect, renderLoop } from "./tickhost/index.js";
 
 import { Controls } from "./controls.js";
+import { fly } from "./flight.js";
 import { element, showHud } from "./hud.js";
 import { Scene } from "./scene.js";
 
@@ -23,27 +24,17 @@ function play(name) {
   const scene = new Scene(canvas, client);
   menu.hidden = true;
   showHud(client);
-  renderLoop(client, (moment, seconds) => scene.draw(moment, seconds, controls.sticks));
-
-  // The game reads input once a tick, so sending it more often gains nothing.
-  let steering = 0;
-  let sent = "";
-  function startSteering() {
-    clearInterval(steering);
-    sent = "";
-    steering = window.setInterval(() => {
-      const steer = controls.read();
-      if (JSON.stringify(steer) !== sent) client.send("Steer", steer);
-      sent = JSON.stringify(steer);
-    }, client.tickSeconds * 1000);
-  }
-  client.on("welcome", startSteering);
-  // A swap may change a tick's length, and a paused game misses what it is sent.
-  client.on("schema", startSteering);
-  client.on("status", startSteering);
+  const predictor = new Predictor(client, {
+    command: "Steer",
+    read: (consume) => controls.read(consume),
+    step: (ship, steer, dt) => fly(client, ship, steer, dt),
+  });
+  renderLoop(client, (moment, seconds) => {
+    const me = predictor.update(seconds);
+    if (me) scene.draw(moment, seconds, me, controls.sticks);
+  });
 
   client.on("close", (close) => {
-    clearInterval(steering);
     element("reason", HTMLElement).textContent = `Disconnected (${close.name}): ${close.reason}`;
     menu.hidden = false;
   });

@@ -1,5 +1,6 @@
 // Draws what the client sees, with the player's ship in the middle.
 
+import { Beams } from "./beams.js";
 import { STICK_RADIUS } from "./controls.js";
 import * as shapes from "./shapes.js";
 import { Sparks } from "./sparks.js";
@@ -8,12 +9,14 @@ import { Sparks } from "./sparks.js";
 /** @import { Point, Stick } from "./controls.js" */
 
 const GRID = 100;
+const AWAY_OPACITY = 0.3;
 const STARS = Array.from({ length: 140 }, () => ({ x: Math.random(), y: Math.random(), depth: Math.random() }));
 
 export class Scene {
   #client;
   #pen;
   #sparks = new Sparks();
+  #beams = new Beams();
   #shake = 0;
 
   /**
@@ -28,6 +31,7 @@ export class Scene {
 
     client.on("event", (name, payload, ship) => {
       if (name === "Stopped") this.#sparks.burst(payload.at, payload.hue, 8, 260);
+      if (name === "Beam") this.#beams.add(payload);
       if (name !== "Hit" || !ship) return;
       this.#sparks.burst(ship.fields.at, ship.fields.hue, payload.fatal ? 90 : 14, payload.fatal ? 700 : 400);
       if (ship.mine) this.#shake = payload.fatal ? 24 : 10;
@@ -41,13 +45,12 @@ export class Scene {
   /**
    * @param {Moment} moment
    * @param {number} seconds
+   * @param {Record<string, any>} me The predicted fields of the player's ship.
    * @param {Map<number, Stick>} sticks
    */
-  draw(moment, seconds, sticks) {
+  draw(moment, seconds, me, sticks) {
     const [client, pen] = [this.#client, this.#pen];
-    const me = client.mine("Ship");
-    if (!me) return;
-    const camera = moment.position(me);
+    const [camera, myShip] = [me.at, client.mine("Ship")];
     const { radius, sight } = client.data.Field;
     this.#clear();
     this.#stars(camera);
@@ -61,8 +64,10 @@ export class Scene {
     pen.translate(-camera.x, -camera.y);
     this.#floor(radius);
     this.#sparks.draw(pen, seconds);
+    this.#beams.draw(pen, seconds);
     for (const entity of ["Wall", "Gem", "Bolt", "Ship"].flatMap((kind) => client.all(kind))) {
-      this.#entity(entity, moment, seconds);
+      const pose = entity === myShip ? me : { at: moment.position(entity), angle: moment.rotation(entity) };
+      this.#entity(entity, pose, moment, seconds);
     }
     pen.restore();
 
@@ -114,24 +119,26 @@ export class Scene {
 
   /**
    * @param {Entity} entity
+   * @param {Record<string, any>} pose
    * @param {Moment} moment
    * @param {number} seconds
    */
-  #entity(entity, moment, seconds) {
+  #entity(entity, { at, angle }, moment, seconds) {
     const { id, kind, fields } = entity;
     if (fields.health === 0) return;
     const pen = this.#pen;
-    const at = moment.position(entity);
     pen.save();
     pen.translate(at.x, at.y);
     if (kind === "Wall") shapes.wall(pen, fields);
     if (kind === "Gem") shapes.gem(pen, id + (moment.tick + moment.alpha) / 8);
-    if (kind === "Bolt") shapes.bolt(pen, fields.hue, moment.rotation(entity));
+    if (kind === "Bolt") shapes.bolt(pen, fields.hue, angle);
     if (kind === "Ship") {
       const [leader] = this.#client.data.Scoreboard.pilots;
-      shapes.ship(pen, fields.hue, moment.rotation(entity));
+      const isAway = fields.away || (entity.mine && this.#client.away);
+      if (isAway) pen.globalAlpha = AWAY_OPACITY;
+      shapes.ship(pen, fields.hue, angle);
       shapes.badge(pen, fields, leader?.ship === id && leader.gems > 0);
-      this.#sparks.burst(at, fields.hue, Math.floor(seconds * 60 + Math.random()), 40);
+      if (!isAway) this.#sparks.burst(at, fields.hue, Math.floor(seconds * 60 + Math.random()), 40);
     }
     pen.restore();
   }
