@@ -1,7 +1,7 @@
 //! What a server says, into a client's mirror. The input is messages.
 
 use tickhost_schema::EntityId;
-use tickhost_wire::{FrameSummary, Mirror, ServerMessage, Status};
+use tickhost_wire::{FrameSummary, Mirror, MirrorError, ServerMessage, Status};
 
 use crate::game::{Rig, config};
 use crate::pieces;
@@ -14,7 +14,10 @@ pub fn run(input: &[u8]) -> bool {
     for command in mirror.schema().commands.clone() {
         mirror.command(&command.name, EntityId::NONE, &command.ty.zero()).unwrap();
     }
-    messages[1..].iter().all(|message| mirror.apply(message).inspect(|_| check_mirror(&mirror)).is_ok())
+    let outcome =
+        messages[1..].iter().try_for_each(|message| mirror.apply(message).map(|_| check_mirror(&mirror)));
+    // A frame whose checksum differs has been read whole.
+    matches!(outcome, Ok(()) | Err(MirrorError::Mismatch { .. }))
 }
 
 fn check_encoding(message: &[u8]) {

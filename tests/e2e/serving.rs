@@ -79,7 +79,10 @@ async fn bad_clients_are_told_why_and_a_good_one_misses_no_tick() {
     let mut good = served.join().await;
     assert_eq!(served.refusal_of(vec![0xff]).code, CloseCode::MALFORMED);
     assert_eq!(served.refusal_of(vec![1, 99]).code, CloseCode::VERSION);
-    assert_has(&served.refusal_of(vec![3; 2000]).to_string(), &["too-large", "max_message_bytes is 1024"]);
+    assert_has(&served.refusal_of(vec![1; 20_000]).to_string(), &["too-large", "a hello has at most"]);
+    let mut wordy = served.join().await;
+    wordy.send_raw(&[0; 2000]).await.unwrap();
+    assert_has(&end_of(&mut wordy).await.to_string(), &["too-large", "max_message_bytes is 1024"]);
 
     let mut flooder = served.join().await;
     while flooder.send_raw(b"more").await.is_ok() {}

@@ -219,13 +219,15 @@ impl Line {
             if let Some(message) = first {
                 return Ok(message);
             }
-            fed?;
-            if self.early_bytes.len() > MAX_EARLY_BYTES {
+            if self.early_bytes.len() > MAX_EARLY_BYTES
+                || fed.as_ref().is_err_and(|it| it.code == CloseCode::TOO_LARGE)
+            {
                 return Err(Close::new(
                     CloseCode::TOO_LARGE,
                     format!("a hello has at most {} bytes", Hello::MAX_BYTES),
                 ));
             }
+            fed?;
             fresh.resize(1024, 0);
             let count = self.stream.read(&mut fresh).await.map_err(|error| lost(&error))?;
             if count == 0 {

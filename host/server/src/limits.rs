@@ -34,7 +34,7 @@ macro_rules! limits {
             name: stringify!($name),
             part: stringify!($($part).+),
             set: |configs, text| Amount::parse(text).map(|amount| configs.$($part).+.$name = amount),
-            get: |configs| configs.$($part).+.$name.show(),
+            get: |configs| configs.$($part).+.$name.show(stringify!($name)),
         }
     };
 }
@@ -138,7 +138,7 @@ fn shown(amount: u64, units: &[(&str, u64)]) -> String {
 trait Amount: Sized {
     fn parse(text: &str) -> Result<Self, String>;
 
-    fn show(&self) -> String;
+    fn show(&self, name: &str) -> String;
 }
 
 /// Amounts stay below 2^40, so that no sum or multiple of a few of them overflows.
@@ -155,8 +155,8 @@ impl Amount for usize {
         amount.and_then(|amount| amount.try_into().ok()).ok_or_else(|| error.into())
     }
 
-    fn show(&self) -> String {
-        if *self < 4096 { self.to_string() } else { shown(*self as u64, &SIZES) }
+    fn show(&self, name: &str) -> String {
+        if name.contains("bytes") { shown(*self as u64, &SIZES) } else { self.to_string() }
     }
 }
 
@@ -165,8 +165,8 @@ impl Amount for Option<usize> {
         usize::parse(text).map(Some)
     }
 
-    fn show(&self) -> String {
-        self.unwrap_or(tickhost_net::NetConfig::CONNECTIONS_PER_ADDRESS).show()
+    fn show(&self, name: &str) -> String {
+        self.unwrap_or(tickhost_net::NetConfig::CONNECTIONS_PER_ADDRESS).show(name)
     }
 }
 
@@ -176,7 +176,7 @@ impl Amount for Duration {
         scaled(text, &TIMES).map(Self::from_micros).ok_or(error.into())
     }
 
-    fn show(&self) -> String {
+    fn show(&self, _: &str) -> String {
         shown(self.as_micros() as u64, &TIMES)
     }
 }
