@@ -216,7 +216,7 @@ async fn the_quotas_on_what_a_tenant_has() {
     allow(json!({"tenant_request_cpu_per_second": "1us"}));
     let (status, text) =
         eventually(|| Some(hosted.page(&format!("{tenant}/game/rooms"))).filter(|it| it.0 != 200));
-    assert_has(&format!("{status} {text}"), &["429", "tenant_request_cpu_per_second is 1us"]);
+    assert_has(&format!("{status} {text}"), &["429", "tenant_request_cpu_per_second is 1µs"]);
     assert_has(&refusal(hosted.join(&format!("{tenant}/game/ws")).await), &["tenant_sessions is 1"]);
     street.check_neighbour();
 }

@@ -144,8 +144,7 @@ impl Directory {
                     request.settings.iter().all(|(key, value)| spec.settings.get(key) == Some(value));
                 let has_seats =
                     request.seats.is_none_or(|seats| self.seats(state.build.as_ref(), spec) == seats);
-                !spec.private
-                    && !(entry.paused || entry.has_failed || entry.record.locked)
+                !(spec.private || entry.paused || entry.has_failed || entry.record.locked)
                     && has_settings
                     && has_seats
                     && request.has_labels(&entry.record.labels)
