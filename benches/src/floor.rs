@@ -86,6 +86,7 @@ fn admit(listener: &TcpListener) -> Result<TcpStream> {
         seconds_per_tick,
         schema: SCHEMA,
         room: "main",
+        ..Welcome::default()
     };
     socket.write(Message::binary(welcome.encode()))?;
     let mut first = Vec::new();

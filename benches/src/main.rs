@@ -9,6 +9,7 @@ mod process;
 mod project;
 mod report;
 mod tick;
+mod transports;
 
 use clap::Parser;
 
@@ -21,6 +22,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 enum Benchmark {
     /// Serve bots on loopback: tickhost, the floor and Colyseus, side by side
     Load(load::Options),
+    /// Serve `swarm` over WebTransport, beside WebSocket
+    Transports(transports::Options),
     /// Time the tick alone: a bare loop, a native game and the wasm game
     Tick(tick::Options),
     /// Time collision detection beside rapier's own
@@ -43,6 +46,7 @@ fn main() -> anyhow::Result<()> {
     tickhost_net::raise_open_file_limit();
     match Benchmark::parse() {
         Benchmark::Load(options) => load::run(&options),
+        Benchmark::Transports(options) => transports::run(&options),
         Benchmark::Tick(options) => tick::run(&options),
         Benchmark::Collision(options) => collision::run(&options),
         Benchmark::Live(options) => live::run(&options),

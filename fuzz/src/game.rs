@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 
 use serde_json::{Value as Json, json};
 use tickhost_room::physics::BackendFactory;
-use tickhost_room::{Admission, Event, Game, HookResult, LoadReason, Room, RoomConfig, Sight, Trap, World};
+use tickhost_room::{
+    Admission, Event, FrameBuffers, Game, HookResult, Link, LoadReason, Room, RoomConfig, Sight, Trap, World,
+};
 use tickhost_schema::{
     CommandId, DataId, EntityId, ErrorCode, EventId, FieldId, KindId, Schema, SessionId, TimerId, Type, Value,
 };
@@ -165,11 +167,12 @@ pub struct Rig {
     mirrors: BTreeMap<SessionId, Option<Mirror>>,
     /// All that the first client got.
     pub heard: Vec<Vec<u8>>,
+    pub has_datagrams: bool,
 }
 
 impl Rig {
     pub fn new(room: Room) -> Self {
-        Self { room, mirrors: BTreeMap::new(), heard: Vec::new() }
+        Self { room, mirrors: BTreeMap::new(), heard: Vec::new(), has_datagrams: false }
     }
 
     pub fn fresh(config: RoomConfig) -> Self {
@@ -191,8 +194,8 @@ impl Rig {
 
     pub fn tick(&mut self, events: Vec<Event>) {
         self.room.tick(events);
-        let first = self.mirrors.keys().next().copied();
-        self.room.deliver(|session, message| {
+        let (first, (scene, views)) = (self.mirrors.keys().next().copied(), self.room.frames());
+        let mut hear = |session, message: &[u8]| {
             match self.mirrors.get_mut(&session) {
                 Some(Some(mirror)) => drop(mirror.apply(message).unwrap()),
                 Some(unwelcomed) => *unwelcomed = Some(Mirror::new(message).unwrap()),
@@ -201,7 +204,11 @@ impl Rig {
             if Some(session) == first {
                 self.heard.push(message.to_vec());
             }
-        });
+        };
+        for view in views {
+            let (session, link) = (view.session(), Link::new(false, self.has_datagrams));
+            view.advance(&scene, &mut FrameBuffers::default(), link, |_, message| hear(session, message));
+        }
     }
 
     /// A short life with every sort of event, a trap and a swap.
@@ -210,9 +217,9 @@ impl Rig {
         let bob = self.connect_unheard(Hello::new("Bob"));
         self.connect(Hello::new("held"));
         self.tick(commands().into_iter().map(|command| Event::Command(bob, command)).collect());
-        self.tick(vec![Event::Message(bob, b"trap".into()), Event::Send(ada, b"news".into())]);
+        self.tick(vec![Event::Message(bob, 0, b"trap".into()), Event::Send(ada, b"news".into())]);
         self.room.swap(Sandpit::version(1), true).unwrap();
-        self.tick(vec![Event::Message(ada, b"hi".into())]);
+        self.tick(vec![Event::Message(ada, 0, b"hi".into())]);
         self.tick(vec![Event::Disconnect(bob, Close::new(CloseCode::LEFT, "bye"))]);
         self
     }
@@ -229,6 +236,7 @@ pub fn commands() -> Vec<Command> {
         generation,
         command: CommandId(id),
         target: EntityId::NONE,
+        seen: 0,
         payload: declared.ty.encoded(&declared.ty.parse_json(&json).unwrap()).unwrap(),
     };
     SCHEMAS[0].commands.iter().zip(payloads).zip(0..).map(encode).collect()

@@ -12,7 +12,7 @@ pub fn run(input: &[u8]) -> bool {
     let Ok(mut mirror) = Mirror::new(messages[0]) else { return false };
     // It takes a reply only to a command that it made.
     for command in mirror.schema().commands.clone() {
-        mirror.command(&command.name, EntityId::NONE, &command.ty.zero()).unwrap();
+        _ = mirror.command(&command.name, EntityId::NONE, &command.ty.zero());
     }
     let outcome =
         messages[1..].iter().try_for_each(|message| mirror.apply(message).map(|_| check_mirror(&mirror)));
@@ -47,5 +47,7 @@ fn check_mirror(mirror: &Mirror) {
 pub fn seeds() -> Vec<Vec<u8>> {
     let mut heard = Rig::fresh(config()).play().heard;
     heard.push(Status { paused: true, reason: "why".into() }.encode());
-    [2, 5, heard.len()].map(|count| pieces::join(&heard[..count])).into()
+    let mut lossy = Rig::fresh(config());
+    lossy.has_datagrams = true;
+    [&heard[..2], &heard[..5], &heard, &lossy.play().heard].map(pieces::join).into()
 }

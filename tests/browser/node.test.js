@@ -14,7 +14,7 @@ test("the mirror matches the server's checksums through a fight", PATIENCE, asyn
   client.on("event", (name) => seen.add(name));
   await client.ready;
 
-  client.send("Steer", { thrust: { x: 1, y: 0 }, aim: 1, firing: true });
+  client.on("frame", () => client.send("Steer", { thrust: { x: 1, y: 0 }, aim: 1, firing: true, zapping: false }));
   await until(client, () => {
     return client.checksums.matched + client.checksums.mismatched >= 200 &&
       ["deleted", "left", "Hit", "Downed"].every((what) => seen.has(what));
@@ -33,9 +33,9 @@ test("players share a world, but not what is their own", PATIENCE, async (t) => 
   assert.equal(red.entities.get(id)?.fields.name, "Blue");
   assert.equal(red.entities.get(id)?.fields.energy, undefined);
 
-  const refusal = new Promise((resolve) => red.on("refusal", ({ command, code }) => resolve({ command, code })));
-  red.send("Steer", { thrust: { x: 1, y: 0 }, aim: 0, firing: false }, id);
-  assert.deepEqual(await refusal, { command: "Steer", code: 5 });
+  const refusal = new Promise((resolve) => red.on("refusal", ({ code }) => resolve(code)));
+  red.send("Steer", { thrust: { x: 1, y: 0 }, aim: 0, firing: false, zapping: false }, id);
+  assert.equal(await refusal, 5);
 
   blue.close();
   await until(red, () => !red.entities.has(id));

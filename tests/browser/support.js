@@ -88,21 +88,30 @@ export async function startBrowser(test, url, prepare) {
   test.after(() => browser.close());
   /** @type {string[]} */
   const faults = [];
+  /**
+   * @param {string} url
+   * @param {BrowserContextOptions} [options]
+   */
+  async function open(url, options) {
+    const page = await browser.newPage({ viewport: WINDOW, ...options });
+    page.setDefaultTimeout(120_000);
+    page.on("pageerror", (error) => faults.push(String(error)));
+    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+    if (prepare) await page.addInitScript(prepare);
+    await page.goto(url);
+    return page;
+  }
   return {
     /** The errors of all its pages. */
     faults,
+    open,
     /**
      * Opens a page and plays.
      * @param {string} name
      * @param {BrowserContextOptions} [options]
      */
     async join(name, options) {
-      const page = await browser.newPage({ viewport: WINDOW, ...options });
-      page.setDefaultTimeout(120_000);
-      page.on("pageerror", (error) => faults.push(String(error)));
-      page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-      if (prepare) await page.addInitScript(prepare);
-      await page.goto(url);
+      const page = await open(url, options);
       await page.getByLabel("Your name").fill(name);
       await page.keyboard.press("Enter");
       await page.locator("#scores .me").waitFor();

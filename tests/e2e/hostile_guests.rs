@@ -22,7 +22,7 @@ fn play_within(adjust: impl FnOnce(&mut SandboxConfig)) -> Play {
 
 /// The game's answer, if it got that far.
 fn order(play: &mut Play, deed: &str) -> Option<String> {
-    let updates = play.tick(vec![Event::Message(PLAYER, deed.into())]);
+    let updates = play.tick(vec![Event::Message(PLAYER, 0, deed.into())]);
     updates.into_iter().find_map(|update| match update {
         Update::Raw(bytes) => String::from_utf8(bytes).ok(),
         _ => None,

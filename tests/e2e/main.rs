@@ -2,9 +2,12 @@
 
 mod bad_files;
 mod commands;
+mod connections;
 mod hostile_guests;
 mod hosting;
+mod range;
 mod replaying;
+mod resuming;
 mod rooms;
 mod saving;
 mod sdk_calls;

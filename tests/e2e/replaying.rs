@@ -34,8 +34,14 @@ fn fight_and_replay(game: &str, renamed: [&str; 2], steer: impl Fn(f32) -> Value
         let events = (1..=4).map(|id| {
             let payload =
                 schema.command(command).unwrap().ty.encoded(&steer((tick * id) as f32 / 20.0)).unwrap();
-            let command =
-                Command { sequence: tick, generation: schemas, command, target: EntityId::NONE, payload };
+            let command = Command {
+                sequence: tick,
+                generation: schemas,
+                command,
+                target: EntityId::NONE,
+                seen: 0,
+                payload,
+            };
             Event::Command(SessionId(id), command)
         });
         let output = room.tick(events.collect());

@@ -43,11 +43,11 @@ impl Lobby {
     }
 
     async fn join(&self, request: RoomRequest) -> Result<Client, ClientError> {
-        Client::join(&self.served.address, &request, &Hello::new("Player").with_checksums()).await
+        crate::served::join(&self.served.address, &request, &Hello::new("Player").with_checksums()).await
     }
 
     async fn log_in(&self, request: RoomRequest, token: &str) -> Result<Client, ClientError> {
-        Client::join(&self.served.address, &request, &Hello::new("Player").with_token(token)).await
+        crate::served::join(&self.served.address, &request, &Hello::new("Player").with_token(token)).await
     }
 
     fn rooms(&self, query: &str) -> Vec<Json> {

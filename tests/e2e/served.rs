@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
-use tickhost_client::{Client, ClientError, Close, Hello};
+use tickhost_client::{Client, ClientError, Close, Hello, Options, RoomRequest, Transport};
 
 use crate::support::tickhost;
 
@@ -40,7 +40,7 @@ impl Served {
             }
         }
         let mut served = Self { child, stdout, said, address: String::new(), log: None };
-        served.address = served.said("listening on http://").unwrap();
+        served.address = served.said("listening on ").unwrap().trim_start_matches("http://").into();
         served
     }
 
@@ -50,7 +50,7 @@ impl Served {
     }
 
     pub async fn join(&self) -> Client {
-        Client::connect(&self.address, &Hello::new("Player").with_checksums()).await.unwrap()
+        join(&self.address, &RoomRequest::any(), &Hello::new("Player").with_checksums()).await.unwrap()
     }
 
     /// Waits for a line with `words`, and returns the log from the last call up to that line.
@@ -98,6 +98,13 @@ impl Drop for Served {
         _ = self.child.kill();
         _ = self.child.wait();
     }
+}
+
+/// A client that gets each tick whole, and whose session ends with its connection.
+pub async fn join(url: &str, request: &RoomRequest, hello: &Hello) -> Result<Client, ClientError> {
+    let mut options = Options::default();
+    (options.transport, options.reconnect_for) = (Some(Transport::WebSocket), Duration::ZERO);
+    Client::join_with(url, request, hello, &options).await
 }
 
 pub async fn end_of(client: &mut Client) -> Close {

@@ -50,7 +50,7 @@ impl Stage {
         let settings = SWARM.settings.split(' ').filter_map(|setting| setting.split_once('='));
         room.settings = settings.map(|(key, value)| (key.into(), value.into())).collect();
         (room.record, server.save_interval) = (true, Duration::from_secs(1));
-        let (transport, acceptor) = net::websocket(&net)?;
+        let (transport, acceptor) = net::transport(&net)?;
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
         let listener = runtime.block_on(net::bind("127.0.0.1:0"))?;
         let url = listener.local_addr()?.to_string();

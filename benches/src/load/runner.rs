@@ -43,7 +43,14 @@ pub struct Sample {
 
 impl Runner {
     pub fn ours(&self, workload: &Workload) -> Result<Sample> {
-        self.measure(&mut self.server(workload), self.bots(), workload)
+        self.ours_with(workload, &[])
+    }
+
+    /// `flags` are for the bots.
+    pub fn ours_with(&self, workload: &Workload, flags: &[&str]) -> Result<Sample> {
+        let mut bots = self.bots();
+        bots.args(flags);
+        self.measure(&mut self.server(workload), bots, workload)
     }
 
     pub fn floor(&self, workload: &Workload, frame_bytes: f64) -> Result<Sample> {

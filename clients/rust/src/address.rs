@@ -1,19 +1,57 @@
-//! Makes the WebSocket's URL of a game's address and a request for a room.
+//! Makes the endpoints' URLs of a game's address and a request for a room.
 
 use crate::RoomRequest;
 
-/// Takes a game's URL, such as `tickhost run` prints, as well as the endpoint's own.
-pub(crate) fn endpoint(url: &str, request: &RoomRequest) -> Result<String, String> {
+pub(crate) struct WebTransportEndpoint {
+    /// The URL that says whether there is one.
+    pub offer: String,
+    /// The path and the query of a session.
+    pub target: String,
+}
+
+/// None for the address of a WebSocket.
+pub(crate) fn webtransport_endpoint(
+    url: &str,
+    request: &RoomRequest,
+) -> Result<Option<WebTransportEndpoint>, String> {
+    let (scheme, place, query) = parts(url);
+    let place = format!("{}/wt", place.trim_end_matches('/'));
+    let target = with_room(place[place.find('/').unwrap_or_default()..].into(), query, request)?;
+    Ok(scheme
+        .starts_with("http")
+        .then(|| WebTransportEndpoint { offer: format!("{scheme}://{place}"), target }))
+}
+
+/// The scheme, the host with the path, and the query.
+fn parts(url: &str) -> (&str, &str, &str) {
     let url = url.split_once('#').map_or(url, |(url, _)| url);
     let (place, query) = url.split_once('?').unwrap_or((url, ""));
     let (scheme, place) = place.split_once("://").unwrap_or(("http", place));
+    (scheme, place, query)
+}
+
+/// For the same room again: without the query, and without the room's name if the address has it.
+pub(crate) fn way_back(url: &str, room: &str) -> String {
+    let (scheme, place, _) = parts(url);
+    let endpoint =
+        place.strip_suffix(room).and_then(|rest| rest.strip_suffix('/')).filter(|rest| rest.contains('/'));
+    format!("{scheme}://{}", endpoint.filter(|_| scheme.starts_with("ws")).unwrap_or(place))
+}
+
+/// Takes a game's URL, such as `tickhost run` prints, as well as the endpoint's own.
+pub(crate) fn endpoint(url: &str, request: &RoomRequest) -> Result<String, String> {
+    let (scheme, place, query) = parts(url);
     let folder = place.trim_end_matches('/');
-    let mut endpoint = match scheme {
-        "ws" if folder.contains('/') => format!("ws://{place}"),
+    let endpoint = match scheme {
+        "ws" | "wss" if folder.contains('/') => format!("{scheme}://{place}"),
         "ws" | "http" => format!("ws://{folder}/ws"),
-        "wss" | "https" => return Err("this client has no TLS; use an http:// or ws:// address".into()),
+        "wss" | "https" => format!("wss://{folder}/ws"),
         _ => return Err("write the address as http://HOST:PORT/PATH".into()),
     };
+    with_room(endpoint, query, request)
+}
+
+fn with_room(mut endpoint: String, query: &str, request: &RoomRequest) -> Result<String, String> {
     match request.name.as_deref() {
         // These would lead to another path. The server judges all other names.
         Some(name @ ("" | "." | "..")) => return Err(format!("{name:?} isn't a room's name")),
@@ -60,6 +98,7 @@ mod tests {
             ("http://localhost/t/g", "ws://localhost/t/g/ws"),
             ("http://localhost/t/g/?a#b", "ws://localhost/t/g/ws?a"),
             ("ws://[::1]:80?a=/b", "ws://[::1]:80/ws?a=/b"),
+            ("https://localhost/g", "wss://localhost/g/ws"),
             ("ws://localhost/", "ws://localhost/ws"),
             ("ws://localhost/play?a", "ws://localhost/play?a"),
         ] {
@@ -86,7 +125,6 @@ mod tests {
     #[test]
     fn a_bad_address_or_name_names_its_fault() {
         for (url, name, fault) in [
-            ("wss://localhost", "den", "TLS"),
             ("ftp://localhost", "den", "write the address as"),
             ("localhost:80", "", "isn't a room's name"),
             ("localhost:80", "..", "isn't a room's name"),

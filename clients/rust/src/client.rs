@@ -1,11 +1,21 @@
 //! One session.
 
-use tickhost_schema::{EntityId, ErrorCode, Value};
-use tickhost_wire::{ClientMessage, Hello, Mirror, Update};
+use std::time::{Duration, Instant};
 
-use crate::socket::Socket;
-use crate::{ClientError, RoomRequest};
+use bytes::Bytes;
+use tickhost_schema::{EntityId, ErrorCode, Lane, Value};
+use tickhost_wire::{Close, Hello, Mirror, Update};
 
+use crate::address::way_back;
+use crate::clock::Clock;
+use crate::reconnect::Reconnecting;
+use crate::socket::{Socket, lost, random};
+use crate::{ClientError, Options, RoomRequest, Transport};
+
+/// With no message for this long after a ping, a connection counts as broken.
+const SILENCE: Duration = Duration::from_secs(5);
+/// Reliable messages that may wait for a connection, and their size.
+const MAX_WHILE_AWAY: (usize, usize) = (256, 128 << 10);
 /// How many updates [`Client::call`] keeps for [`Client::next`] before it stops waiting.
 const MAX_HELD_UPDATES: usize = 1 << 20;
 
@@ -14,11 +24,23 @@ const MAX_HELD_UPDATES: usize = 1 << 20;
 /// Keep calling [`Client::next`]: the server closes a client that doesn't read. No method has a
 /// time-out, so wrap them in `tokio::time::timeout` where you need one.
 pub struct Client {
-    /// Or why the session ended.
-    socket: Result<Socket, ClientError>,
+    link: Link,
     mirror: Mirror,
     /// Applied to the mirror, and not yet handed out.
     held: Vec<Update>,
+    clock: Clock,
+    /// When the first ping went since which nothing has come.
+    asked_at: Option<Instant>,
+    url: String,
+    hello: Hello,
+    options: Options,
+}
+
+enum Link {
+    Open(Socket),
+    /// With the number and the size of what has been sent since.
+    Away(Reconnecting, (usize, usize)),
+    Ended(ClientError),
 }
 
 impl Client {
@@ -30,12 +52,35 @@ impl Client {
     /// Joins a room, and returns once the mirror holds everything that the session can see. The first
     /// [`Client::next`] reports those entities as spawned.
     ///
-    /// `url` is the game's, as `http://HOST:PORT/PATH` or `HOST:PORT/PATH`, where the path is optional.
+    /// `url` is the game's, as `http://HOST:PORT/PATH`, the same with `https`, or `HOST:PORT/PATH`, where the path is optional.
     /// A `ws://` URL with a path is the WebSocket endpoint itself.
     pub async fn join(url: &str, request: &RoomRequest, hello: &Hello) -> Result<Self, ClientError> {
-        let (socket, welcome) = Socket::join(url, request, hello).await?;
-        let mirror = Mirror::new(&welcome)?;
-        let mut client = Self { socket: Ok(socket), mirror, held: Vec::new() };
+        Self::join_with(url, request, hello, &Options::default()).await
+    }
+
+    pub async fn join_with(
+        url: &str,
+        request: &RoomRequest,
+        hello: &Hello,
+        options: &Options,
+    ) -> Result<Self, ClientError> {
+        let mut hello = hello.clone();
+        hello.key = (!options.reconnect_for.is_zero()).then(|| hello.key.unwrap_or_else(random));
+        let (socket, welcome) = Socket::join(url, request, &hello, options).await?;
+        let mut mirror = Mirror::new(&welcome)?;
+        mirror.set_repeats_inputs(socket.transport() == Transport::WebTransport);
+        let (clock, url, options) =
+            (Clock::new(Instant::now()), way_back(url, mirror.room()), options.clone());
+        let mut client = Self {
+            link: Link::Open(socket),
+            mirror,
+            held: Vec::new(),
+            clock,
+            asked_at: None,
+            url,
+            hello,
+            options,
+        };
         while !client.mirror.is_synced() {
             client.read().await?;
         }
@@ -45,6 +90,36 @@ impl Client {
     /// The world as of the last message. It stays readable after the session ends.
     pub fn mirror(&self) -> &Mirror {
         &self.mirror
+    }
+
+    /// None while it has no connection.
+    pub fn transport(&self) -> Option<Transport> {
+        if let Link::Open(socket) = &self.link { Some(socket.transport()) } else { None }
+    }
+
+    /// Whether it is between an [`Update::Away`] and an [`Update::Resumed`].
+    pub fn is_away(&self) -> bool {
+        matches!(self.link, Link::Away(..))
+    }
+
+    /// None until the first pong. Pings go out while [`Client::next`] waits.
+    pub fn round_trip(&self) -> Option<Duration> {
+        self.clock.round_trip()
+    }
+
+    /// The server's game time at present, in seconds.
+    pub fn server_time(&self) -> Option<f64> {
+        Some(self.clock.server_time(Instant::now())?.0)
+    }
+
+    /// The server's milliseconds since 1970.
+    pub fn server_utc_ms(&self) -> Option<u64> {
+        Some(self.clock.server_time(Instant::now())?.1)
+    }
+
+    /// The tick that the player is looking at, which later commands tell the game for lag compensation.
+    pub fn set_seen(&mut self, tick: f64) {
+        self.mirror.set_seen(tick);
     }
 
     /// Waits until something happens, and returns all that happened since the last call. When the
@@ -64,6 +139,7 @@ impl Client {
     /// Sends a command, aimed at the session's first entity of its target kind if it has one.
     ///
     /// Returns its sequence number. A reply or a refusal comes as an [`Update::Answer`] with that number.
+    /// While the client is away, a reliable command waits, and any other is dropped.
     pub async fn send(&mut self, command: &str, payload: &Value) -> Result<u64, ClientError> {
         self.send_to(EntityId::NONE, command, payload).await
     }
@@ -75,8 +151,10 @@ impl Client {
         command: &str,
         payload: &Value,
     ) -> Result<u64, ClientError> {
+        let lane = self.mirror.lane(command)?;
+        self.check_room(lane)?;
         let (sequence, message) = self.mirror.command(command, target, payload)?;
-        self.write(message).await?;
+        self.write(lane, message).await?;
         Ok(sequence)
     }
 
@@ -118,28 +196,103 @@ impl Client {
 
     /// Sends bytes to the game's `on-message`.
     pub async fn send_raw(&mut self, bytes: &[u8]) -> Result<(), ClientError> {
-        self.write(ClientMessage::Raw(bytes.to_vec()).encode()).await
+        self.send_raw_on(Lane::Ordered, bytes).await
     }
 
-    /// Leaves the game. Dropping a client also ends its session, but as a lost connection.
+    /// Unreliable bytes go to `on-datagram` instead.
+    pub async fn send_raw_on(&mut self, lane: Lane, bytes: &[u8]) -> Result<(), ClientError> {
+        self.check_room(lane)?;
+        let message = self.mirror.raw(lane, bytes)?;
+        self.write(lane, message).await
+    }
+
+    /// Leaves the game. A client that is only dropped has lost its connection, so its session gets its grace.
     pub async fn close(self) {
-        if let Ok(socket) = self.socket {
+        if let Link::Open(socket) = self.link {
             socket.close().await;
         }
     }
 
-    fn socket(&mut self) -> Result<&mut Socket, ClientError> {
-        self.socket.as_mut().map_err(|error| error.clone())
+    /// Waits for one message or one timer.
+    async fn read(&mut self) -> Result<(), ClientError> {
+        let outcome = match &mut self.link {
+            Link::Ended(error) => return Err(error.clone()),
+            Link::Away(reconnecting, _) => {
+                let resumed =
+                    reconnecting.finish().await.and_then(|(socket, welcome)| self.resume(socket, &welcome));
+                return resumed.inspect_err(|error| self.link = Link::Ended(error.clone()));
+            }
+            Link::Open(socket) => tokio::select! {
+                biased;
+                message = socket.receive() => message.and_then(|message| self.take(&message)),
+                () = tokio::time::sleep_until(self.clock.next_ping.into()) => self.mind_silence(),
+            },
+        };
+        self.ping_if_due();
+        outcome.or_else(|error| self.fail(error))
     }
 
-    async fn read(&mut self) -> Result<(), ClientError> {
-        let message = self.socket()?.receive().await;
-        let updates = message.and_then(|message| Ok(self.mirror.apply(&message)?));
-        let updates = updates.inspect_err(|error| self.socket = Err(error.clone()))?;
-        if matches!(updates[..], [Update::Schema]) {
-            self.forget_old_ids();
+    fn take(&mut self, message: &Bytes) -> Result<(), ClientError> {
+        self.asked_at = None;
+        for update in self.mirror.apply(message)? {
+            match update {
+                Update::Pong(pong) => self.clock.pong(pong, Instant::now()),
+                Update::Schema => {
+                    self.forget_old_ids();
+                    self.held.push(update);
+                }
+                other => self.held.push(other),
+            }
         }
-        self.held.extend(updates);
+        if let Link::Open(socket @ Socket::Quic(_)) = &mut self.link {
+            self.mirror.take_ack().into_iter().for_each(|ack| socket.queue(Lane::Unreliable, ack));
+        }
+        Ok(())
+    }
+
+    fn ping_if_due(&mut self) {
+        let now = Instant::now();
+        if let Link::Open(socket) = &mut self.link
+            && now >= self.clock.next_ping
+        {
+            socket.queue(Lane::Unreliable, self.mirror.receipt().ack());
+            socket.queue(Lane::Unreliable, self.clock.ping(now));
+            self.asked_at.get_or_insert(now);
+        }
+    }
+
+    /// Time in which nobody called doesn't count, since a ping may not even have left.
+    fn mind_silence(&mut self) -> Result<(), ClientError> {
+        self.asked_at.take_if(|_| self.clock.next_ping.elapsed() > Duration::from_secs(1));
+        if self.asked_at.is_some_and(|at| at.elapsed() > SILENCE) && self.mirror.resume().is_some() {
+            return Err(ClientError::Closed(lost(format_args!("nothing has come for {SILENCE:?}"))));
+        }
+        Ok(())
+    }
+
+    fn fail(&mut self, error: ClientError) -> Result<(), ClientError> {
+        match (&error, self.mirror.resume()) {
+            (ClientError::Closed(close @ Close { code, .. }), Some(resume)) if code.is_passing() => {
+                let (mut hello, room) = (self.hello.clone(), RoomRequest::named(self.mirror.room()));
+                (hello.resume, hello.token) = (Some(resume), String::new());
+                let attempts =
+                    Reconnecting::start(self.url.clone(), room, hello, self.options.clone(), close.clone());
+                self.link = Link::Away(attempts, (0, 0));
+                self.held.push(Update::Away(close.clone()));
+                Ok(())
+            }
+            _ => {
+                self.link = Link::Ended(error.clone());
+                Err(error)
+            }
+        }
+    }
+
+    fn resume(&mut self, mut socket: Socket, welcome: &Bytes) -> Result<(), ClientError> {
+        self.take(welcome)?;
+        self.mirror.set_repeats_inputs(socket.transport() == Transport::WebTransport);
+        self.mirror.take_resends().into_iter().for_each(|message| socket.queue(Lane::Ordered, message));
+        (self.link, self.clock) = (Link::Open(socket), Clock::new(Instant::now()));
         Ok(())
     }
 
@@ -155,14 +308,35 @@ impl Client {
         });
     }
 
-    async fn write(&mut self, message: Vec<u8>) -> Result<(), ClientError> {
-        if self.socket()?.send(message).await {
-            return Ok(());
+    fn check_room(&self, lane: Lane) -> Result<(), ClientError> {
+        match &self.link {
+            Link::Ended(error) => Err(error.clone()),
+            Link::Away(_, (count, bytes))
+                if lane != Lane::Unreliable && (*count >= MAX_WHILE_AWAY.0 || *bytes >= MAX_WHILE_AWAY.1) =>
+            {
+                Err(ErrorCode::QUOTA.because("too many messages wait for the connection to come back").into())
+            }
+            _ => Ok(()),
         }
-        // The server's reason is behind whatever we haven't read.
-        loop {
-            self.read().await?;
+    }
+
+    async fn write(&mut self, lane: Lane, message: Vec<u8>) -> Result<(), ClientError> {
+        match &mut self.link {
+            Link::Open(socket) => {
+                socket.queue(lane, message);
+                if !socket.flush().await {
+                    // The server's reason is behind whatever we haven't read.
+                    while matches!(self.link, Link::Open(_)) {
+                        self.read().await?;
+                    }
+                }
+            }
+            Link::Away(_, (count, bytes)) if lane != Lane::Unreliable => {
+                (*count, *bytes) = (*count + 1, *bytes + message.len())
+            }
+            _ => {}
         }
+        Ok(())
     }
 }
 
@@ -170,6 +344,6 @@ impl std::fmt::Debug for Client {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let mut shown = f.debug_struct("Client");
         shown.field("session", &self.mirror.session()).field("tick", &self.mirror.tick());
-        shown.field("ended", &self.socket.as_ref().err()).finish_non_exhaustive()
+        shown.field("transport", &self.transport()).finish_non_exhaustive()
     }
 }

@@ -1,7 +1,8 @@
-//! A Rust client for tickhost: a [`Mirror`] of what a session can see, kept up to date over a WebSocket.
+//! A Rust client for tickhost: a [`Mirror`] of what a session can see, kept up to date over WebTransport or
+//! WebSocket.
 //!
-//! A [`Client`] runs no task of its own. The mirror changes only inside its `async` methods, a whole
-//! tick at a time. [`bots`] puts load on a server.
+//! A [`Client`]'s mirror changes only inside its `async` methods, and it resumes its session by itself. An
+//! [`Interpolator`] and a [`Predictor`] hide the network from a player. [`bots`] puts load on a server.
 //!
 //! ```no_run
 //! use tickhost_client::{Client, ClientError, Hello, Update, Value};
@@ -25,12 +26,22 @@
 mod address;
 pub mod bots;
 mod client;
+mod clock;
 mod error;
+mod interpolator;
+mod options;
+mod predictor;
+mod reconnect;
+mod relay;
 mod request;
 mod socket;
 
 pub use client::Client;
 pub use error::ClientError;
+pub use interpolator::Interpolator;
+pub use options::{Options, Transport};
+pub use predictor::Predictor;
+pub use relay::{Conditions, Relay};
 pub use request::{Create, RoomRequest};
-pub use tickhost_schema::{EntityId, Error, ErrorCode, Schema, SessionId, Value};
-pub use tickhost_wire::{Close, CloseCode, Entity, Hello, Mirror, MirrorError, Status, Update};
+pub use tickhost_schema::{EntityId, Error, ErrorCode, Lane, Schema, SessionId, Value};
+pub use tickhost_wire::{Close, CloseCode, Entity, Hello, Mirror, MirrorError, Resumed, Status, Update};

@@ -22,6 +22,10 @@ pub fn zap(world: &mut World, pilot: Session, ship: &Ship) -> Result<()> {
     let targets = Filter::layers(["wall", "ship"]);
     let as_seen = world.cast_ray(from, end, targets.clone().as_seen_by(pilot));
     let hit = as_seen.or_else(|_| world.cast_ray(from, end, targets))?;
-    world.send_to_viewers(world.current(), Beam { from, to: hit.map_or(end, |hit| hit.point), hue: ship.hue })?;
-    hit.and_then(|hit| hit.entity_as::<Ship>()).map_or(Ok(()), |victim| bolt::strike(world, victim, world.current()))
+    world.send_to_viewers(
+        world.current(),
+        Beam { from, to: hit.map_or(end, |hit| hit.point), hue: ship.hue },
+    )?;
+    hit.and_then(|hit| hit.entity_as::<Ship>())
+        .map_or(Ok(()), |victim| bolt::strike(world, victim, world.current()))
 }

@@ -100,7 +100,9 @@ impl Ship {
         // A wall takes away the speed that went into it.
         (self.at, self.velocity) = (to, (to - self.at) / dt);
 
-        if let Some(pilot) = pilot.filter(|_| steer.zapping && self.spend(ENERGY_PER_BEAM, BEAM_RELOAD_SECONDS)) {
+        if let Some(pilot) =
+            pilot.filter(|_| steer.zapping && self.spend(ENERGY_PER_BEAM, BEAM_RELOAD_SECONDS))
+        {
             beam::zap(world, pilot, self)?;
         } else if steer.firing && self.spend(ENERGY_PER_SHOT, RELOAD_SECONDS) {
             world.create(Bolt::fired_by(world.current(), self))?;

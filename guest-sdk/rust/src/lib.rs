@@ -52,9 +52,9 @@ pub mod prelude {
 
     pub use crate::{
         Admission, Body, CloseCode, Collider, Collision, Command, Contact, Data, Entity, Error, Event,
-        Filter, Id, Lane, Load, OnEnter, OnExit, OnRemove, OnSpawn, OnStay, Phase, Players, Random, Result, Rooms,
-        SecondLogin, Session, Settings, Shape, Tick, Timer, TimerHandle, Value, Walk, When, World, default,
-        game, log,
+        Filter, Id, Lane, Load, OnEnter, OnExit, OnRemove, OnSpawn, OnStay, Phase, Players, Random, Result,
+        Rooms, SecondLogin, Session, Settings, Shape, Tick, Timer, TimerHandle, Value, Walk, When, World,
+        default, game, log,
     };
 }
 

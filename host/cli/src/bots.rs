@@ -1,9 +1,13 @@
 //! `tickhost bots`: many clients at once.
 
-use anyhow::{Result, bail};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
 use serde_json::json;
 use tickhost_client::bots::{self, BotOptions, BotReport};
+use tickhost_client::{Options, Relay, Transport};
 
+use crate::network::ConditionArgs;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -25,21 +29,40 @@ pub struct Args {
     /// A command for each bot to send once a tick, with a made-up payload
     #[arg(long, value_name = "COMMAND")]
     send: Option<String>,
+    /// How to connect; auto tries WebTransport first
+    #[arg(long, value_name = "NAME", default_value = "websocket", value_parser = ["websocket", "webtransport", "auto"])]
+    transport: String,
+    /// Trust the certificates in this PEM file too
+    #[arg(long, value_name = "FILE")]
+    tls_roots: Option<PathBuf>,
+    #[command(flatten)]
+    conditions: ConditionArgs,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
 }
 
-pub fn main(Args { url, clients, rooms, seconds, verify, send, json }: Args) -> Result<()> {
+pub fn main(args: Args) -> Result<()> {
+    let Args { url, clients, rooms, seconds, verify, send, transport, tls_roots, conditions, json } = args;
     tickhost::net::raise_open_file_limit();
     // Counting is cheapest on one thread, which leaves the other cores to a server on the same machine.
     let mut runtime = match verify {
         true => tokio::runtime::Builder::new_multi_thread(),
         false => tokio::runtime::Builder::new_current_thread(),
     };
-    let options = BotOptions { url, clients, rooms, seconds, verify, send };
+    let (runtime, mut connection) = (runtime.enable_all().build()?, Options::default());
+    let relay = conditions.conditions().map(|conditions| runtime.block_on(Relay::before(&url, conditions)));
+    let relay = relay.transpose().with_context(|| format!("can't connect to {url}"))?;
+    connection.via = relay.as_ref().map(Relay::address);
+    connection.roots = tls_roots.as_deref().map(crate::read_text).transpose()?.unwrap_or_default().into();
+    connection.transport = match transport.as_str() {
+        "websocket" => Some(Transport::WebSocket),
+        "webtransport" => Some(Transport::WebTransport),
+        _ => None,
+    };
+    let options = BotOptions { url, clients, rooms, seconds, verify, send, connection };
     let joined = || output::note(format_args!("all {clients} joined"));
-    let report = runtime.enable_all().build()?.block_on(bots::run(&options, joined))?;
+    let report = runtime.block_on(bots::run(&options, joined))?;
     output::print(if json { as_json(&report) } else { as_text(&report, verify) })?;
     if let Some(cause) = report.failure {
         let cause = cause.to_string();

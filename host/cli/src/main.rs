@@ -8,6 +8,7 @@ mod data;
 mod game;
 mod keys;
 mod limits;
+mod network;
 mod output;
 mod record;
 mod replay;

@@ -4,24 +4,26 @@ use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use axum::extract::Request;
+use axum::response::Response;
 use axum::routing::{MethodRouter, get};
 use socket2::Socket;
 use tickhost_wire::Close;
 use tokio::task::JoinHandle;
 
 use crate::gate::{Pass, lock};
+use crate::quic::QuicLine;
 use crate::{NetConfig, Reception};
 
-/// Takes WebSocket connections for one [`WebSocketTransport`](crate::WebSocketTransport). Clones feed the
+/// Takes connections for one [`NetTransport`](crate::NetTransport). Clones feed the
 /// same transport.
 #[derive(Clone)]
-pub struct WebSocketAcceptor {
+pub struct Acceptor {
     reception: Reception,
     allowed_origins: Arc<[String]>,
     door: Door,
 }
 
-impl WebSocketAcceptor {
+impl Acceptor {
     pub(crate) fn new(config: &NetConfig, door: Door) -> Self {
         Self {
             reception: Reception::new(config),
@@ -30,18 +32,28 @@ impl WebSocketAcceptor {
         }
     }
 
-    /// The endpoint, to mount at any path of an axum router.
+    /// Like [`Acceptor::handler`], and a plain `GET` gets the [offer](crate::Reception::offer). Clients look for it at `wt`.
+    pub fn webtransport_handler<S: Clone + Send + Sync + 'static>(&self) -> MethodRouter<S> {
+        let acceptor = self.clone();
+        get(async move |request: Request| {
+            Reception::offer(&request).unwrap_or_else(|| acceptor.upgrade(request))
+        })
+    }
+
+    /// The endpoint, to mount at any path of an axum router. It takes WebSocket and WebTransport alike.
     ///
     /// Under [`serve`](crate::serve) or `axum::serve` on a `TcpListener`, the tick loop takes over the
     /// socket. Over any other stream, such as TLS, a task per connection relays the bytes, and the limit
     /// per address holds only if requests carry a `ConnectInfo<SocketAddr>`.
     pub fn handler<S: Clone + Send + Sync + 'static>(&self) -> MethodRouter<S> {
-        let Self { reception, allowed_origins, door } = self.clone();
-        get(move |request: Request| {
-            let door = door.clone();
-            let enter = async move |visitor: crate::Visitor| visitor.enter(&door, None).await;
-            std::future::ready(reception.upgrade(request, &allowed_origins, enter))
-        })
+        let acceptor = self.clone();
+        get(async move |request: Request| acceptor.upgrade(request))
+    }
+
+    fn upgrade(&self, request: Request) -> Response {
+        let door = self.door.clone();
+        let enter = async move |visitor: crate::Visitor| visitor.enter(&door, None).await;
+        self.reception.upgrade(request, &self.allowed_origins, enter)
     }
 }
 
@@ -57,13 +69,22 @@ pub(crate) struct Waiting {
 
 /// A connection after its handshake.
 pub(crate) struct Arrival {
+    pub line: Arrived,
+    pub pass: Pass,
+    pub ticket: Option<Box<dyn Any + Send>>,
+}
+
+pub(crate) enum Arrived {
+    Socket(SocketLine),
+    Quic(Box<QuicLine>),
+}
+
+pub(crate) struct SocketLine {
     /// Doesn't block.
     pub socket: Socket,
     /// What has been read from it.
     pub early_bytes: Vec<u8>,
-    pub pass: Pass,
     pub pump: Option<Pump>,
-    pub ticket: Option<Box<dyn Any + Send>>,
 }
 
 /// The task that relays a stream which is not a plain socket. It ends with its connection.

@@ -4,22 +4,26 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::origin;
 use crate::routes::{CLIENT_PATH, HEALTH_PATH};
+use crate::{Certificate, origin};
 
 /// The network's settings and limits.
 #[derive(Clone, Debug)]
 pub struct NetConfig {
     /// Where [`router`](crate::router) takes WebSocket connections. The default is `/ws`.
     pub ws_path: String,
+    /// Where it takes WebTransport sessions. The default is `/wt`.
+    pub wt_path: String,
+    /// With one, [`serve`](crate::serve) speaks TLS. Without, WebTransport gets a self-signed one.
+    pub certificate: Option<Certificate>,
     /// The folder that [`router`](crate::router) serves at `/`.
     pub static_dir: Option<PathBuf>,
     /// Origins such as `https://example.com` whose pages may connect, besides the server's own, or `*`
     /// for all. A client that sends no `Origin` is not a browser, and may always connect.
     pub allowed_origins: Vec<String>,
-    /// WebSocket connections, including those that are closing. The default is 10,000.
+    /// Players' connections, including those that are closing. The default is 10,000.
     pub max_connections: usize,
-    /// WebSocket connections from one IPv4 address or IPv6 /64. The default is 64, with no limit for
+    /// Those from one IPv4 address or IPv6 /64. The default is 64, with no limit for
     /// loopback, where bots and reverse proxies come from. A number holds for loopback too.
     pub max_connections_per_address: Option<usize>,
     /// The size of a client's message. The default is 128 KiB.
@@ -35,7 +39,7 @@ pub struct NetConfig {
     pub idle_timeout: Duration,
     /// How long a closed client gets to read the reason. The default is 5 s.
     pub close_timeout: Duration,
-    /// Plain HTTP connections in [`serve`](crate::serve). More wait to be accepted. The default is 1,024.
+    /// Plain HTTP connections in [`serve`](crate::serve), and separately QUIC handshakes. The default is 1,024.
     pub max_http_connections: usize,
     /// How long an HTTP connection may take to send its next request's headers. The default is 10 s.
     pub header_timeout: Duration,
@@ -48,6 +52,8 @@ impl Default for NetConfig {
     fn default() -> Self {
         Self {
             ws_path: "/ws".into(),
+            wt_path: "/wt".into(),
+            certificate: None,
             static_dir: None,
             allowed_origins: Vec::new(),
             max_connections: 10_000,
@@ -69,21 +75,24 @@ impl NetConfig {
     /// What [`max_connections_per_address`](Self::max_connections_per_address) is until it is set.
     pub const CONNECTIONS_PER_ADDRESS: usize = 64;
 
-    /// Names the first setting that can't work. [`websocket`](crate::websocket) calls this.
+    /// Names the first setting that can't work. [`transport`](crate::transport()) calls this.
     pub fn validate(&self) -> io::Result<()> {
         self.find_fault().map_err(|fault| io::Error::new(io::ErrorKind::InvalidInput, fault))
     }
 
     fn find_fault(&self) -> Result<(), String> {
-        let path = &self.ws_path;
         let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/-_.~".contains(&byte);
-        if !path.starts_with('/') || !path.bytes().all(plain) {
-            return Err(format!(
-                "ws_path {path:?} must start with / and hold only letters, digits and /-_.~"
-            ));
-        }
-        if path == HEALTH_PATH || path.starts_with(CLIENT_PATH) {
-            return Err(format!("ws_path {path:?} is taken by another route; choose a path such as /ws"));
+        for (name, path) in [("ws_path", &self.ws_path), ("wt_path", &self.wt_path)] {
+            if !path.starts_with('/') || !path.bytes().all(plain) {
+                return Err(format!(
+                    "{name} {path:?} must start with / and hold only letters, digits and /-_.~"
+                ));
+            }
+            if path == HEALTH_PATH || path.starts_with(CLIENT_PATH) || self.ws_path == self.wt_path {
+                return Err(format!(
+                    "{name} {path:?} is taken by another route; choose a path such as /play"
+                ));
+            }
         }
         if let Some(folder) = &self.static_dir {
             folder.read_dir().map_err(|error| {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use socket2::Socket;
 use tickhost_wire::{Close, CloseCode};
 
-use crate::acceptor::{Arrival, Pump};
+use crate::acceptor::{Pump, SocketLine};
 use crate::framing::{self, Decoder};
 use crate::gate::{Pass, lock};
 use crate::outbox::{Outbox, lost};
@@ -58,8 +58,8 @@ pub(crate) struct Turn<'a> {
 }
 
 impl Connection {
-    pub fn open(id: ConnectionId, arrival: Arrival, turn: &mut Turn<'_>) -> Self {
-        let Arrival { socket, mut early_bytes, pass, pump, ticket } = arrival;
+    pub fn open(id: ConnectionId, line: SocketLine, pass: Pass, turn: &mut Turn<'_>) -> Self {
+        let SocketLine { socket, mut early_bytes, pump } = line;
         let mut connection = Self {
             id,
             socket,
@@ -73,8 +73,6 @@ impl Connection {
             _pass: pass,
             _pump: pump,
         };
-        (turn.deliver)(Incoming::Opened(id));
-        ticket.into_iter().for_each(|ticket| (turn.deliver)(Incoming::Introduced(id, ticket)));
         connection.hear(&mut early_bytes, turn.now, turn.config, turn.deliver);
         connection
     }

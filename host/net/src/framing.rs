@@ -106,6 +106,9 @@ impl Decoder {
             used = start + len;
             self.extra_frames += u32::from(header.opcode != BINARY || !header.is_final);
             match header.opcode {
+                CLOSE if payload.starts_with(&(4000 + CloseCode::LOST.0 as u16).to_be_bytes()) => {
+                    return Err(Close::new(CloseCode::LOST, "the client gave up on its connection"));
+                }
                 CLOSE => return Err(Close::new(CloseCode::LEFT, "the client closed the connection")),
                 PING => self.ping = Some(payload.to_vec()),
                 OpCode::Control(_) => {}

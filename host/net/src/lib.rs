@@ -1,10 +1,11 @@
-//! The network side of tickhost: the [`Transport`] trait, its WebSocket implementation, and the HTTP
-//! routes around it.
+//! The network side of tickhost: the [`Transport`] trait, its implementation over WebSocket and
+//! WebTransport, and the HTTP routes around it.
 //!
 //! tokio serves HTTP and the handshake. After that the socket belongs to the tick loop, which polls all
-//! sockets once per tick and writes each message with one system call, so no task wakes per message.
+//! sockets once per tick and writes each message with one system call, so no task wakes per message. QUIC's packets
+//! stay with tokio, and the loop polls its streams.
 //!
-//! - Messages arrive whole and in order. A connection that would lose one is closed instead.
+//! - Reliable messages arrive whole. A connection that would lose one is closed instead.
 //! - Every buffer is bounded by a field of [`NetConfig`], and a client that passes a limit is told which.
 //! - An idle connection holds no buffer.
 //!
@@ -15,8 +16,8 @@
 //! # #[tokio::main(flavor = "current_thread")]
 //! # async fn main() -> std::io::Result<()> {
 //! let config = NetConfig::default();
-//! let (mut transport, acceptor) = tickhost_net::websocket(&config)?;
-//! let listener = tickhost_net::bind("127.0.0.1:0").await?;
+//! let (mut transport, acceptor) = tickhost_net::transport(&config)?;
+//! let listener = tickhost_net::Listener::bind("127.0.0.1:0").await?;
 //! let router = tickhost_net::router(&config, &acceptor);
 //! tokio::spawn(tickhost_net::serve(listener, router, &config, std::future::pending()));
 //!
@@ -27,24 +28,30 @@
 //! ```
 
 mod acceptor;
+mod certificate;
 mod config;
 mod connection;
 mod files;
 mod framing;
 mod gate;
 mod listener;
+mod net_transport;
 mod origin;
 mod outbox;
+mod quic;
 mod reception;
 mod routes;
 mod transport;
-mod websocket;
+mod upgraded;
 
-pub use acceptor::{Door, WebSocketAcceptor};
+pub use acceptor::{Acceptor, Door};
+pub use certificate::Certificate;
 pub use config::NetConfig;
 pub use files::static_file;
-pub use listener::{bind, raise_open_file_limit, serve};
+pub use listener::{Listener, bind, raise_open_file_limit, serve};
+pub use net_transport::{NetTransport, transport};
+pub use quic::{accept_webtransport, quic_config};
+pub use quinn;
 pub use reception::{Reception, Visitor, check_origin};
 pub use routes::{client_file, for_browsers, router};
 pub use transport::{ConnectionId, Incoming, Transport};
-pub use websocket::{WebSocketTransport, websocket};

@@ -1,8 +1,8 @@
-//! The listening socket and the HTTP server on it.
+//! The listening sockets and the HTTP server on them.
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,13 +12,15 @@ use axum::extract::ConnectInfo;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpSocket, TcpStream, ToSocketAddrs};
 use tokio::task::JoinSet;
 use tokio::time::timeout;
+use tokio_rustls::TlsAcceptor;
 use tower::ServiceExt;
 
-use crate::NetConfig;
 use crate::gate::Gate;
+use crate::{Certificate, NetConfig, quic, upgraded};
 
 /// Room for a crowd that joins at once. The system may cap it.
 const LISTEN_BACKLOG: u32 = 4096;
@@ -27,7 +29,59 @@ const HTTP_HEADROOM_PER_ADDRESS: usize = 16;
 const MAX_HEADER_BYTES: usize = 64 << 10;
 const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(250);
 
-/// Listens on `HOST:PORT`. An error names the address, the cause and the fix.
+/// The system may cap it. Every connection's packets go through this one buffer.
+const UDP_BUFFER_BYTES: usize = 4 << 20;
+
+/// A port on TCP, and perhaps the same one on UDP for WebTransport.
+pub struct Listener {
+    pub tcp: TcpListener,
+    pub udp: Vec<UdpSocket>,
+}
+
+impl Listener {
+    /// Like [`bind`], on both.
+    pub async fn bind(address: impl ToSocketAddrs + Display + Clone) -> io::Result<Self> {
+        let mut tries = if address.to_string().ends_with(":0") { 0..20 } else { 0..0 };
+        loop {
+            let tcp = bind(address.clone()).await?;
+            let local = tcp.local_addr()?;
+            match bind_udp(local) {
+                Ok(socket) => {
+                    // For `localhost` a browser tries QUIC only on IPv6.
+                    let twin = (local.ip() == Ipv4Addr::LOCALHOST)
+                        .then(|| bind_udp((Ipv6Addr::LOCALHOST, local.port()).into()));
+                    return Ok(Self {
+                        tcp,
+                        udp: [socket].into_iter().chain(twin.into_iter().flatten()).collect(),
+                    });
+                }
+                Err(_) if tries.next().is_some() => {}
+                Err(error) => {
+                    let fix = "choose another port, or do without WebTransport";
+                    return Err(io::Error::new(
+                        error.kind(),
+                        format!("can't listen on UDP {local}: {error}; {fix}"),
+                    ));
+                }
+            }
+        }
+    }
+}
+
+impl From<TcpListener> for Listener {
+    fn from(tcp: TcpListener) -> Self {
+        Self { tcp, udp: Vec::new() }
+    }
+}
+
+fn bind_udp(address: SocketAddr) -> io::Result<UdpSocket> {
+    let socket = UdpSocket::bind(address)?;
+    let options = socket2::SockRef::from(&socket);
+    _ = (options.set_recv_buffer_size(UDP_BUFFER_BYTES), options.set_send_buffer_size(UDP_BUFFER_BYTES));
+    Ok(socket)
+}
+
+/// Listens on `HOST:PORT`, on TCP. An error names the address, the cause and the fix.
 pub async fn bind(address: impl ToSocketAddrs + Display) -> io::Result<TcpListener> {
     let explain = |error: io::Error, fix: &str| {
         io::Error::new(error.kind(), format!("can't listen on {address}: {error}; {fix}"))
@@ -61,25 +115,42 @@ fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     socket.listen(LISTEN_BACKLOG)
 }
 
-/// Serves `router` over HTTP/1.1 until `shutdown` completes, within the HTTP limits of `config`.
+/// Serves `router` over HTTP/1.1, and over WebTransport if the listener has UDP, until `shutdown` completes.
 ///
-/// Shutting down drops the plain HTTP connections. WebSockets belong to their transport, and go on.
-pub fn serve<F: Future<Output = ()>>(
-    listener: TcpListener,
+/// Shutting down drops the plain HTTP connections. Those of players belong to their transport, and go on.
+pub fn serve<L: Into<Listener>, F: Future<Output = ()>>(
+    listener: L,
     router: Router,
     config: &NetConfig,
     shutdown: F,
-) -> impl Future<Output = ()> + use<F> {
-    let config = Arc::new(config.clone());
+) -> impl Future<Output = ()> + use<L, F> {
+    let (listener, config) = (listener.into(), Arc::new(config.clone()));
     async move {
         tokio::select! {
             () = shutdown => {}
-            () = accept(listener, router, config) => {}
+            Err(error) = accept_all(listener, router, config) => tracing::error!("can't serve: {error}"),
         }
     }
 }
 
-async fn accept(listener: TcpListener, router: Router, config: Arc<NetConfig>) {
+async fn accept_all(
+    Listener { tcp, udp }: Listener,
+    mut router: Router,
+    config: Arc<NetConfig>,
+) -> io::Result<()> {
+    let mut endpoints = Vec::new();
+    if !udp.is_empty() {
+        let certificate = config.certificate.clone().map_or_else(Certificate::self_signed, Ok)?;
+        let accept = |socket| quic::accept(socket, router.clone(), certificate.clone(), config.clone());
+        endpoints.extend(udp.into_iter().map(accept));
+        router = router.layer(axum::Extension(certificate));
+    }
+    tokio::try_join!(accept(tcp, router, config), futures_util::future::try_join_all(endpoints)).map(drop)
+}
+
+async fn accept(listener: TcpListener, router: Router, config: Arc<NetConfig>) -> io::Result<()> {
+    let tls = config.certificate.as_ref().map(|it| it.server_config("http/1.1")).transpose()?;
+    let tls = tls.map(|tls| TlsAcceptor::from(Arc::new(tls)));
     let gate = Gate::new(usize::MAX, config.max_connections_per_address, HTTP_HEADROOM_PER_ADDRESS);
     let mut tasks = JoinSet::new();
     loop {
@@ -91,9 +162,20 @@ async fn accept(listener: TcpListener, router: Router, config: Arc<NetConfig>) {
         match accepted {
             Ok((stream, peer)) => match gate.enter(Some(peer.ip())) {
                 Ok(pass) => {
-                    let exchange = exchange(stream, peer, router.clone(), config.clone());
+                    let (tls, router, config) = (tls.clone(), router.clone(), config.clone());
                     tasks.spawn(async move {
-                        exchange.await;
+                        // Errors from here on are the client's: it left, stalled or doesn't speak HTTP.
+                        _ = upgraded::tune(&stream);
+                        match tls {
+                            None => exchange(stream, peer, router, config).await,
+                            Some(tls) => {
+                                if let Ok(Ok(stream)) =
+                                    timeout(config.header_timeout, tls.accept(stream)).await
+                                {
+                                    exchange(stream, peer, router, config).await;
+                                }
+                            }
+                        }
                         drop(pass);
                     });
                 }
@@ -111,9 +193,12 @@ async fn accept(listener: TcpListener, router: Router, config: Arc<NetConfig>) {
     }
 }
 
-async fn exchange(stream: TcpStream, peer: SocketAddr, router: Router, config: Arc<NetConfig>) {
-    // Errors from here on are the client's: it left, stalled or doesn't speak HTTP.
-    _ = stream.set_nodelay(true);
+async fn exchange(
+    stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    peer: SocketAddr,
+    router: Router,
+    config: Arc<NetConfig>,
+) {
     let service = hyper::service::service_fn(move |mut request: hyper::Request<hyper::body::Incoming>| {
         request.extensions_mut().insert(ConnectInfo(peer));
         router.clone().oneshot(request)

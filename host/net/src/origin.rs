@@ -1,4 +1,4 @@
-//! Which pages may open a WebSocket. Browsers let any page try, and say where it is from.
+//! Which pages may connect. Browsers let any page try, and say where it is from.
 
 /// Whether `entry` makes sense in the list of allowed origins.
 pub(crate) fn is_valid(entry: &str) -> bool {

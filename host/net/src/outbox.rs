@@ -43,8 +43,7 @@ impl Outbox {
                 return;
             }
         } else if self.queue.len() + header.len() + payload.len() > max_queued_bytes {
-            let reason = format!("the client reads too slowly (max_queued_bytes is {max_queued_bytes})");
-            self.failure = Some(Close::new(CloseCode::TOO_SLOW, reason));
+            self.failure = Some(too_slow(max_queued_bytes));
             return;
         }
         self.queue.extend(&header[written.min(header.len())..]);
@@ -73,6 +72,13 @@ impl Outbox {
     fn or_fail(&mut self, result: io::Result<usize>) -> Option<usize> {
         result.map_err(|error| self.failure.get_or_insert_with(|| lost(&error))).ok()
     }
+}
+
+pub(crate) fn too_slow(max_queued_bytes: usize) -> Close {
+    Close::new(
+        CloseCode::TOO_SLOW,
+        format!("the client reads too slowly (max_queued_bytes is {max_queued_bytes})"),
+    )
 }
 
 pub(crate) fn lost(error: &io::Error) -> Close {

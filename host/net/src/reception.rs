@@ -1,43 +1,34 @@
-//! From an HTTP request to a WebSocket that no room has yet.
+//! From a request to a connection that no room has yet.
 
 use std::any::Any;
-use std::io;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use axum::body::{Body, Bytes};
+use axum::body::Body;
 use axum::extract::{ConnectInfo, Request};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use hyper::upgrade::Upgraded;
-use hyper_util::rt::TokioIo;
-use hyper_util::server::conn::auto;
-use socket2::Socket;
 use tickhost_wire::{ClientMessage, Close, CloseCode, Hello};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
-use tokio::net::{TcpStream, UnixStream};
 use tokio::sync::Semaphore;
 use tungstenite::handshake::server::create_response_with_body;
 
-use crate::acceptor::{Arrival, Door, Pump};
-use crate::framing::{self, Decoder};
+use crate::acceptor::{Arrival, Arrived, Door};
 use crate::gate::{Gate, Pass};
-use crate::outbox::lost;
-use crate::{NetConfig, origin};
+use crate::quic::{Handshake, QuicLine};
+use crate::{Certificate, NetConfig, origin, upgraded};
 
 /// How many refused clients at once get time to read why. Beyond that, we write and hang up.
 const MAX_LINGERING_REFUSALS: usize = 64;
-/// A hello, with room for its frames and a few pings.
-const MAX_EARLY_BYTES: usize = 2 * Hello::MAX_BYTES;
 
-/// Takes WebSocket connections for any number of rooms, and counts them all against one [`NetConfig`].
+/// Takes connections for any number of rooms, and counts them all against one [`NetConfig`].
 #[derive(Clone)]
 pub struct Reception(Arc<Desk>);
 
 struct Desk {
     close_timeout: Duration,
+    header_timeout: Duration,
     gate: Arc<Gate>,
     lingering_refusals: Semaphore,
     refusals: AtomicU64,
@@ -47,52 +38,53 @@ struct Desk {
 pub struct Visitor {
     line: Line,
     pass: Pass,
-}
-
-struct Line {
-    stream: Box<dyn Stream>,
-    peer: Option<IpAddr>,
-    /// All that has been read. The room's transport decodes it again.
-    early_bytes: Vec<u8>,
-    pump: Option<Pump>,
     reception: Reception,
 }
 
-/// A socket that tokio can let go of.
-trait Stream: AsyncRead + AsyncWrite + Unpin + Send {
-    fn into_socket(self: Box<Self>) -> io::Result<Socket>;
-}
-
-impl Stream for TcpStream {
-    fn into_socket(self: Box<Self>) -> io::Result<Socket> {
-        self.into_std().map(Socket::from)
-    }
-}
-
-impl Stream for UnixStream {
-    fn into_socket(self: Box<Self>) -> io::Result<Socket> {
-        self.into_std().map(Socket::from)
-    }
+enum Line {
+    Socket(upgraded::Line),
+    Quic(Box<QuicLine>),
 }
 
 impl Reception {
     pub fn new(config: &NetConfig) -> Self {
         Self(Arc::new(Desk {
             close_timeout: config.close_timeout,
+            header_timeout: config.header_timeout,
             gate: Gate::new(config.max_connections, config.max_connections_per_address, 0),
             lingering_refusals: Semaphore::new(MAX_LINGERING_REFUSALS),
             refusals: AtomicU64::new(0),
         }))
     }
 
-    /// Answers a handshake, and gives the connection to `receive` in a task of its own. A client that there is no
-    /// place for is told so after the handshake, because a browser hides an HTTP error from the page.
-    pub fn upgrade<F: Future<Output = ()> + Send>(
+    /// The answer to a plain `GET` of the WebTransport path, or none for a session's own request. It offers WebTransport
+    /// if the request has that endpoint's [`Certificate`] as an extension, as it does under [`serve`](crate::serve).
+    pub fn offer(request: &Request) -> Option<Response> {
+        let offer = request.extensions().get().map_or("{}".into(), Certificate::offer);
+        let headers =
+            [(header::CONTENT_TYPE, "application/json"), (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")];
+        request.extensions().get::<Handshake>().is_none().then(|| (headers, offer).into_response())
+    }
+
+    /// Answers the handshake of a WebSocket or of a WebTransport session, and gives the connection to `receive` in a task
+    /// of its own. A client that there is no place for is told so after the handshake, because a browser hides an HTTP
+    /// error from the page.
+    pub fn upgrade<F: Future<Output = ()> + Send + 'static>(
         &self,
         mut request: Request,
         allowed_origins: &[String],
         receive: impl FnOnce(Visitor) -> F + Send + 'static,
     ) -> Response {
+        if let Err(reason) = check_origin(request.headers(), allowed_origins) {
+            self.log_refusal(&reason);
+            return (StatusCode::FORBIDDEN, reason).into_response();
+        }
+        let peer = request.extensions().get::<ConnectInfo<SocketAddr>>().map(|info| info.ip());
+        let reception = self.clone();
+        if let Some(asked) = request.extensions().get().and_then(Handshake::take) {
+            tokio::spawn(reception.receive_quic(asked, peer, receive));
+            return StatusCode::OK.into_response();
+        }
         let response = match create_response_with_body(&request, Body::empty) {
             Ok(response) => response,
             Err(error) => {
@@ -100,27 +92,64 @@ impl Reception {
                 return (StatusCode::BAD_REQUEST, text).into_response();
             }
         };
-        if let Err(reason) = check_origin(request.headers(), allowed_origins) {
-            self.log_refusal(&reason);
-            return (StatusCode::FORBIDDEN, reason).into_response();
-        }
-        let peer = request.extensions().get::<ConnectInfo<SocketAddr>>().map(|info| info.ip());
-        let (upgrade, reception) = (hyper::upgrade::on(&mut request), self.clone());
+        let upgrade = hyper::upgrade::on(&mut request);
         tokio::spawn(async move {
             let Ok(upgraded) = upgrade.await else { return };
-            let line = match Line::new(upgraded, reception.clone()) {
-                Ok(line) => line,
-                Err(error) => return reception.log_refusal(&error.to_string()),
-            };
-            match reception.0.gate.enter(peer.or(line.peer)) {
-                Ok(pass) => receive(Visitor { line, pass }).await,
-                Err(reason) => {
-                    reception.log_refusal(&reason);
-                    line.refuse(&Close::new(CloseCode::FULL, reason)).await;
+            match upgraded::Line::new(upgraded) {
+                Ok(line) => {
+                    let pass = reception.0.gate.enter(peer.or(line.peer));
+                    reception.admit(Line::Socket(line), pass, receive).await;
                 }
+                Err(error) => reception.log_refusal(&error.to_string()),
             }
         });
         response
+    }
+
+    /// Its place is taken first, since the wait for its stream is up to the client.
+    async fn receive_quic<F: Future<Output = ()>>(
+        self,
+        asked: web_transport_quinn::Request,
+        peer: Option<IpAddr>,
+        receive: impl FnOnce(Visitor) -> F,
+    ) {
+        let pass = self.0.gate.enter(peer);
+        let Ok(permit) = pass.is_err().then(|| self.0.lingering_refusals.try_acquire()).transpose() else {
+            return;
+        };
+        let line = QuicLine::open(asked, self.0.header_timeout).await;
+        drop(permit);
+        if let Some(line) = line {
+            self.admit(Line::Quic(line.into()), pass, receive).await;
+        }
+    }
+
+    async fn admit<F: Future<Output = ()>>(
+        self,
+        line: Line,
+        pass: Result<Pass, String>,
+        receive: impl FnOnce(Visitor) -> F,
+    ) {
+        match pass {
+            Ok(pass) => receive(Visitor { line, pass, reception: self }).await,
+            Err(reason) => {
+                self.log_refusal(&reason);
+                self.refuse(line, &Close::new(CloseCode::FULL, reason)).await;
+            }
+        }
+    }
+
+    async fn refuse(&self, line: Line, close: &Close) {
+        let permit = self.0.lingering_refusals.try_acquire();
+        let leave = async {
+            match line {
+                Line::Socket(mut line) => _ = line.say_farewell(close, permit.is_ok()).await,
+                Line::Quic(mut line) if permit.is_ok() => line.say_farewell(close).await,
+                Line::Quic(mut line) => line.session.code = close.code,
+            }
+        };
+        // The client is refused whether or not it gets the reason.
+        _ = tokio::time::timeout(self.0.close_timeout, leave).await;
     }
 
     /// Logs ever more rarely, so that clients can't fill the log.
@@ -146,120 +175,50 @@ pub fn check_origin(headers: &HeaderMap, allowed_origins: &[String]) -> Result<(
 impl Visitor {
     /// Waits for the first message. The room that the visitor enters gets it too.
     pub async fn hello(&mut self, timeout: Duration) -> Result<Hello, Close> {
-        let late =
-            |_| Close::new(CloseCode::TIMED_OUT, format!("no hello came: hello_timeout is {timeout:?}"));
-        match ClientMessage::decode(
-            &tokio::time::timeout(timeout, self.line.first_message()).await.map_err(late)??,
-        )? {
+        let first = async {
+            match &mut self.line {
+                Line::Socket(line) => line.first_message().await,
+                Line::Quic(line) => line.first_message(Hello::MAX_BYTES).await,
+            }
+        };
+        let first = match tokio::time::timeout(timeout, first).await {
+            Ok(Err(Close { code: code @ CloseCode::TOO_LARGE, .. })) => {
+                Err(Close::new(code, format!("a hello has at most {} bytes", Hello::MAX_BYTES)))
+            }
+            Ok(other) => other,
+            Err(_) => {
+                Err(Close::new(CloseCode::TIMED_OUT, format!("no hello came: hello_timeout is {timeout:?}")))
+            }
+        };
+        match ClientMessage::decode(&first?)? {
             ClientMessage::Hello(hello) => Ok(hello),
             _ => Err(Close::new(CloseCode::MALFORMED, "the first message must be a hello")),
         }
     }
 
     pub async fn refuse(self, close: &Close) {
-        self.line.refuse(close).await;
+        self.reception.refuse(self.line, close).await;
     }
 
     /// Joins the connections of a transport, which passes `ticket` on as
     /// [`Incoming::Introduced`](crate::Incoming::Introduced). If that has shut, the visitor is told why.
     pub async fn enter(self, door: &Door, ticket: Option<Box<dyn Any + Send>>) {
-        let Self { line, pass } = self;
+        let Self { line, pass, reception } = self;
         let (line, close) = {
             let mut waiting = door.waiting();
             let Some(close) = waiting.shut.clone() else {
-                let Line { stream, early_bytes, pump, reception, .. } = line;
-                return match stream.into_socket() {
-                    Ok(socket) => waiting.arrivals.push(Arrival { socket, early_bytes, pass, pump, ticket }),
+                let line = match line {
+                    Line::Socket(line) => line.into_socket().map(Arrived::Socket),
+                    Line::Quic(line) => Ok(Arrived::Quic(line)),
+                };
+                return match line {
+                    Ok(line) => waiting.arrivals.push(Arrival { line, pass, ticket }),
                     Err(error) => reception.log_refusal(&error.to_string()),
                 };
             };
             (line, close)
         };
         drop(ticket);
-        line.refuse(&close).await;
-    }
-}
-
-impl Line {
-    fn new(upgraded: Upgraded, reception: Reception) -> io::Result<Self> {
-        Ok(match into_tcp(upgraded) {
-            Ok((stream, early_bytes)) => {
-                stream.set_nodelay(true)?;
-                let peer = stream.peer_addr().ok().map(|peer| peer.ip());
-                Self {
-                    stream: Box::new(stream),
-                    peer,
-                    early_bytes: early_bytes.to_vec(),
-                    pump: None,
-                    reception,
-                }
-            }
-            Err(upgraded) => {
-                let (ours, mut theirs) = UnixStream::pair()?;
-                let pump = Pump(tokio::spawn(async move {
-                    // The transport learns of an error when `theirs` closes.
-                    _ = tokio::io::copy_bidirectional(&mut TokioIo::new(upgraded), &mut theirs).await;
-                }));
-                Self {
-                    stream: Box::new(ours),
-                    peer: None,
-                    early_bytes: Vec::new(),
-                    pump: Some(pump),
-                    reception,
-                }
-            }
-        })
-    }
-
-    async fn first_message(&mut self) -> Result<Vec<u8>, Close> {
-        let (mut decoder, mut first, mut fresh) = (Decoder::default(), None, self.early_bytes.clone());
-        loop {
-            let fed = decoder
-                .feed(&mut fresh, MAX_EARLY_BYTES, &mut |message| _ = first.get_or_insert(message.to_vec()));
-            if let Some(message) = first {
-                return Ok(message);
-            }
-            if self.early_bytes.len() > MAX_EARLY_BYTES
-                || fed.as_ref().is_err_and(|it| it.code == CloseCode::TOO_LARGE)
-            {
-                return Err(Close::new(
-                    CloseCode::TOO_LARGE,
-                    format!("a hello has at most {} bytes", Hello::MAX_BYTES),
-                ));
-            }
-            fed?;
-            fresh.resize(1024, 0);
-            let count = self.stream.read(&mut fresh).await.map_err(|error| lost(&error))?;
-            if count == 0 {
-                return Err(lost(&io::ErrorKind::UnexpectedEof.into()));
-            }
-            fresh.truncate(count);
-            self.early_bytes.extend(&fresh);
-        }
-    }
-
-    /// Closing a socket with unread input resets it, which can destroy the reason on its way.
-    async fn refuse(mut self, close: &Close) {
-        let (desk, farewell) = (&self.reception.0, framing::farewell(close));
-        let permit = desk.lingering_refusals.try_acquire();
-        let leave = async {
-            self.stream.write_all(&farewell).await?;
-            self.stream.shutdown().await?;
-            if permit.is_ok() {
-                tokio::io::copy(&mut self.stream, &mut tokio::io::sink()).await?;
-            }
-            io::Result::Ok(())
-        };
-        // The client is refused whether or not it gets the reason.
-        _ = tokio::time::timeout(desk.close_timeout, leave).await;
-    }
-}
-
-/// The socket under a connection of hyper's HTTP/1 server or of `axum::serve`, and what was read ahead.
-fn into_tcp(upgraded: Upgraded) -> Result<(TcpStream, Bytes), Upgraded> {
-    match upgraded.downcast::<TokioIo<TcpStream>>() {
-        Ok(parts) => Ok((parts.io.into_inner(), parts.read_buf)),
-        Err(upgraded) => auto::upgrade::downcast::<TokioIo<TcpStream>>(upgraded)
-            .map(|parts| (parts.io.into_inner(), parts.read_buf)),
+        reception.refuse(line, &close).await;
     }
 }

@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use tower_http::set_header::SetResponseHeaderLayer;
 
-use crate::{NetConfig, WebSocketAcceptor, files};
+use crate::{Acceptor, NetConfig, files};
 
 pub(crate) const HEALTH_PATH: &str = "/healthz";
 pub(crate) const CLIENT_PATH: &str = "/tickhost/";
@@ -17,19 +17,21 @@ pub(crate) const CLIENT_PATH: &str = "/tickhost/";
 /// The name and the text of each file of the JavaScript client.
 const CLIENT_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/client_files.rs"));
 
-/// The WebSocket endpoint, `/healthz`, the JavaScript client under `/tickhost/`, and the static folder
+/// The two endpoints, `/healthz`, the JavaScript client under `/tickhost/`, and the static folder
 /// at every other path.
 ///
 /// # Panics
-/// May panic on a `ws_path` that [`websocket`](crate::websocket) refuses.
-pub fn router(config: &NetConfig, acceptor: &WebSocketAcceptor) -> Router {
+/// May panic on a path that [`transport`](crate::transport()) refuses.
+pub fn router(config: &NetConfig, acceptor: &Acceptor) -> Router {
     let folder = config.static_dir.as_deref().map(Arc::<std::path::Path>::from);
     let file = move |request: Request| files::static_file(folder, request.uri().path().into(), request);
     let pages = Router::new()
         .route(HEALTH_PATH, get(async || "ok\n"))
         .route(&format!("{CLIENT_PATH}{{*name}}"), get(async |Path(name): Path<String>| client_file(&name)))
         .fallback(file);
-    for_browsers(pages).route(&config.ws_path, acceptor.handler())
+    for_browsers(pages)
+        .route(&config.ws_path, acceptor.handler())
+        .route(&config.wt_path, acceptor.webtransport_handler())
 }
 
 /// Adds the headers that every page needs. Browsers must ask again, or a page outlives the game that it was

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tickhost_wire::Close;
+use tickhost_wire::{Close, Lane};
 
 /// One connection of one transport. The transport picks the number and never reuses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -22,7 +22,7 @@ pub enum Incoming<'a> {
     Closed(ConnectionId, Close),
 }
 
-/// Carries whole messages, reliably and in order, between a room and its clients.
+/// Carries whole messages between a room and its clients.
 ///
 /// The loop drains a transport at the start of a tick and writes to it at the end, so nothing needs
 /// to wake per message. No method but [`Transport::finish`] may block, and every queue must be bounded.
@@ -30,11 +30,21 @@ pub trait Transport: Send + Sync {
     /// Reports what happened since the last call. `now` is the loop's clock, for time-outs.
     fn receive(&mut self, now: Duration, deliver: &mut dyn FnMut(Incoming<'_>));
 
-    /// Sends or queues a message. Several threads call this at once, for different connections.
+    /// Sends or queues a message on the ordered lane. Several threads call this at once, for different connections.
     /// A message to a connection that is gone is dropped; any other loss must close the connection.
     fn send(&self, connection: ConnectionId, message: &[u8]);
 
-    /// Bytes that are queued for a connection. A large state is held back while there are any.
+    /// Whether a connection has the other two lanes. The answer never changes.
+    fn has_lanes(&self, _connection: ConnectionId) -> bool {
+        false
+    }
+
+    /// An unreliable message has at most [`MAX_DATAGRAM_BYTES`](tickhost_wire::MAX_DATAGRAM_BYTES), and may be dropped.
+    fn send_on(&self, connection: ConnectionId, _lane: Lane, message: &[u8]) {
+        self.send(connection, message);
+    }
+
+    /// Bytes that are queued for a connection. State is held back while there are any.
     fn backlog(&self, _connection: ConnectionId) -> usize {
         0
     }

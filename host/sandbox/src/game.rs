@@ -160,7 +160,9 @@ impl Game for WasmGame {
     }
 
     fn on_datagram(&mut self, world: &mut World, session: SessionId, bytes: &[u8]) -> HookResult {
-        self.call(world, |hooks, store| exported(&hooks.connections)?.call_on_datagram(store, session.0, bytes))
+        self.call(world, |hooks, store| {
+            exported(&hooks.connections)?.call_on_datagram(store, session.0, bytes)
+        })
     }
 
     fn on_away(&mut self, world: &mut World, session: SessionId) -> HookResult {

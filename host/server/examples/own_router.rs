@@ -14,7 +14,7 @@ async fn main() -> anyhow::Result<()> {
     let module = Sandbox::new(SandboxConfig::default())?.load_file(path)?;
     let room = Room::new(module.game(), RoomConfig::default())?;
 
-    let (transport, acceptor) = net::websocket(&NetConfig::default())?;
+    let (transport, acceptor) = net::transport(&NetConfig::default())?;
     let running = Server::new(room, ServerConfig::default()).with_transport(transport).start()?;
     let handle = running.handle();
     let router = Router::new()

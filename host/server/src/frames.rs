@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::{LazyLock, Mutex};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use tickhost_room::{FrameBuffers, Room, Scene, SessionView};
+use tickhost_room::{FrameBuffers, Link, Room, Scene, SessionView};
 
 use crate::lock;
 use crate::peers::Peers;
@@ -109,15 +109,15 @@ impl Workbench {
         let routes: Vec<_> = views.iter().map(|view| peers.route(view.session())).collect();
         let (last, mut messages) = (views.len().saturating_sub(1), Vec::new());
         for (index, (view, route)) in views.iter_mut().zip(routes).enumerate() {
-            let backlog = route.map(|(transport, connection)| transport.backlog(connection));
-            let backlogged = backlog != Some(0);
+            let backlog = route.map(|route| route.transport.backlog(route.connection));
+            let link = Link::new(backlog != Some(0), route.is_some_and(|route| route.has_lanes));
             self.written.backlog += backlog.unwrap_or(0);
-            view.advance_into(scene, &mut self.buffers, backlogged, &mut self.bunch, |message| {
-                messages.extend(route.map(|route| (route, message)));
+            view.advance_into(scene, &mut self.buffers, link, &mut self.bunch, |lane, message| {
+                messages.extend(route.map(|route| (route, lane, message)));
             });
             if self.bunch.len() >= BUNCH_BYTES || index == last {
-                for ((transport, connection), message) in messages.drain(..) {
-                    transport.send(connection, &self.bunch[message]);
+                for (route, lane, message) in messages.drain(..) {
+                    route.transport.send_on(route.connection, lane, &self.bunch[message]);
                 }
                 self.written.bytes += self.bunch.len();
                 self.bunch.clear();

@@ -18,8 +18,8 @@
 //! let room = Room::new(module.game(), RoomConfig::default())?;
 //!
 //! let config = net::NetConfig::default();
-//! let (transport, acceptor) = net::websocket(&config)?;
-//! let listener = net::bind("127.0.0.1:8080").await?;
+//! let (transport, acceptor) = net::transport(&config)?;
+//! let listener = net::Listener::bind("127.0.0.1:8080").await?;
 //! let running = Server::new(room, ServerConfig::default()).with_transport(transport).start()?;
 //!
 //! let interrupted = async { _ = tokio::signal::ctrl_c().await };
@@ -64,7 +64,7 @@ pub use tickhost_net as net;
 pub use tickhost_physics as physics;
 pub use tickhost_room::{
     Admission, Cells, ContactReport, Difference, Event, Failure, Found, FrameBuffers, Game, HookResult,
-    Leftover, Level, Limits, Listing, LoadReason, Loader, LogLine, NextIds, Outline, Phase, Progress,
+    Leftover, Level, Limits, Link, Listing, LoadReason, Loader, LogLine, NextIds, Outline, Phase, Progress,
     Rehearsal, Replay, ReplayError, Room, RoomConfig, Scene, SessionView, Sight, Slide, Snapshot,
     SnapshotError, Staleness, StartError, SwapError, SwapOutcome, TickInput, TickOutput, Trap, World,
     is_recording, printable,

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tickhost_net::Transport;
 use tickhost_room::{Event, Room, SwapOutcome, TickInput, TickOutput, World};
-use tickhost_wire::{Close, CloseCode};
+use tickhost_wire::{Close, CloseCode, Hello, Pong};
 
 use crate::frames::{FrameWriter, Written};
 use crate::handle::{Owner, Run};
@@ -15,6 +15,7 @@ use crate::log::{Log, Logger};
 use crate::pacer::{Due, Pacer};
 use crate::peers::Peers;
 use crate::recorder::Recorder;
+use crate::rooms::Seat;
 use crate::saver::Saver;
 use crate::swapper::Swapper;
 use crate::{Account, Clock, Configs, Handle, RealClock, Saves, ServerConfig};
@@ -79,7 +80,7 @@ impl Server {
         frames.stays_on_thread = account.is_tenant();
         Self {
             pacer: Pacer::new(room.dt(), &config, clock.now()),
-            peers: Peers::new(room.world().next_ids().session),
+            peers: Peers::new(room.world()),
             _owner: Owner(handle.clone()),
             clock: Box::new(clock),
             observer: Box::new(()),
@@ -164,7 +165,8 @@ impl Server {
         Ok(Running { handle, thread: Some(thread) })
     }
 
-    /// Ends every session in one last tick, so that `on-disconnect` runs, and tells the clients why.
+    /// Ends every session in one last tick, so that `on-disconnect` runs, and tells the clients why. With saves, a session
+    /// that can be resumed goes away instead.
     /// The last save and the recording are on disk when this returns.
     pub fn shut_down(mut self, reason: &str) -> Room {
         let close = Close::new(CloseCode::SHUTDOWN, reason);
@@ -176,13 +178,25 @@ impl Server {
 
     pub(crate) fn end_sessions(&mut self, close: &Close) {
         let sessions = self.peers.sessions();
+        let (dt, comes_back) = (self.room.dt(), self.saver.is_some() && close.code == CloseCode::SHUTDOWN);
+        let event = if comes_back { Event::Away } else { Event::Disconnect };
         if !sessions.is_empty() {
-            let dt = self.room.dt();
             self.tick(dt, Some(dt), |server, events| {
                 server.handle.take_mail(events);
-                events.extend(sessions.into_iter().map(|session| Event::Disconnect(session, close.clone())));
+                events.extend(sessions.iter().map(|&session| event(session, close.clone())));
             });
         }
+        let restarting = Close::new(CloseCode::RESTARTING, &close.reason);
+        for session in
+            sessions.into_iter().filter(|&it| comes_back && self.room.world().resume_key(it).is_some())
+        {
+            self.peers.close(session, &restarting);
+        }
+    }
+
+    /// For the sessions of a restored world.
+    pub(crate) fn reseat(&mut self, mut seat: impl FnMut(Option<&Hello>) -> Seat) {
+        self.peers.reseat(|session| seat(self.room.world().hello(session).ok()));
     }
 
     /// Returns whether that worked, or there are no saves.
@@ -239,7 +253,10 @@ impl Server {
         self.count_dropped(dropped_ticks, "the machine is busy, or a tick takes too long");
         let ticked = self.tick(dt, elapsed, |server, events| {
             server.handle.take_mail(events);
-            server.peers.receive(server.clock.now(), &server.config, &mut server.log, events);
+            let (world, utc_ms) = (server.room.world(), server.clock.utc_ms());
+            let time = world.time().saturating_add(dt).as_secs_f64();
+            let clocks = (server.clock.now(), Pong { number: 0, tick: world.tick() + 1, time, utc_ms });
+            server.peers.receive(&mut server.room, clocks, &server.config, &mut server.log, events);
         });
         if self.room.dt() != self.pacer.period {
             self.restart_pacer();

@@ -18,6 +18,7 @@ pub use from_client::{ClientMessage, Command, Hello, Resume, User};
 pub use from_server::{Batch, Datagram, Pong, Resumed, ServerMessage, Status, Welcome};
 pub use mirror::{Entity, Mirror, MirrorError, Update};
 pub use receipt::{Handled, Receipt, Window};
+pub use tickhost_schema::Lane;
 
 /// The version of the protocol that this crate speaks.
 pub const VERSION: u32 = 1;

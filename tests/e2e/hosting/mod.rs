@@ -103,8 +103,9 @@ impl Hosted {
 
     /// `place` is like `TENANT/GAME/ws/ROOM`.
     async fn join(&self, place: &str) -> Result<Client, ClientError> {
-        Client::connect(
+        crate::served::join(
             &format!("ws://{}/{place}", self.served.address),
+            &tickhost_client::RoomRequest::any(),
             &Hello::new("Player").with_checksums(),
         )
         .await

@@ -5,13 +5,15 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tickhost_schema::{CommandId, EntityId, MAX_TICK_RATE};
-use tickhost_wire::{Command, FrameSummary, Hello, Mirror, MirrorError, Update};
+use tickhost_wire::{
+    ClientMessage, Command, FrameSummary, Hello, Lane, Mirror, MirrorError, Receipt, Update,
+};
 use tokio::sync::watch;
 use tokio::time::{Instant, Interval, MissedTickBehavior};
 
 use super::{Crowd, payload};
 use crate::socket::Socket;
-use crate::{ClientError, Create, RoomRequest};
+use crate::{ClientError, Create, RoomRequest, Transport};
 
 pub(super) struct Bot {
     crowd: Arc<Crowd>,
@@ -22,6 +24,8 @@ pub(super) struct Bot {
     /// In the current schema.
     command: Option<CommandId>,
     sent: u64,
+    /// If it only counts.
+    receipt: Receipt,
     last_tick: u64,
     synced: bool,
     tally: Tally,
@@ -47,12 +51,24 @@ impl Bot {
             Some(rooms) => RoomRequest::named(format!("bots-{}", index % rooms)).create(Create::IfNeeded),
             None => RoomRequest::any(),
         };
-        let (socket, welcome) = Socket::join(&crowd.options.url, &request, &hello).await?;
-        let mirror = Mirror::new(&welcome)?;
+        let (socket, welcome) =
+            Socket::join(&crowd.options.url, &request, &hello, &crowd.options.connection).await?;
+        let mut mirror = Mirror::new(&welcome)?;
+        mirror.set_repeats_inputs(socket.transport() == Transport::WebTransport);
         let command = crowd.options.send.as_ref().map(|name| mirror.schema().command_id(name)).transpose()?;
         let (last_tick, tally) = (mirror.tick(), Tally::default());
-        let mut bot =
-            Self { crowd, index, socket, mirror, command, sent: 0, last_tick, synced: false, tally };
+        let mut bot = Self {
+            crowd,
+            index,
+            socket,
+            mirror,
+            command,
+            sent: 0,
+            receipt: Receipt::default(),
+            last_tick,
+            synced: false,
+            tally,
+        };
         while !bot.synced {
             let message = bot.socket.receive().await?;
             bot.take(&message)?;
@@ -104,17 +120,20 @@ impl Bot {
     async fn send(&mut self) -> Result<(), ClientError> {
         let (Some(command), Some(name)) = (self.command, &self.crowd.options.send) else { return Ok(()) };
         self.sent += 1;
-        let ty = &self.mirror.schema().command(command)?.ty;
-        let value = payload::make(ty, self.phase(), self.sent);
+        let declared = self.mirror.schema().command(command)?;
+        let (value, lane) = (payload::make(&declared.ty, self.phase(), self.sent), declared.way());
         let message = if self.crowd.options.verify {
             self.mirror.command(name, EntityId::NONE, &value)?.1
         } else {
             // The mirror would remember each command until its reply, which it never gets to see.
-            let (sequence, generation, payload) = (self.sent, self.mirror.generation(), ty.encoded(&value)?);
-            Command { sequence, generation, command, target: EntityId::NONE, payload }.encode()
+            let (generation, payload) = (self.mirror.generation(), declared.ty.encoded(&value)?);
+            let sequence = if declared.input { self.sent } else { 0 };
+            let command = Command { sequence, generation, command, target: EntityId::NONE, seen: 0, payload };
+            if declared.input { ClientMessage::Inputs(vec![command]).encode() } else { command.encode() }
         };
         // If this fails, the next read says why.
-        self.socket.send(message).await;
+        self.socket.queue(lane, message);
+        self.socket.flush().await;
         Ok(())
     }
 
@@ -132,16 +151,36 @@ impl Bot {
                 }
             }
         }
+        if self.socket.transport() == Transport::WebTransport {
+            self.acknowledge(summary);
+        }
         let Some(frame) = summary else { return Ok(()) };
         if self.crowd.counting.load(Ordering::Relaxed) {
-            self.tally.frames += 1;
+            self.tally.frames += u64::from(frame.tick > self.last_tick);
             self.tally.bytes += message.len() as u64;
             self.tally.updates += frame.changes + frame.full_states + frame.departures;
             let missed = frame.tick.saturating_sub(self.last_tick).saturating_sub(1);
             self.tally.missed_ticks = self.tally.missed_ticks.saturating_add(missed);
         }
-        self.last_tick = frame.tick;
+        self.last_tick = self.last_tick.max(frame.tick);
         self.synced |= frame.synced;
         Ok(())
+    }
+
+    /// A bot that only counts takes every datagram as applied.
+    fn acknowledge(&mut self, summary: Option<FrameSummary>) {
+        let ack = match summary {
+            _ if self.crowd.options.verify => self.mirror.take_ack(),
+            Some(FrameSummary { datagram: Some((sequence, last)), .. }) => {
+                self.receipt.datagrams.insert(sequence);
+                last.then(|| self.receipt.ack())
+            }
+            Some(frame) => {
+                self.receipt.frame_tick = frame.tick;
+                (frame.full_states > 0).then(|| self.receipt.ack())
+            }
+            None => None,
+        };
+        ack.into_iter().for_each(|ack| self.socket.queue(Lane::Unreliable, ack));
     }
 }

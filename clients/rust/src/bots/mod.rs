@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 
 use self::bot::{Bot, Tally};
-use crate::ClientError;
+use crate::{ClientError, Options};
 
 const MAX_CLIENTS: usize = 100_000;
 const MAX_SECONDS: f64 = 7.0 * 24.0 * 3600.0;
@@ -35,6 +35,8 @@ pub struct BotOptions {
     /// A command that each bot sends once a tick, at its own moment, with a payload made from the schema.
     /// While a swap leaves the game without it, the bots only listen.
     pub send: Option<String>,
+    /// Bots never resume, and send no pings.
+    pub connection: Options,
 }
 
 /// What the bots saw. Traffic is counted after all have joined; failures and checksums from the start.
@@ -42,7 +44,7 @@ pub struct BotOptions {
 #[non_exhaustive]
 pub struct BotReport {
     pub clients: usize,
-    /// Frames per client, on average.
+    /// Ticks with any news, per client and on average.
     pub ticks: f64,
     /// Payload bytes, in total.
     pub bytes: u64,

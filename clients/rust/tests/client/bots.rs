@@ -7,7 +7,15 @@ use crate::script::{CHANGE, GENERATION, Peer, SPAWN, SYNCED, checksum, listen};
 
 /// Long enough that a run ends only when its last bot does.
 pub fn options(url: String, clients: usize) -> BotOptions {
-    BotOptions { url, clients, rooms: None, seconds: 600.0, verify: false, send: None }
+    BotOptions {
+        url,
+        clients,
+        rooms: None,
+        seconds: 600.0,
+        verify: false,
+        send: None,
+        connection: Default::default(),
+    }
 }
 
 /// Admits the bots, plays `script` with each once all have joined, and closes them.

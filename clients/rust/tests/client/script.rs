@@ -4,6 +4,7 @@ use futures_util::{SinkExt, StreamExt};
 use tickhost_schema::SessionId;
 use tickhost_wire::frame::{self, section};
 use tickhost_wire::{ClientMessage, Command, Hello, Welcome};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message;
@@ -47,7 +48,15 @@ impl Peer {
     /// Also gives the path and query that the client asked for.
     #[allow(clippy::result_large_err, reason = "tungstenite chooses the callback's error")]
     pub async fn accept_with_target(listener: &TcpListener) -> (Self, Hello, String) {
-        let stream = listener.accept().await.unwrap().0;
+        let stream = loop {
+            let (mut stream, mut head) = (listener.accept().await.unwrap().0, [0; 1024]);
+            let length = stream.peek(&mut head).await.unwrap();
+            if !String::from_utf8_lossy(&head[..length]).contains("/wt HTTP") {
+                break stream;
+            }
+            stream.read_exact(&mut head[..length]).await.unwrap();
+            stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\n{}").await.unwrap();
+        };
         stream.set_nodelay(true).unwrap();
         let mut target = String::new();
         let note = |request: &Request, response| {
@@ -73,8 +82,16 @@ impl Peer {
 
     pub async fn welcome_to(&mut self, schema: &str, generation: u32, tick: u64, seconds_per_tick: f64) {
         self.send(
-            Welcome { session: SessionId(7), generation, tick, seconds_per_tick, schema, room: "main" }
-                .encode(),
+            Welcome {
+                session: SessionId(7),
+                generation,
+                tick,
+                seconds_per_tick,
+                schema,
+                room: "main",
+                ..Welcome::default()
+            }
+            .encode(),
         )
         .await;
     }
@@ -94,7 +111,12 @@ impl Peer {
     }
 
     pub async fn receive(&mut self) -> ClientMessage {
-        ClientMessage::decode(&self.0.next().await.unwrap().unwrap().into_data()).unwrap()
+        loop {
+            match ClientMessage::decode(&self.0.next().await.unwrap().unwrap().into_data()).unwrap() {
+                ClientMessage::Ack(_) | ClientMessage::Ping(_) => {}
+                other => return other,
+            }
+        }
     }
 
     pub async fn command(&mut self) -> Command {

@@ -76,7 +76,7 @@ async fn commands_and_raw_bytes_reach_the_server_and_wrong_ones_do_not() {
     let command = peer.command().await;
     assert_eq!((command.sequence, command.generation, command.target), (sequence, GENERATION, PLAYER));
     assert_eq!(command.payload, [1f32.to_le_bytes(), [0; 4]].concat());
-    assert_eq!(peer.receive().await, ClientMessage::Raw(b"raw".to_vec()));
+    assert_eq!(peer.receive().await, ClientMessage::Raw(3, b"raw".to_vec()));
 }
 
 #[tokio::test]

@@ -129,6 +129,7 @@ async fn bots_take_up_the_pace_of_a_new_schema() {
     let (listener, url) = listen().await;
     let options = BotOptions {
         url,
+        connection: Default::default(),
         clients: 1,
         rooms: None,
         seconds: 600.0,

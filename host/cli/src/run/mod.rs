@@ -1,4 +1,4 @@
-//! `tickhost run`: one game, over WebSocket.
+//! `tickhost run`: one game.
 
 mod watch;
 
@@ -12,10 +12,12 @@ use tickhost::{
     Account, Build, DeployOptions, Directory, DirectoryOptions, Limit, MAIN_ROOM, OpenError, Sandbox,
     Scheduler, Site, SqliteStore, StartError, Store, SwapError, SwapOptions, net,
 };
+use tickhost_client::Relay;
 
 use self::watch::Watcher;
 use crate::game::{GameArgs, component};
 use crate::keys::KeyArgs;
+use crate::network::{ConditionArgs, ListenArgs};
 use crate::record::{self, Earlier};
 use crate::signals::stop_signal;
 use crate::{data, output};
@@ -39,6 +41,13 @@ pub struct Args {
     /// The path of the WebSocket endpoint
     #[arg(long, value_name = "PATH", default_value = "/ws")]
     ws_path: String,
+    /// The path of the WebTransport endpoint
+    #[arg(long, value_name = "PATH", default_value = "/wt")]
+    wt_path: String,
+    #[command(flatten)]
+    listen: ListenArgs,
+    #[command(flatten)]
+    conditions: ConditionArgs,
     /// Make dt the time since the last tick, instead of a constant
     #[arg(long)]
     variable_step: bool,
@@ -77,15 +86,21 @@ pub fn main(args: Args) -> Result<()> {
     configs.net.static_dir =
         args.static_dir.clone().or(Some(args.game.path.join("web")).filter(|web| web.is_dir()));
     configs.net.allowed_origins = args.allow_origin.clone();
-    configs.net.ws_path = args.ws_path.clone();
+    (configs.net.ws_path, configs.net.wt_path) = (args.ws_path.clone(), args.wt_path.clone());
+    configs.net.certificate = args.listen.certificate()?;
     net::raise_open_file_limit();
     configs.net.validate()?;
     let keys = args.keys.read()?.map(|(keys, _)| keys);
 
-    // tokio serves only pages and handshakes. The port comes before the build, so that a mistake shows at once.
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-    let listener = runtime.block_on(net::bind(args.addr.as_str()))?;
-    let address = listener.local_addr()?;
+    // The port comes before the build, so that a mistake shows at once.
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+    let mut listener = runtime.block_on(args.listen.bind(&args.addr))?;
+    let (address, mut _relay) = (listener.tcp.local_addr()?, None);
+    if let Some(conditions) = args.conditions.conditions() {
+        let outer = std::mem::replace(&mut listener, runtime.block_on(args.listen.bind("127.0.0.1:0"))?);
+        let (server, _context) = (listener.tcp.local_addr()?, runtime.enter());
+        _relay = Some(Relay::start(outer.tcp, outer.udp, server, conditions)?);
+    }
     let mut options = DirectoryOptions::default();
     options.store =
         args.data.as_ref().map(SqliteStore::open).transpose()?.map(|it| Arc::new(it) as Arc<dyn Store>);
@@ -115,7 +130,7 @@ pub fn main(args: Args) -> Result<()> {
     }
 
     let stopped = stop_signal(&runtime)?;
-    output::print(format_args!("listening on http://{address}"))?;
+    output::print(format_args!("listening on {}://{address}", args.listen.scheme()))?;
     runtime.block_on(net::serve(
         listener,
         Site::router(directory.clone(), &configs.net),

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use tickhost::{Hosting, HostingConfig, Limit, SqliteStore, net};
 
 use self::settings::Settings;
+use crate::network::ListenArgs;
 use crate::output;
 use crate::signals::stop_signal;
 
@@ -35,6 +36,8 @@ pub struct Args {
     /// Change a limit for every tenant, such as max_running_rooms=500
     #[arg(long = "limit", value_name = "NAME=VALUE")]
     limits: Vec<Limit>,
+    #[command(flatten)]
+    listen: ListenArgs,
     /// Print another operator token, as when the first is lost
     #[arg(long)]
     new_operator_token: bool,
@@ -49,19 +52,16 @@ pub fn main(args: Args) -> Result<()> {
     config.domain = args.domain.or(file.domain);
     config.threads = args.threads.or(file.threads).unwrap_or(config.threads);
     config.configs.sandbox.compiler = vec![own_program()?.into(), "compile".into()];
-    let net_config = config.configs.net.clone();
+    let (listen, admin_config) = (args.listen.or(file.listen), config.configs.net.clone());
+    let public_config = net::NetConfig { certificate: listen.certificate()?, ..admin_config.clone() };
 
     net::raise_open_file_limit();
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(2)
-        .max_blocking_threads(2048)
-        .enable_all()
-        .build()?;
-    let bind = |address: Option<String>, default: &str| {
-        runtime.block_on(net::bind(address.as_deref().unwrap_or(default)))
-    };
-    let public = bind(args.addr.or(file.addr), "127.0.0.1:8080")?;
-    let admin = bind(args.admin_addr.or(file.admin_addr), "127.0.0.1:8081")?;
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().max_blocking_threads(2048).enable_all().build()?;
+    let public =
+        runtime.block_on(listen.bind(args.addr.or(file.addr).as_deref().unwrap_or("127.0.0.1:8080")))?;
+    let admin = runtime
+        .block_on(net::bind(args.admin_addr.or(file.admin_addr).as_deref().unwrap_or("127.0.0.1:8081")))?;
     let hosting = Hosting::open(Arc::new(SqliteStore::open(&data)?), config)
         .with_context(|| data.display().to_string())?;
     let stopped = stop_signal(&runtime)?;
@@ -73,11 +73,11 @@ pub fn main(args: Args) -> Result<()> {
         output::print(format_args!("operator token: {}", hosting.create_operator_token()?))?;
     }
     output::print(format_args!("admin API on http://{}", admin.local_addr()?))?;
-    output::print(format_args!("listening on http://{}", public.local_addr()?))?;
-    let listeners =
-        [(public, hosting.public_router()), (admin, hosting.admin_router())].map(|(listener, router)| {
-            runtime.spawn(net::serve(listener, router, &net_config, std::future::pending()))
-        });
+    output::print(format_args!("listening on {}://{}", listen.scheme(), public.tcp.local_addr()?))?;
+    let listeners = [
+        runtime.spawn(net::serve(public, hosting.public_router(), &public_config, std::future::pending())),
+        runtime.spawn(net::serve(admin, hosting.admin_router(), &admin_config, std::future::pending())),
+    ];
     runtime.block_on(stopped);
     listeners.iter().for_each(|listener| listener.abort());
     let saved = hosting.shut_down("the server is stopping");

@@ -8,6 +8,8 @@ use anyhow::{Result, anyhow};
 use tickhost::Limit;
 use toml::de::{DeTable, DeValue};
 
+use crate::network::ListenArgs;
+
 const LIMIT_PREFIX: &str = "TICKHOST_LIMIT_";
 
 #[derive(Default)]
@@ -17,11 +19,12 @@ pub struct Settings {
     pub data: Option<PathBuf>,
     pub domain: Option<String>,
     pub threads: Option<NonZeroUsize>,
+    pub listen: ListenArgs,
     pub limits: Vec<Limit>,
 }
 
 impl Settings {
-    /// A relative `data` starts at the file's folder.
+    /// A relative path starts at the file's folder.
     pub fn read(path: &Path) -> Result<Self> {
         let text = crate::read_text(path)?;
         let line_of =
@@ -51,7 +54,8 @@ impl Settings {
                 }
             }
         }
-        settings.data = settings.data.map(|data| path.parent().unwrap_or(path).join(data));
+        let paths = [&mut settings.data, &mut settings.listen.tls_cert, &mut settings.listen.tls_key];
+        paths.into_iter().flatten().for_each(|own| *own = path.parent().unwrap_or(path).join(&*own));
         Ok(settings)
     }
 
@@ -63,12 +67,18 @@ impl Settings {
             "addr" => self.addr = Some(address(text()?)?),
             "admin_addr" => self.admin_addr = Some(address(text()?)?),
             "data" => self.data = Some(text()?.into()),
+            "tls_cert" => self.listen.tls_cert = Some(text()?.into()),
+            "tls_key" => self.listen.tls_key = Some(text()?.into()),
+            "no_webtransport" => {
+                self.listen.no_webtransport = value.as_bool().ok_or("it must be true or false")?
+            }
             "domain" => self.domain = Some(domain(text()?)?),
             "threads" => self.threads = Some(threads(&plain(value)?)?),
             "limits" => return Err("it must be a table, which starts with [limits]".into()),
             _ => {
                 return Err(
-                    "there is no such key; there are addr, admin_addr, data, domain, threads and [limits]"
+                    "there is no such key; there are addr, admin_addr, data, domain, threads, tls_cert, tls_key, \
+                     no_webtransport and [limits]"
                         .into(),
                 );
             }

@@ -34,15 +34,17 @@ impl Players {
             events.push(match action {
                 Action::Connect(hello) => Event::Connect(session, hello.into()),
                 Action::Disconnect => Event::Disconnect(session, Close::new(CloseCode::LEFT, "")),
-                Action::Message(bytes) => mirror.map(|_| Event::Message(session, bytes))?,
+                Action::Message(bytes) => mirror.map(|_| Event::Message(session, 0, bytes))?,
                 Action::Command { name, target, payload } => {
                     let (sequence, message) =
                         mirror?.command(&name, target, &payload).context(place.clone())?;
-                    self.places.insert((session, sequence), place);
-                    match ClientMessage::decode(&message) {
-                        Ok(ClientMessage::Command(command)) => Event::Command(session, command),
+                    let (event, sequence) = match ClientMessage::decode(&message) {
+                        Ok(ClientMessage::Command(command)) => (Event::Command(session, command), sequence),
+                        Ok(ClientMessage::Inputs(mut inputs)) => (Event::Input(session, inputs.remove(0)), 0),
                         other => unreachable!("a mirror encoded {other:?} as a command"),
-                    }
+                    };
+                    self.places.insert((session, sequence), place);
+                    event
                 }
             });
         }

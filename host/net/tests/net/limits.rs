@@ -99,7 +99,7 @@ fn settings_that_cannot_work_are_named() {
         (NetConfig { max_connections: 0, ..default() }, "max_connections"),
         (NetConfig { idle_timeout: Duration::from_secs(1), ..default() }, "idle_timeout"),
     ] {
-        let error = tickhost_net::websocket(&config).err().unwrap().to_string();
+        let error = tickhost_net::transport(&config).err().unwrap().to_string();
         assert!(error.contains(words), "{error}");
     }
 }

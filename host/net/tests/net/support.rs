@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::time::{Duration, Instant};
 
-use tickhost_net::{ConnectionId, Incoming, NetConfig, Transport, WebSocketAcceptor, WebSocketTransport};
+use tickhost_net::{Acceptor, ConnectionId, Incoming, NetConfig, NetTransport, Transport};
 use tickhost_wire::{Close, CloseCode};
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
@@ -19,7 +19,7 @@ pub const HANDSHAKE: &str = "GET /ws HTTP/1.1\r\nHost: game.test\r\nConnection: 
 pub type Client = WebSocket<TcpStream>;
 
 pub struct Server {
-    pub transport: WebSocketTransport,
+    pub transport: NetTransport,
     pub address: SocketAddr,
     pub now: Duration,
     pub opened: Vec<ConnectionId>,
@@ -38,11 +38,11 @@ impl Server {
 
     pub fn start_with<F: Future<Output: Send> + Send + 'static>(
         config: &NetConfig,
-        serve: impl FnOnce(TcpListener, WebSocketAcceptor) -> F,
+        serve: impl FnOnce(TcpListener, Acceptor) -> F,
     ) -> Self {
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
-        let (transport, acceptor) = tickhost_net::websocket(config).unwrap();
+        let (transport, acceptor) = tickhost_net::transport(config).unwrap();
         let listener = runtime.block_on(tickhost_net::bind("127.0.0.1:0")).unwrap();
         let address = listener.local_addr().unwrap();
         runtime.spawn(serve(listener, acceptor));

@@ -28,6 +28,7 @@ fn refuse(rig: &mut Rig, job: impl FnOnce(&mut World) -> Result<()> + Send + 'st
         Err(ErrorCode::GAME.because("no").into())
     }));
     let command = tickhost_wire::Command {
+        seen: 0,
         sequence: 1,
         generation: 1,
         command: CommandId(0),

@@ -55,7 +55,9 @@ fn a_budget_serves_the_near_most_and_starves_nobody() {
         let mut rig = Rig::plain();
         let session = if datagrams { with_datagrams(&mut rig) } else { rig.join::<1>()[0] };
         let mut ids = rig.run(dots(100));
-        ids.push(rig.run(move |world| world.set_budget(session, 200).and(world.create(AVATAR, session, &[]))));
+        ids.push(
+            rig.run(move |world| world.set_budget(session, 200).and(world.create(AVATAR, session, &[]))),
+        );
         let (own, mut counts) = (ids[100], BTreeMap::<_, usize>::new());
         for _ in 0..200 {
             move_all(&mut rig, &ids);
@@ -109,13 +111,18 @@ fn events_take_their_lanes_where_there_are_any() {
     let expected = [Lane::Ordered, Lane::Unordered, Lane::Unreliable, Lane::Unreliable];
     assert!(sent.iter().map(|message| message.0).eq(expected));
     sent.iter().for_each(|(_, message)| rig[lanes].receive(message));
-    assert_eq!((&rig[lanes].news()[..3], rig[lanes].updates.len()), (&["C 1", "B 1", "A 1"].map(String::from)[..], 5));
+    assert_eq!(
+        (&rig[lanes].news()[..3], rig[lanes].updates.len()),
+        (&["C 1", "B 1", "A 1"].map(String::from)[..], 5)
+    );
 }
 
 #[test]
 fn inputs_count_once_are_acknowledged_with_their_state_and_cannot_outrun_the_clock() {
     for datagrams in [false, true] {
-        let mut rig = Rig::new(json!({"commands": [{"name": "Step", "type": "f32", "target": "Avatar", "input": true}]}));
+        let mut rig = Rig::new(
+            json!({"commands": [{"name": "Step", "type": "f32", "target": "Avatar", "input": true}]}),
+        );
         rig.on(|world, call| {
             let Call::Command(_, avatar, step) = call else { return Ok(()) };
             let x = world.get(*avatar, AT)?.as_vector().unwrap()[0] + step.as_float().unwrap() as f32;

@@ -46,8 +46,14 @@ fn a_command_that_does_not_fit_the_schema_is_answered_without_the_game() {
     let mut rig = Rig::plain();
     let [session] = rig.join();
     rig.run(move |world| world.create(AVATAR, session, &[]));
-    let good =
-        Command { seen: 0, sequence: 0, generation: 1, command: CommandId(0), target: NO_TARGET, payload: vec![7] };
+    let good = Command {
+        seen: 0,
+        sequence: 0,
+        generation: 1,
+        command: CommandId(0),
+        target: NO_TARGET,
+        payload: vec![7],
+    };
     let nan = f32::NAN.to_le_bytes().into();
     for (command, code, words) in [
         (Command { generation: 2, ..good.clone() }, ErrorCode::INVALID, "generation"),

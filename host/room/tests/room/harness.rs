@@ -15,8 +15,8 @@ use game::{Rules, Script};
 pub use garden::{garden, garden_on_a_slow_machine};
 use serde_json::{Value as Json, json};
 use tickhost_room::{
-    Event, FrameBuffers, Game, HookResult, Limits, Link, Rehearsal, Room, RoomConfig, Sight, Snapshot, StartError,
-    SwapError, SwapOutcome, TickInput, TickOutput, Trap, World,
+    Event, FrameBuffers, Game, HookResult, Limits, Link, Rehearsal, Room, RoomConfig, Sight, Snapshot,
+    StartError, SwapError, SwapOutcome, TickInput, TickOutput, Trap, World,
 };
 use tickhost_schema::{
     DataId, EntityId, ErrorCode, EventId, FieldId, KindId, Result, Schema, SessionId, TimerId, Value,
@@ -241,9 +241,12 @@ impl Rig {
         let (scene, views) = self.room.frames();
         for view in views {
             let Some(client) = self.clients.get_mut(&view.session()) else { continue };
-            view.advance(&scene, &mut self.buffers, Link::new(client.backlogged, client.datagrams), |lane, message| {
- client.take(lane, message)
-});
+            view.advance(
+                &scene,
+                &mut self.buffers,
+                Link::new(client.backlogged, client.datagrams),
+                |lane, message| client.take(lane, message),
+            );
         }
         for (session, close) in &self.room.output().closed {
             let Some(client) = self.clients.get_mut(session) else { continue };
@@ -303,7 +306,9 @@ impl Rig {
         match ClientMessage::decode(message).unwrap() {
             ClientMessage::Command(command) => self.input.push(Event::Command(session, command)),
             ClientMessage::Raw(sequence, bytes) => self.input.push(Event::Message(session, sequence, bytes)),
-            ClientMessage::Inputs(all) => self.input.extend(all.into_iter().map(|it| Event::Input(session, it))),
+            ClientMessage::Inputs(all) => {
+                self.input.extend(all.into_iter().map(|it| Event::Input(session, it)))
+            }
             ClientMessage::Ack(receipt) => self.room.acknowledge(session, &receipt).unwrap(),
             other => panic!("{other:?}"),
         }

@@ -55,7 +55,10 @@ fn a_client_returns_to_its_entities_and_gets_the_events_that_it_missed() {
     rig.resume(session);
     rig.tick();
     assert_eq!(rig.reactions(), [Call::Back(session)]);
-    assert_eq!(rig[session].news().join(", "), "exit 1, resumed, spawn 1, data 0, data 1, Ping 2, Ping 3, synced, paused: false");
+    assert_eq!(
+        rig[session].news().join(", "),
+        "exit 1, resumed, spawn 1, data 0, data 1, Ping 2, Ping 3, synced, paused: false"
+    );
     assert_eq!(rig.world().owner(avatar), Ok(session));
 }
 
@@ -68,7 +71,10 @@ fn a_client_is_told_if_more_came_than_is_kept() {
     rig.resume(session);
     rig.tick();
     let news = rig[session].news().join("; ");
-    assert!(news.contains("resumed, missed") && news.contains("Ping 4") && !news.contains("Ping 0"), "{news}");
+    assert!(
+        news.contains("resumed, missed") && news.contains("Ping 4") && !news.contains("Ping 0"),
+        "{news}"
+    );
     assert!(news.contains("to 1: its reply was lost"), "{news}");
 }
 
@@ -143,7 +149,10 @@ fn a_clean_restart_does_not_go_back_and_an_old_save_keeps_no_session() {
     let mut rig = restart(&mut old, session, &save, 1000);
     rig.resume(session);
     rig.tick();
-    assert_eq!((rig.reactions(), &*rig[session].news()[1]), (vec![Call::Back(session)], "resumed, restored, missed"));
+    assert_eq!(
+        (rig.reactions(), &*rig[session].news()[1]),
+        (vec![Call::Back(session)], "resumed, restored, missed")
+    );
 
     let mut late = restart(&mut rig, session, &save, 301_000);
     late.tick();
@@ -162,5 +171,7 @@ fn a_receipt_for_what_was_never_sent_and_endless_gaps_are_refused() {
     }
     rig.input.extend((2..1100).map(|sequence| Event::Message(session, sequence, Vec::new())));
     rig.tick();
-    assert!(rig[session].closed.as_ref().unwrap().reason.contains("1024 messages have come ahead of number 1"));
+    assert!(
+        rig[session].closed.as_ref().unwrap().reason.contains("1024 messages have come ahead of number 1")
+    );
 }

@@ -5,9 +5,9 @@ mod copy;
 mod dice;
 mod model;
 mod network;
-mod straggler;
 mod observer;
 mod schemas;
+mod straggler;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
@@ -15,8 +15,8 @@ use std::time::Duration;
 
 use actions::{Actor, Doom, FATES};
 use dice::Dice;
-use observer::Observer;
 use network::Faults;
+use observer::Observer;
 use serde_json::Value as Json;
 use straggler::Straggler;
 use tickhost_room::{RoomConfig, SwapError, SwapOutcome};
@@ -117,7 +117,9 @@ fn on_a_bad_network_no_mirror_is_ever_wrong_and_all_converge() {
     let spaces = [Space::Plane, Space::NoInterest].into_iter().cycle();
     let runs = (0..4 * SEEDS).zip(spaces).flat_map(|(seed, space)| run_on_a_bad_network(space, seed, None));
     let coverage: Coverage = runs.collect();
-    for wanted in ["datagram checksum", "held datagram", "migration", "resume", "stale entity", "states in a frame"] {
+    for wanted in
+        ["datagram checksum", "held datagram", "migration", "resume", "stale entity", "states in a frame"]
+    {
         assert!(coverage.contains(wanted), "{wanted}");
     }
 }
@@ -223,7 +225,8 @@ impl Simulation {
         if narrow {
             config.limits.spawn_bytes_per_frame = 100;
         }
-        let (actor, schemas) = (Arc::new(Mutex::new(Actor::new(space, seed, bug))), schemas::both(space, seed));
+        let (actor, schemas) =
+            (Arc::new(Mutex::new(Actor::new(space, seed, bug))), schemas::both(space, seed));
         Self {
             rig: Rig::of(build(&actor, &schemas[0], None), config),
             schemas,

@@ -80,7 +80,12 @@ impl rewind::Host for Host {
         Ok(self.world.position_as_seen(SessionId(session), EntityId(id))?.into())
     }
 
-    fn overlaps(&mut self, session: u64, outline: collision::Outline, filter: collision::Filter) -> Answer<Vec<Hit>> {
+    fn overlaps(
+        &mut self,
+        session: u64,
+        outline: collision::Outline,
+        filter: collision::Filter,
+    ) -> Answer<Vec<Hit>> {
         Ok(hits(self.world.overlaps_as_seen(SessionId(session), &outline.try_into()?, filter.into())?))
     }
 
@@ -92,7 +97,13 @@ impl rewind::Host for Host {
         filter: collision::Filter,
         all: bool,
     ) -> Answer<Vec<Hit>> {
-        Ok(hits(self.world.cast_as_seen(SessionId(session), &outline.try_into()?, to.into(), filter.into(), all)?))
+        Ok(hits(self.world.cast_as_seen(
+            SessionId(session),
+            &outline.try_into()?,
+            to.into(),
+            filter.into(),
+            all,
+        )?))
     }
 }
 

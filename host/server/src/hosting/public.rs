@@ -72,7 +72,7 @@ async fn respond(host: &Host, request: Request) -> Response {
         directory: game.directory.clone(),
         reception: host.reception.clone(),
         allowed_origins: origins,
-        ws_path: "/ws".into(),
+        paths: ["/ws".into(), "/wt".into()],
     };
     match site.respond(path, request) {
         Ok(response) => response,

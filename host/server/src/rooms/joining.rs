@@ -23,7 +23,7 @@ impl Directory {
         let hello = visitor.hello(self.account.configs().server.hello_timeout).await;
         let request = request.map_err(|reason| Close::new(CloseCode::MALFORMED, reason));
         match hello.and_then(|hello| self.account.serve(Chore::Join, || self.seat(&request?, &hello))?) {
-            Ok((door, seat)) => visitor.enter(&door, Some(Box::new(seat))).await,
+            Ok((door, seat)) => visitor.enter(&door, seat.map(|seat| Box::new(seat) as _)).await,
             Err(close) => visitor.refuse(&close).await,
         }
     }
@@ -45,7 +45,10 @@ impl Directory {
     }
 
     /// It never waits: the visitor of a room that is still loading waits at its door.
-    fn seat(self: &Arc<Self>, request: &RoomRequest, hello: &Hello) -> Result<(Door, Seat), Close> {
+    fn seat(self: &Arc<Self>, request: &RoomRequest, hello: &Hello) -> Result<(Door, Option<Seat>), Close> {
+        if hello.resume.is_some() {
+            return Ok((self.way_back(request.name.as_deref().unwrap_or(MAIN_ROOM))?, None));
+        }
         let keys = self.state().keys.clone().filter(|_| !hello.token.is_empty());
         let user = keys.map(|keys| keys.verify(&hello.token)).transpose().map_err(denied)?;
 
@@ -73,7 +76,19 @@ impl Directory {
         };
         let (live, _) = self.load(&mut state, &name, None)?;
         let only_one = schema.players.second_login != SecondLogin::Allow;
-        Ok((live.door.clone(), Seat::take(&live.seating, user, only_one, &self.logins, session)))
+        Ok((live.door.clone(), Some(Seat::take(&live.seating, user, only_one, &self.logins, session))))
+    }
+
+    /// A session that is away still has its seat, and its room checks its key.
+    fn way_back(self: &Arc<Self>, room: &str) -> Result<Door, Close> {
+        let mut state = self.state();
+        if let Some(close) = &state.closed {
+            return Err(Close::new(CloseCode::RESTARTING, &close.reason));
+        }
+        if !state.rooms.contains_key(room) {
+            return Err(Close::new(CloseCode::GONE, "the session's room is gone"));
+        }
+        Ok(self.load(&mut state, room, None)?.0.door.clone())
     }
 
     /// Checks that this user, or someone anonymous, may play. Gives the room whose seat a second login frees.
@@ -93,8 +108,8 @@ impl Directory {
             };
         };
         match (lock(&self.logins).get(&user.id), schema.players.second_login) {
-            (Some(_), SecondLogin::Refuse) => Err(denied("you are already playing")),
-            (Some(claim), SecondLogin::Replace) => Ok(Some(claim.seating.clone())),
+            (Some(claim), SecondLogin::Refuse) if !claim.is_away() => Err(denied("you are already playing")),
+            (Some(claim), SecondLogin::Replace | SecondLogin::Refuse) => Ok(Some(claim.seating.clone())),
             _ => Ok(None),
         }
     }

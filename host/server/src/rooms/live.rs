@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, TryLockError};
 use std::time::Duration;
 
-use tickhost_net::{Door, WebSocketTransport};
+use tickhost_net::{Door, NetTransport};
 use tickhost_room::{Listing, SwapOutcome};
 use tickhost_sandbox::thread_time;
 use tickhost_wire::{Close, CloseCode};
@@ -74,7 +74,7 @@ impl Live {
         directory: &Arc<Directory>,
         name: &str,
         seats: usize,
-    ) -> Result<(Arc<Self>, WebSocketTransport), Close> {
+    ) -> Result<(Arc<Self>, NetTransport), Close> {
         let (account, configs) = (&directory.account, directory.account.configs());
         account.check_standing()?;
         let count =
@@ -82,7 +82,7 @@ impl Live {
         let full = |error: io::Error| {
             Close::new(CloseCode::FULL, format!("the server can't open another room: {error}"))
         };
-        let (transport, door) = WebSocketTransport::new(&configs.net).map_err(full)?;
+        let (transport, door) = NetTransport::new(&configs.net).map_err(full)?;
         let (name, directory, count) = (name.into(), directory.clone(), Mutex::new(Some(count)));
         Ok((
             Arc::new(Self {

@@ -6,14 +6,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 
-use tickhost_net::{Transport, WebSocketTransport};
+use tickhost_net::{NetTransport, Transport};
 use tickhost_room::{Listing, Room, RoomConfig, StartError};
+use tickhost_schema::SecondLogin;
 use tickhost_schema::migration::{Change, Plan};
 use tickhost_wire::{Close, CloseCode};
 
 use super::directory::{Record, State};
 use super::live::{Ending, Live};
-use super::{Build, Directory, MAIN_ROOM, RoomSpec};
+use super::{Build, Directory, MAIN_ROOM, RoomSpec, Seat};
 use crate::clock::now;
 use crate::{Clock, RealClock, RestoreError, Saves, Server, StoreError};
 
@@ -105,7 +106,7 @@ impl Directory {
     fn finish_loading(
         self: Arc<Self>,
         live: Arc<Live>,
-        mut transport: WebSocketTransport,
+        mut transport: NetTransport,
         save: Option<u64>,
     ) -> Result<(), OpenError> {
         let started = catch_unwind(AssertUnwindSafe(|| self.start_server(&live, save)));
@@ -173,6 +174,11 @@ impl Directory {
 
         let mut server =
             Server::of(self.account.clone(), logger, room, self.account.configs().server.clone());
+        let only_one = build.schema.players.second_login != SecondLogin::Allow;
+        server.reseat(|hello| {
+            let user = hello.and_then(|hello| hello.user.clone());
+            Seat::restore(&live.seating, user, only_one, &self.logins, self.account.sessions.hold(1))
+        });
         let file = self.options.record.as_ref().map(|open| open(&live.name)).transpose();
         if let Some(file) = file.map_err(|error| OpenError::Other(error.to_string()))?.flatten() {
             server = server.with_recording(file).map_err(|error| OpenError::Other(error.to_string()))?;

@@ -22,6 +22,7 @@ pub(super) type Logins = Arc<Mutex<HashMap<String, Arc<Claim>>>>;
 pub(super) struct Claim {
     pub seating: Arc<Seating>,
     released: AtomicBool,
+    away: AtomicBool,
 }
 
 /// It travels with the connection, and is free again when that is dropped.
@@ -44,6 +45,10 @@ impl Seating {
 }
 
 impl Claim {
+    pub fn is_away(&self) -> bool {
+        self.away.load(SeqCst)
+    }
+
     fn release(&self) {
         if !self.released.swap(true, SeqCst) {
             self.seating.taken.fetch_sub(1, SeqCst);
@@ -61,13 +66,36 @@ impl Seat {
         session: Held,
     ) -> Self {
         seating.taken.fetch_add(1, SeqCst);
-        let claim = Arc::new(Claim { seating: seating.clone(), released: false.into() });
+        let claim = Arc::new(Claim { seating: seating.clone(), released: false.into(), away: false.into() });
         let user_id = user.as_ref().filter(|_| only_one).map(|user| user.id.clone());
         if let Some(earlier) = user_id.and_then(|id| lock(logins).insert(id, claim.clone())) {
             earlier.release();
             earlier.seating.evictions.fetch_add(1, SeqCst);
         }
         Self { claim, user, logins: logins.clone(), _session: session }
+    }
+
+    /// For a session from a save, which gives way to any other seat that its user has by now.
+    pub(super) fn restore(
+        seating: &Arc<Seating>,
+        user: Option<User>,
+        only_one: bool,
+        logins: &Logins,
+        session: Held,
+    ) -> Self {
+        let user_id = user.as_ref().filter(|_| only_one).map(|user| user.id.clone());
+        let seat = Self::take(seating, user, false, logins, session);
+        let is_own =
+            |id| Arc::ptr_eq(lock(logins).entry(id).or_insert_with(|| seat.claim.clone()), &seat.claim);
+        if !user_id.is_none_or(is_own) {
+            seat.claim.release();
+        }
+        seat.set_away(true);
+        seat
+    }
+
+    pub fn set_away(&self, away: bool) {
+        self.claim.away.store(away, SeqCst);
     }
 
     pub fn seating(&self) -> Arc<Seating> {

@@ -19,13 +19,14 @@ use crate::account::Chore;
 /// How long every thread may be stuck before the health check fails.
 const MAX_STALL: Duration = Duration::from_secs(5);
 
-/// A game on the web: its WebSocket endpoints, its list of rooms, the JavaScript client and its files.
+/// A game on the web: its endpoints, its list of rooms, the JavaScript client and its files.
 #[derive(Clone)]
 pub struct Site {
     pub(crate) directory: Arc<Directory>,
     pub(crate) reception: Reception,
     pub(crate) allowed_origins: Arc<[String]>,
-    pub(crate) ws_path: Arc<str>,
+    /// For WebSocket and for WebTransport.
+    pub(crate) paths: [Arc<str>; 2],
 }
 
 impl Site {
@@ -33,9 +34,9 @@ impl Site {
     pub fn router(directory: Arc<Directory>, config: &NetConfig) -> Router {
         let (health, folder) =
             (directory.scheduler.clone(), config.static_dir.as_deref().map(Arc::<Path>::from));
-        let (allowed_origins, ws_path) =
-            (config.allowed_origins.as_slice().into(), config.ws_path.as_str().into());
-        let site = Self { directory, reception: Reception::new(config), allowed_origins, ws_path };
+        let paths = [&config.ws_path, &config.wt_path].map(|path| path.as_str().into());
+        let allowed_origins = config.allowed_origins.as_slice().into();
+        let site = Self { directory, reception: Reception::new(config), allowed_origins, paths };
         let respond = async move |request: Request| {
             let path = request.uri().path().to_owned();
             match site.respond(&path, request) {
@@ -50,9 +51,13 @@ impl Site {
 
     /// `path` starts at the game's URL, with a slash. The request comes back if it is for a file.
     pub(crate) fn respond(&self, path: &str, request: Request) -> Result<Response, Box<Request>> {
-        if let Some(rest) =
-            path.strip_prefix(&*self.ws_path).filter(|rest| rest.is_empty() || rest.starts_with('/'))
-        {
+        if let Some(offer) = (path == &*self.paths[1]).then(|| Reception::offer(&request)).flatten() {
+            return Ok(offer);
+        }
+        let under = |own: &Arc<str>| {
+            path.strip_prefix(&**own).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        if let Some(rest) = self.paths.iter().find_map(under) {
             let (wanted, directory) =
                 (RoomRequest::parse(rest.strip_prefix('/'), request.uri().query()), self.directory.clone());
             return Ok(self

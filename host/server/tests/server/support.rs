@@ -149,7 +149,7 @@ impl Peer {
     }
 
     pub fn send_raw(&self, messages: usize, bytes: usize) {
-        (0..messages).for_each(|_| self.send(ClientMessage::Raw(vec![0; bytes]).encode()));
+        (0..messages).for_each(|_| self.send(ClientMessage::Raw(0, vec![0; bytes]).encode()));
     }
 
     pub fn hang_up(&self) {

@@ -16,7 +16,7 @@ pub struct Entity {
     id: EntityId,
     kind: KindId,
     owner: SessionId,
-    /// The tick of its last full state or state record.
+    /// The tick of its last news.
     pub(super) as_of: u64,
     /// None for a field that this client may not see.
     cells: Vec<Option<Cell>>,
@@ -42,6 +42,11 @@ impl Entity {
     /// [`SessionId::NONE`] if it has no owner.
     pub fn owner(&self) -> SessionId {
         self.owner
+    }
+
+    /// That of its last news. Over datagrams it may be behind the mirror's.
+    pub fn tick(&self) -> u64 {
+        self.as_of
     }
 
     /// A field by name. None if there is no such field, or only the owner sees it.

@@ -202,6 +202,7 @@ impl Mirror {
                 | section::JUMPS => {
                     for slot in frame::read_slots(tag, reader)? {
                         let entity = self.slots.get_mut(&slot).ok_or_else(|| vacant(slot))?;
+                        entity.as_of = tick;
                         let (fields, teleported) = changes.entry(entity.id()).or_default();
                         match tag {
                             section::JUMPS => *teleported = true,

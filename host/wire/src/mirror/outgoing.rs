@@ -123,7 +123,8 @@ impl Mirror {
         let (mut all, restored) =
             (std::mem::take(&mut self.outgoing.kept), resumed.is_some_and(|it| it.restored));
         let (generation, command, target) = (self.generation, CommandId(u32::MAX), EntityId::NONE);
-        let unfit = |sequence| Command { sequence, generation, command, target, seen: 0, payload: Vec::new() };
+        let unfit =
+            |sequence| Command { sequence, generation, command, target, seen: 0, payload: Vec::new() };
         // What was sent since the hello may have pushed out messages that it offered.
         let oldest = all.front().map_or(self.outgoing.sequence + 1, |kept| kept.sequence);
         for sequence in (handled.floor().saturating_add(1)..oldest).rev().take(MAX_KEPT) {

@@ -73,7 +73,8 @@ impl Client {
             Update::Synced => "synced".into(),
             Update::Status(status) => format!("paused: {}", status.paused),
             Update::Resumed(it) => {
-                let flags = [(it.restored, ", restored"), (it.went_back, ", went back"), (it.missed, ", missed")];
+                let flags =
+                    [(it.restored, ", restored"), (it.went_back, ", went back"), (it.missed, ", missed")];
                 flags.iter().filter(|flag| flag.0).fold("resumed".to_owned(), |text, flag| text + flag.1)
             }
             other => format!("{other:?}"),

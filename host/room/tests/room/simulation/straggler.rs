@@ -42,11 +42,20 @@ impl Straggler {
             let (look, past) = (self.look(schema, &model.things[id]), self.past.entry(*id).or_default());
             past.extend((past.back() != Some(&look)).then_some(look));
         }
-        let mine = model.notes.iter().filter(|note| matches!(&note.to, To::Sessions(to) if to.contains(&self.session)));
+        let mine = model
+            .notes
+            .iter()
+            .filter(|note| matches!(&note.to, To::Sessions(to) if to.contains(&self.session)));
         self.mail.extend(mine.map(|note| note.text.clone()));
     }
 
-    pub fn exchange(&mut self, rig: &mut Rig, faults: Option<Faults>, dice: &mut Dice, coverage: &mut Coverage) {
+    pub fn exchange(
+        &mut self,
+        rig: &mut Rig,
+        faults: Option<Faults>,
+        dice: &mut Dice,
+        coverage: &mut Coverage,
+    ) {
         let (tick, client) = (rig.world().tick(), &mut rig[self.session]);
         for (lane, message) in client.in_flight.replace(Vec::new()).unwrap() {
             assert!(lane != Lane::Unreliable || message.len() <= tickhost_wire::MAX_DATAGRAM_BYTES);
@@ -68,7 +77,8 @@ impl Straggler {
                 self.up.send(tick, Lane::Unreliable, receipt.ack(), faults, dice);
             }
         }
-        client.backlogged = faults.is_some() && client.backlogged ^ dice.one_in(if client.backlogged { 3 } else { 20 });
+        client.backlogged =
+            faults.is_some() && client.backlogged ^ dice.one_in(if client.backlogged { 3 } else { 20 });
         let can_resume = client.mirror.is_some() && client.closed.is_none();
         self.up.receive(tick).into_iter().for_each(|(_, ack)| rig.hear(self.session, &ack));
 
@@ -77,7 +87,8 @@ impl Straggler {
             rig[self.session].datagrams = !dice.one_in(4);
             rig.resume(self.session);
         } else if can_resume && faults.is_some() && dice.one_in(40) {
-            (self.down, self.up, self.is_welcomed, self.is_away) = (Pipe::default(), Pipe::default(), false, true);
+            (self.down, self.up, self.is_welcomed, self.is_away) =
+                (Pipe::default(), Pipe::default(), false, true);
             rig.lose(self.session);
         }
     }
@@ -101,7 +112,10 @@ impl Straggler {
                 }
                 Update::Event { entity: EntityId::NONE, payload: Value::Struct(parts), .. } => {
                     let place = self.mail.iter().position(|text| Some(text.as_str()) == parts[0].as_str());
-                    assert!(place == Some(0) || self.has_missed && place.is_some(), "an event is out of order");
+                    assert!(
+                        place == Some(0) || self.has_missed && place.is_some(),
+                        "an event is out of order"
+                    );
                     self.mail.drain(..=place.unwrap());
                 }
                 _ => {}
@@ -110,12 +124,20 @@ impl Straggler {
         for entity in mirror.entities() {
             let (past, held) = (self.past.get_mut(&entity.id()).unwrap(), look_of(entity));
             let place = past.iter().position(|look| *look == held);
-            past.drain(..place.unwrap_or_else(|| panic!("the mirror is wrong: it was never {entity:?} lately")));
+            past.drain(
+                ..place.unwrap_or_else(|| panic!("the mirror is wrong: it was never {entity:?} lately")),
+            );
             coverage.extend((past.len() > 3).then_some("stale entity"));
         }
     }
 
-    pub fn check_converged(&self, schema: &Schema, model: &Model, view: &BTreeSet<EntityId>, client: &Client) {
+    pub fn check_converged(
+        &self,
+        schema: &Schema,
+        model: &Model,
+        view: &BTreeSet<EntityId>,
+        client: &Client,
+    ) {
         let Some(mirror) = &client.mirror else { return assert!(view.is_empty()) };
         let held: Vec<_> = mirror.entities().map(|entity| (entity.id(), look_of(entity))).collect();
         let expected: Vec<_> = view.iter().map(|id| (*id, self.look(schema, &model.things[id]))).collect();
@@ -127,9 +149,11 @@ impl Straggler {
     }
 
     fn look(&self, schema: &Schema, thing: &Thing) -> Look {
-        let fields = schema.kinds[thing.kind.0 as usize].fields.iter().zip(&thing.fields).filter(|(field, _)| {
-            field.sync == SyncMode::Tick && (field.audience == Audience::Everyone || thing.owner == self.session)
-        });
+        let fields =
+            schema.kinds[thing.kind.0 as usize].fields.iter().zip(&thing.fields).filter(|(field, _)| {
+                field.sync == SyncMode::Tick
+                    && (field.audience == Audience::Everyone || thing.owner == self.session)
+            });
         (thing.owner, fields.map(|(field, value)| (field.name.clone(), on_the_wire(field, value))).collect())
     }
 }
