@@ -43,7 +43,7 @@ async fn both_transports_share_a_room_and_carry_every_lane() {
         until(&mut client, |it| it.mirror().checksums() > 5 && it.round_trip().is_some()).await;
         assert!(client.server_time().unwrap() > 0.0);
         client.close().await;
-        until(&mut watcher, |it| it.mirror().entities().len() == 2).await;
+        until(&mut watcher, |it| tally(it)["sum"] == sum && it.mirror().entities().len() == 2).await;
     }
     assert_eq!(tally(&watcher)["endings"], json!([1, 1]));
 }

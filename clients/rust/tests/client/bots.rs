@@ -74,7 +74,8 @@ async fn bots_send_changing_commands_that_fit_the_schema() {
             |options: &mut BotOptions| (options.send, options.verify) = (Some("Steer".into()), verify);
         let script = async |peer: &mut Peer| {
             let (first, second) = (peer.command().await, peer.command().await);
-            assert_eq!((first.sequence, second.sequence, first.generation), (1, 2, GENERATION));
+            assert_eq!([first.sequence, second.sequence], if verify { [1, 2] } else { [0, 0] });
+            assert_eq!(first.generation, GENERATION);
             assert!(first.payload.len() == 8 && first.payload != second.payload);
             peer.frame(2, &[(section::MESSAGES, &[1, message::ERROR, 3, 1, 100, 0])]).await;
         };

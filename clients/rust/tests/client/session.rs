@@ -29,7 +29,8 @@ async fn connecting_sends_the_hello_and_waits_for_the_whole_view() {
     let hello = Hello::new("player").with_token("t").with_parameter("team", "red");
     let server = async {
         let (mut peer, heard) = Peer::accept(&listener).await;
-        assert_eq!(heard, hello);
+        assert!(heard.key.is_some());
+        assert_eq!(Hello { key: None, ..heard }, hello);
         peer.welcome().await;
         peer.frame(1, &[SPAWN]).await;
         peer.frame(2, &[CHANGE, SYNCED]).await;
@@ -76,7 +77,7 @@ async fn commands_and_raw_bytes_reach_the_server_and_wrong_ones_do_not() {
     let command = peer.command().await;
     assert_eq!((command.sequence, command.generation, command.target), (sequence, GENERATION, PLAYER));
     assert_eq!(command.payload, [1f32.to_le_bytes(), [0; 4]].concat());
-    assert_eq!(peer.receive().await, ClientMessage::Raw(3, b"raw".to_vec()));
+    assert_eq!(peer.receive().await, ClientMessage::Raw(sequence + 1, b"raw".to_vec()));
 }
 
 #[tokio::test]
@@ -146,9 +147,10 @@ async fn a_wrong_checksum_ends_the_session() {
 async fn a_waiting_client_answers_pings() {
     let (mut client, mut peer) = pair().await;
     peer.0.send(Message::Ping("there?".into())).await.unwrap();
+    let mut pongs = peer.0.filter(|message| std::future::ready(!message.as_ref().unwrap().is_binary()));
     tokio::select! {
         outcome = client.next() => panic!("{outcome:?}"),
-        answer = peer.0.next() => assert_eq!(answer.unwrap().unwrap(), Message::Pong("there?".into())),
+        answer = pongs.next() => assert_eq!(answer.unwrap().unwrap(), Message::Pong("there?".into())),
     }
 }
 
@@ -156,10 +158,14 @@ async fn a_waiting_client_answers_pings() {
 async fn a_wrong_path_names_the_address_and_the_answer() {
     let ((listener, url), hello) = (listen().await, Hello::new("player"));
     let server = async {
-        let mut stream = BufReader::new(listener.accept().await.unwrap().0);
-        stream.read_line(&mut String::new()).await.unwrap();
-        stream.write_all(b"HTTP/1.1 404 Not Found\r\n\r\n").await.unwrap();
-        stream
+        let mut streams = Vec::new();
+        for _each_transport in 0..2 {
+            let mut stream = BufReader::new(listener.accept().await.unwrap().0);
+            stream.read_line(&mut String::new()).await.unwrap();
+            stream.write_all(b"HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\n\r\n").await.unwrap();
+            streams.push(stream);
+        }
+        streams
     };
     let error = tokio::join!(Client::connect(&url, &hello), server).0.unwrap_err().to_string();
     assert!(error.contains(&url) && error.contains("404"), "{error}");

@@ -117,7 +117,7 @@ async fn bots_send_under_the_new_schema_and_outlast_one_without_their_command() 
             peer.welcome_to(NEXT, GENERATION + 2, 3, 0.01).await;
             peer.frame(3, &[REPLACE, SYNCED]).await;
             let new = first_command_of(peer, GENERATION + 2).await;
-            assert!(new.sequence > old.sequence);
+            assert_eq!(new.sequence > old.sequence, verify);
             assert_eq!((new.command.0, new.payload.len()), (1, 4));
         };
         assert_eq!(run(1, adjust, script).await.unwrap().mismatches, 0);

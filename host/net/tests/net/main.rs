@@ -6,3 +6,4 @@ mod http;
 mod limits;
 mod messages;
 mod support;
+mod webtransport;

@@ -25,7 +25,7 @@ pub struct Server {
     pub opened: Vec<ConnectionId>,
     pub messages: Vec<(ConnectionId, Vec<u8>)>,
     pub closed: Vec<(ConnectionId, Close)>,
-    _runtime: Runtime,
+    pub runtime: Runtime,
 }
 
 impl Server {
@@ -47,7 +47,7 @@ impl Server {
         let address = listener.local_addr().unwrap();
         runtime.spawn(serve(listener, acceptor));
         let (opened, messages, closed) = Default::default();
-        Self { transport, address, now: Duration::ZERO, opened, messages, closed, _runtime: runtime }
+        Self { transport, address, now: Duration::ZERO, opened, messages, closed, runtime }
     }
 
     /// Records what happened, and holds the transport to the order that it promises.
