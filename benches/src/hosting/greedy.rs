@@ -13,7 +13,7 @@ use crate::load::workloads::ROOM;
 use crate::project::{self, Project};
 use crate::report::{self, figure, print_table, verdict};
 
-/// Of a budget of 12.5 ms. CPU time for the same work rises a little when every core is busy.
+/// Of a budget of 12.5 ms.
 const STEADY_MS: f64 = 10.0;
 /// Two such rooms take 400 of a tenant's 500 ms a second.
 const STEADY_ROOMS: usize = 2;
@@ -100,11 +100,20 @@ fn start(admin: &Admin, tenant: usize, room: &str, deed: &str) -> Result<Json> {
     )
 }
 
-/// How many steps of the fixture's `work` take [`STEADY_MS`] here.
+/// How many steps of the fixture's `work` take [`STEADY_MS`] here while every core is busy, since two may share one core's hardware.
 fn work_for(tickhost: &Path, hostile: &Path) -> Result<u64> {
     const STEPS: u64 = 10_000_000;
-    let mut sim = Command::new(tickhost);
-    sim.arg("sim").arg(hostile).args(["--ticks=100", "--json", &format!("--set=tick=work {STEPS}")]);
-    let report: Json = serde_json::from_str(&project::output(&mut sim)?)?;
-    Ok((STEPS as f64 * STEADY_MS / report["tick_ms"].as_f64().context("`sim` printed no time")?) as u64)
+    let time = || {
+        let mut sim = Command::new(tickhost);
+        sim.arg("sim").arg(hostile).args(["--ticks=300", "--json", &format!("--set=tick=work {STEPS}")]);
+        let report: Json = serde_json::from_str(&project::output(&mut sim)?)?;
+        report["tick_ms"].as_f64().context("`sim` printed no time")
+    };
+    let cores = std::thread::available_parallelism()?.get();
+    let slowest = std::thread::scope(|scope| {
+        let runs: Vec<_> = (0..cores).map(|_| scope.spawn(time)).collect();
+        runs.into_iter()
+            .try_fold(0.0, |slowest, run| run.join().expect("it doesn't panic").map(|ms| ms.max(slowest)))
+    })?;
+    Ok((STEPS as f64 * STEADY_MS / slowest) as u64)
 }

@@ -32,7 +32,8 @@ pub fn run(options: &Options) -> Result<()> {
     let runner = Runner { tickhost, game, node: "node".into(), window: Duration::from_secs(options.seconds) };
     let (rooms, mut runs, mut starts) = (usize::from(options.rooms), Vec::new(), [Vec::new(), Vec::new()]);
     let workload = Workload { clients: 2 * rooms, ..ROOM };
-    ours(&runner, &workload, true, &mut starts)?;
+    // Mirrors cost the bots far more than frames cost the server.
+    ours(&runner, &Workload { clients: workload.clients.min(100), ..ROOM }, true, &mut starts)?;
     for _ in 0..options.runs {
         let ours = ours(&runner, &workload, false, &mut starts)?;
         runs.push((runner.floor(&workload, ours.frame_bytes())?, ours));

@@ -158,7 +158,9 @@ proptest! {
             json!({"map": [{"enum": ["c", "b", "a"]}, {"option": "f32"}]}),
         ]
         .map(|ty| serde_json::from_value::<Type>(ty).unwrap());
-        if let Ok(converted) = Conversion::lossless(&from, &to).unwrap().apply(&bytes, None, 1000) {
+        // Looking for a repeated key is left to whoever takes the result.
+        let is_valid = from.copy(&mut Reader::new(&bytes), Floats::Finite, &mut Vec::new()).is_ok();
+        if let (Ok(converted), true) = (Conversion::lossless(&from, &to).unwrap().apply(&bytes, None, 1000), is_valid) {
             let mut reader = Reader::new(&converted);
             prop_assert!(to.copy(&mut reader, Floats::Finite, &mut Vec::new()).and(reader.finish()).is_ok());
         }
