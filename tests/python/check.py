@@ -8,8 +8,8 @@ import sys
 def main(tickhost: str, game: str) -> None:
     command = [tickhost, "sim", game, "--ticks", "40", "--dump", "--json"]
     report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    entities = report["world"]["entities"]
-    assert entities == [{"id": 1, "kind": "Mover", "owner": 0, "fields": {"at": [21.0, 2.0]}}], entities
+    entities, fields = report["world"]["entities"], {"at": [21.0, 2.0]}
+    assert entities == [{"id": 1, "kind": "Mover", "owner": 0, "group": 0, "fields": fields}], entities
     print("ok: a Python game created and moved an entity")
 
 
