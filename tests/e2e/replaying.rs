@@ -63,7 +63,14 @@ fn fight_and_replay(game: &str, renamed: [&str; 2], steer: impl Fn(f32) -> Value
 
 #[test]
 fn the_arena_repeats_at_every_tick_through_traps_and_swaps() {
-    let steer = |turn: f32| Value::Struct(vec![[turn.cos(), turn.sin()].into(), turn.into(), true.into()]);
+    let steer = |turn: f32| {
+        Value::Struct(vec![
+            [turn.cos(), turn.sin()].into(),
+            turn.into(),
+            true.into(),
+            (turn % 2.0 < 1.0).into(),
+        ])
+    };
     fight_and_replay("arena", ["Stopped", "Stooped"], steer);
 }
 

@@ -23,7 +23,9 @@ async fn main() -> anyhow::Result<()> {
     let endpoint = Endpoint::server(net::quic_config(&certificate, &config)?, listener.local_addr()?)?;
     println!("listening on http://{}", listener.local_addr()?);
     tokio::spawn(net::serve(listener, router.clone(), &config, std::future::pending()));
-    while let Some(incoming) = tokio::select! { it = endpoint.accept() => it, _ = tokio::signal::ctrl_c() => None } {
+    while let Some(incoming) =
+        tokio::select! { it = endpoint.accept() => it, _ = tokio::signal::ctrl_c() => None }
+    {
         let (router, config) = (router.clone(), config.clone());
         tokio::spawn(async move {
             if let Ok(connection) = incoming.await {

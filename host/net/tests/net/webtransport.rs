@@ -34,10 +34,13 @@ impl Quic {
     }
 
     fn connect(&self, path: &str, origin: &str) -> Result<Client, ClientError> {
-        let request = ConnectRequest::new(format!("https://127.0.0.1:{}{path}", self.port).parse::<url::Url>().unwrap());
+        let request = ConnectRequest::new(
+            format!("https://127.0.0.1:{}{path}", self.port).parse::<url::Url>().unwrap(),
+        );
         let request = request.with_header(header::ORIGIN, HeaderValue::from_str(origin).unwrap());
         self.server.runtime.block_on(async {
-            let session = ClientBuilder::new().dangerous().with_no_certificate_verification()?.connect(request).await?;
+            let session =
+                ClientBuilder::new().dangerous().with_no_certificate_verification()?.connect(request).await?;
             let (send, receive) = session.open_bi().await.unwrap();
             Ok((session, send, receive))
         })
@@ -66,21 +69,29 @@ impl Quic {
 fn origins_and_the_limit_on_connections_hold_for_both_transports_together() {
     let allowed_origins = vec!["https://friend.test".into()];
     let mut quic = Quic::start(NetConfig { max_connections: 2, allowed_origins, ..NetConfig::default() });
-    assert!(quic.connect("/wt", "https://stranger.test").is_err() && quic.connect("/healthz", &quic.own_origin()).is_err());
+    assert!(
+        quic.connect("/wt", "https://stranger.test").is_err()
+            && quic.connect("/healthz", &quic.own_origin()).is_err()
+    );
     let (_socket, id) = quic.server.join();
     let _friend = quic.connect("/wt", "https://friend.test").unwrap();
     quic.server.tick_until(|server| server.opened.len() == 2);
     assert_eq!([id, quic.server.opened[1]].map(|id| quic.server.transport.has_lanes(id)), [false, true]);
 
     let mut third = quic.connect("/wt", &quic.own_origin()).unwrap();
-    assert_eq!(quic.read(&mut third.2), Close::new(CloseCode::FULL, "the server is full (max_connections is 2)").encode());
+    assert_eq!(
+        quic.read(&mut third.2),
+        Close::new(CloseCode::FULL, "the server is full (max_connections is 2)").encode()
+    );
 }
 
 #[test]
 fn a_message_that_is_too_large_for_its_lane_closes_only_its_sender() {
     let mut quic = Quic::start(NetConfig { max_message_bytes: 2000, ..NetConfig::default() });
     let (mut good, good_id) = quic.join();
-    for (lane, words) in [(Lane::Ordered, "is 2000"), (Lane::Unordered, "is 2000"), (Lane::Unreliable, "1100 bytes")] {
+    for (lane, words) in
+        [(Lane::Ordered, "is 2000"), (Lane::Unordered, "is 2000"), (Lane::Unreliable, "1100 bytes")]
+    {
         let ((session, mut send, mut receive), id) = quic.join();
         quic.server.runtime.block_on(async {
             match lane {
