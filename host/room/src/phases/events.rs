@@ -205,6 +205,7 @@ pub(crate) fn without_game(world: &mut World, event: &Event, why: &str) {
         Event::Resume(session, resume) if world.sessions.contains_key(session) => {
             _ = world.come_back(*session, resume)
         }
+        Event::Resume(session, _) if world.outbox.closed.iter().any(|(closed, _)| closed == session) => {}
         Event::Resume(session, _) => {
             world.outbox.closed.push((*session, Close::new(CloseCode::GONE, "the session has ended")))
         }
