@@ -28,9 +28,9 @@ async fn connecting_sends_the_hello_and_waits_for_the_whole_view() {
     let (listener, url) = listen().await;
     let hello = Hello::new("player").with_token("t").with_parameter("team", "red");
     let server = async {
-        let (mut peer, heard) = Peer::accept(&listener).await;
-        assert!(heard.key.is_some());
-        assert_eq!(Hello { key: None, ..heard }, hello);
+        let (mut peer, mut heard) = Peer::accept(&listener).await;
+        assert!(heard.key.take().is_some());
+        assert_eq!(heard, hello);
         peer.welcome().await;
         peer.frame(1, &[SPAWN]).await;
         peer.frame(2, &[CHANGE, SYNCED]).await;
