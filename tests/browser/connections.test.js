@@ -112,6 +112,17 @@ test("WebTransport in a browser", PATIENCE, async (t) => {
     assert.ok(checksums.matched > 0 && rtt >= 0.15);
   });
 
+  await t.test("what is sent just before leaving arrives", async () => {
+    const leaver = await openRange(browser, server.url);
+    const before = await page.evaluate(() => window.client.request("Add", 0));
+    await leaver.evaluate(() => {
+      for (const command of ["Add", "AddSoon", "Add", "AddSoon"]) window.client.send(command, 10);
+      window.client.close();
+    });
+    await page.waitForFunction(() => window.client.data.Tally.endings.length > 0);
+    assert.deepEqual(await page.evaluate(() => [window.client.data.Tally.sum, ...window.client.data.Tally.endings]), [before + 40, 1]);
+  });
+
   await t.test("a foreign page is refused", async () => {
     const other = await startGame(t, RANGE);
     await assert.rejects(openRange(browser, other.url, server.url));

@@ -5,12 +5,14 @@ use std::net::TcpListener;
 use rustix::process::Signal;
 use serde_json::json;
 use tempfile::TempDir;
+use tickhost::net::{self, NetConfig};
 use tickhost::wire::{ClientMessage, Receipt, Resume, ServerMessage, Window};
+use tickhost::{Room, RoomConfig, Server, ServerConfig};
 use tickhost_client::{Client, CloseCode, Conditions, Hello, Relay, Resumed, Transport, Update};
 
 use crate::range::{BOTH, hear, join, over, start, tally, until};
-use crate::served::{Served, end_of};
-use crate::support::{assert_has, succeeds, tickhost, wasm};
+use crate::served::{Served, end_of, refusal};
+use crate::support::{assert_has, module, succeeds, tickhost, wasm};
 
 async fn resumed(client: &mut Client) -> Resumed {
     let resumed = hear(client, |update| if let Update::Resumed(it) = update { Some(it) } else { None }).await;
@@ -153,4 +155,36 @@ async fn a_forged_or_expired_resume_and_a_false_receipt_are_refused_and_touch_no
     let oversized = ClientMessage::Datagram(vec![0; 1001]).encode();
     assert_has(&refusal(&[hello.encode(), oversized]), &["too-large", "1000 bytes"]);
     assert_eq!((good.call("Add", &1u32.into()).await.unwrap(), good.is_away()), (1u32.into(), false));
+}
+
+#[tokio::test]
+async fn sessions_that_are_away_count_against_their_address() {
+    let served = start("--limit=max_connections_per_address=2 --limit=max_grace=60min");
+    let mut good = join(&served.address, &over(Transport::WebSocket)).await.unwrap();
+    drop(join(&served.address, &over(Transport::WebSocket)).await.unwrap());
+    until(&mut good, |it| tally(it)["aways"] == 1).await;
+    while !refusal(join(&served.address, &over(Transport::WebSocket)).await)
+        .contains("sessions that are away")
+    {}
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_client_resumes_on_an_embedded_server_whether_or_not_its_room_has_a_name() {
+    for name in ["", "yard"] {
+        let (mut room, config) = (RoomConfig::default(), NetConfig::default());
+        room.name = name.into();
+        let (transport, acceptor) = net::transport(&config).unwrap();
+        let server = Server::new(Room::new(module("range").game(), room).unwrap(), ServerConfig::default());
+        let _running = server.with_transport(transport).start().unwrap();
+        let listener = net::bind("127.0.0.1:0").await.unwrap();
+        let address = listener.local_addr().unwrap().to_string();
+        tokio::spawn(net::serve(listener, net::router(&config, &acceptor), &config, std::future::pending()));
+
+        let (relay, mut options) =
+            (Relay::before(&address, Conditions::default()).await.unwrap(), over(Transport::WebSocket));
+        options.via = Some(relay.address());
+        let mut client = join(&address, &options).await.unwrap();
+        relay.cut();
+        assert!(!resumed(&mut client).await.missed);
+    }
 }

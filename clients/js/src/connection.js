@@ -60,7 +60,7 @@ export class Connection {
   #backoffMs = 0;
   #room = "";
   #hasEnded = false;
-  #leave = () => this.end(CloseCode.LEFT, "the page was hidden or closed");
+  #leave = () => this.end(CloseCode.LEFT, "the page was hidden or closed", true);
 
   /** @type {{link: Link, transport: Transport, isWelcomed: boolean} | undefined} */
   #current;
@@ -148,19 +148,22 @@ export class Connection {
    * Ends the session.
    * @param {number} code
    * @param {string} reason
+   * @param {boolean} [hurries] No later code of the page may get to run.
    */
-  end(code, reason) {
+  end(code, reason, hurries = false) {
     if (this.#hasEnded) return;
     this.#hasEnded = true;
     this.away = false;
-    this.#drop(true);
+    this.#drop(true, hurries || code !== CloseCode.LEFT);
     this.#deadline.clear();
     globalThis.removeEventListener?.("pagehide", this.#leave);
     this.#session.close(describeClose(code, reason));
   }
 
   #redial() {
-    const routes = routesTo(this.#options.url, { room: this.#room, create: "never" }, this.#options, this.#timers);
+    // The only room of an embedded server may have no name.
+    const request = this.#room ? { room: this.#room, create: /** @type {const} */ ("never") } : {};
+    const routes = routesTo(this.#options.url, request, this.#options, this.#timers);
     this.#dial(routes[0]?.transport === this.transport ? routes : routes.reverse());
   }
 
@@ -195,12 +198,15 @@ export class Connection {
     else if (this.away) this.#attempt.set(ATTEMPT_MS, giveUp);
   }
 
-  /** @param {boolean} leaves */
-  #drop(leaves) {
+  /**
+   * @param {boolean} leaves
+   * @param {boolean} [hurries]
+   */
+  #drop(leaves, hurries = true) {
     const link = this.#current?.link;
     this.#current = undefined;
     this.#attempt.clear();
     this.#heartbeat.stop();
-    link?.close(leaves);
+    link?.close(leaves, hurries);
   }
 }

@@ -18,7 +18,8 @@ import { openWebTransport } from "./webtransport.js";
  * @typedef {object} Link
  * @property {(lane: Lane, message: Bytes) => void} send
  * @property {() => void} welcomed Until this, only the ordered lane is read.
- * @property {(leaves: boolean) => void} close Unless it leaves, the server keeps the session.
+ * @property {(leaves: boolean, hurries: boolean) => void} close Unless it leaves, the server keeps the session.
+ *   Unless it hurries, what was sent gets a moment to arrive.
  */
 
 /**

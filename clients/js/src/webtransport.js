@@ -21,6 +21,10 @@ import { Alarm } from "./timers.js";
 
 /** Streams fail just before the session tells why it closed, and this is how long that may take. */
 const CLOSE_CODE_WAIT_MS = 250;
+const FAREWELL_MS = 2000;
+
+/** Several longer ones could fill the server's window, with none of them whole. */
+const MAX_UNORDERED_BYTES = 1100;
 const MAX_QUEUED_DATAGRAMS = 256;
 const MAX_INCOMING_STREAMS = 1024;
 
@@ -46,6 +50,9 @@ class WebTransportLink {
   #unwrittenDatagrams = 0;
   #incomingStreams = 0;
   #incomingBytes = 0;
+
+  /** @type {Set<Promise<void>>} */
+  #writes = new Set();
 
   /** @type {Session | undefined} */
   #session;
@@ -80,8 +87,13 @@ class WebTransportLink {
     }
     this.#unwrittenBytes += message.length;
     if (this.#unwrittenBytes > MAX_MESSAGE_BYTES) return this.#fail();
-    const written = lane === "ordered" ? this.#writeOrdered(message) : this.#writeUnordered(message);
-    written.then(() => (this.#unwrittenBytes -= message.length), (error) => this.#fail(error));
+    const isOrdered = lane === "ordered" || message.length > MAX_UNORDERED_BYTES;
+    const written = isOrdered ? this.#writeOrdered(message) : this.#writeUnordered(message);
+    this.#writes.add(written);
+    written.catch((error) => this.#fail(error)).then(() => {
+      this.#unwrittenBytes -= message.length;
+      this.#writes.delete(written);
+    });
   }
 
   welcomed() {
@@ -92,9 +104,22 @@ class WebTransportLink {
     this.#each(session.incomingUnidirectionalStreams, (stream) => this.#readWhole(stream).catch(fail)).catch(fail);
   }
 
-  /** @param {boolean} leaves */
-  close(leaves) {
+  /**
+   * @param {boolean} leaves
+   * @param {boolean} hurries
+   */
+  close(leaves, hurries) {
     this.#abandon.abort();
+    const ordered = this.#writers?.ordered;
+    if (hurries || !ordered) return this.#hangUp(leaves);
+    // Closing a session drops what hasn't arrived yet.
+    const hangUp = () => this.#hangUp(leaves);
+    this.#alarm.set(FAREWELL_MS, hangUp);
+    Promise.allSettled(this.#writes).then(() => ordered.close()).then(hangUp, hangUp);
+  }
+
+  /** @param {boolean} leaves */
+  #hangUp(leaves) {
     this.#alarm.clear();
     try {
       this.#session?.close({ closeCode: leaves ? CloseCode.LEFT : CloseCode.LOST });

@@ -12,7 +12,7 @@ use crate::reconnect::Reconnecting;
 use crate::socket::{Socket, lost, random};
 use crate::{ClientError, Options, RoomRequest, Transport};
 
-/// With no message for this long after a ping, a connection counts as broken.
+/// With no message for this long after a ping, and for two ticks, a connection counts as broken.
 const SILENCE: Duration = Duration::from_secs(5);
 /// Reliable messages that may wait for a connection, and their size.
 const MAX_WHILE_AWAY: (usize, usize) = (256, 128 << 10);
@@ -264,8 +264,11 @@ impl Client {
     /// Time in which nobody called doesn't count, since a ping may not even have left.
     fn mind_silence(&mut self) -> Result<(), ClientError> {
         self.asked_at.take_if(|_| self.clock.next_ping.elapsed() > Duration::from_secs(1));
-        if self.asked_at.is_some_and(|at| at.elapsed() > SILENCE) && self.mirror.resume().is_some() {
-            return Err(ClientError::Closed(lost(format_args!("nothing has come for {SILENCE:?}"))));
+        let limit = Duration::try_from_secs_f64(2.0 * self.mirror.seconds_per_tick())
+            .unwrap_or_default()
+            .max(SILENCE);
+        if self.asked_at.is_some_and(|at| at.elapsed() > limit) && self.mirror.resume().is_some() {
+            return Err(ClientError::Closed(lost(format_args!("nothing has come for {limit:?}"))));
         }
         Ok(())
     }
@@ -273,7 +276,10 @@ impl Client {
     fn fail(&mut self, error: ClientError) -> Result<(), ClientError> {
         match (&error, self.mirror.resume()) {
             (ClientError::Closed(close @ Close { code, .. }), Some(resume)) if code.is_passing() => {
-                let (mut hello, room) = (self.hello.clone(), RoomRequest::named(self.mirror.room()));
+                // The only room of an embedded server may have no name.
+                let room = Some(self.mirror.room()).filter(|name| !name.is_empty());
+                let (mut hello, room) =
+                    (self.hello.clone(), room.map_or_else(RoomRequest::any, RoomRequest::named));
                 (hello.resume, hello.token) = (Some(resume), String::new());
                 let attempts =
                     Reconnecting::start(self.url.clone(), room, hello, self.options.clone(), close.clone());

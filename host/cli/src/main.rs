@@ -57,7 +57,7 @@ enum Command {
     /// Compile a project, and print the path of its component
     Build(build::Args),
     /// Serve one game
-    Run(run::Args),
+    Run(Box<run::Args>),
     /// Check a game, and print its schema or the plan for a swap
     Check(check::Args),
     /// Run a game with no network, as fast as it goes
@@ -86,7 +86,7 @@ fn main() -> ExitCode {
     let log = output::start_log(cli.log, cli.log_format == "json");
     let result = match cli.command {
         Command::Build(args) => build::main(args),
-        Command::Run(args) => run::main(args),
+        Command::Run(args) => run::main(*args),
         Command::Check(args) => check::main(args),
         Command::Sim(args) => sim::main(args),
         Command::Replay(args) => replay::main(args),

@@ -20,8 +20,8 @@ struct Counts {
     by_address: HashMap<IpAddr, usize>,
 }
 
-/// One connection's place, which is free again when this is dropped.
-pub(crate) struct Pass {
+/// The place of one connection or session, which is free again when this is dropped.
+pub struct Pass {
     gate: Arc<Gate>,
     address: Option<IpAddr>,
 }
@@ -53,6 +53,12 @@ impl Gate {
         }
         counts.total += 1;
         Ok(Pass { gate: self.clone(), address })
+    }
+}
+
+impl Pass {
+    pub(crate) fn address(&self) -> Option<IpAddr> {
+        self.address
     }
 }
 

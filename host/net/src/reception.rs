@@ -30,6 +30,7 @@ struct Desk {
     close_timeout: Duration,
     header_timeout: Duration,
     gate: Arc<Gate>,
+    sessions: Arc<Gate>,
     lingering_refusals: Semaphore,
     refusals: AtomicU64,
 }
@@ -52,6 +53,7 @@ impl Reception {
             close_timeout: config.close_timeout,
             header_timeout: config.header_timeout,
             gate: Gate::new(config.max_connections, config.max_connections_per_address, 0),
+            sessions: Gate::new(usize::MAX, config.max_connections_per_address, 0),
             lingering_refusals: Semaphore::new(MAX_LINGERING_REFUSALS),
             refusals: AtomicU64::new(0),
         }))
@@ -194,6 +196,13 @@ impl Visitor {
             ClientMessage::Hello(hello) => Ok(hello),
             _ => Err(Close::new(CloseCode::MALFORMED, "the first message must be a hello")),
         }
+    }
+
+    /// Counts a new session against the visitor's address for as long as the result lives, since a session may outlast
+    /// its connection.
+    pub fn place_for_session(&self) -> Result<Pass, Close> {
+        let place = self.reception.0.sessions.enter(self.pass.address());
+        place.map_err(|reason| Close::new(CloseCode::FULL, format!("{reason}, with sessions that are away")))
     }
 
     pub async fn refuse(self, close: &Close) {

@@ -29,9 +29,14 @@ pub fn router(config: &NetConfig, acceptor: &Acceptor) -> Router {
         .route(HEALTH_PATH, get(async || "ok\n"))
         .route(&format!("{CLIENT_PATH}{{*name}}"), get(async |Path(name): Path<String>| client_file(&name)))
         .fallback(file);
-    for_browsers(pages)
-        .route(&config.ws_path, acceptor.handler())
-        .route(&config.wt_path, acceptor.webtransport_handler())
+    // A client that resumes asks for its room by name.
+    let endpoints =
+        [(&config.ws_path, acceptor.handler()), (&config.wt_path, acceptor.webtransport_handler())];
+    endpoints.into_iter().fold(for_browsers(pages), |router, (path, handler)| {
+        router
+            .route(path, handler.clone())
+            .route(&format!("{}/{{room}}", path.trim_end_matches('/')), handler)
+    })
 }
 
 /// Adds the headers that every page needs. Browsers must ask again, or a page outlives the game that it was

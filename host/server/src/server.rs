@@ -172,7 +172,9 @@ impl Server {
         let close = Close::new(CloseCode::SHUTDOWN, reason);
         self.end_sessions(&close);
         self.save_now(false);
-        self.peers.finish(&close, self.config.shutdown_grace);
+        // Whoever comes back at once mustn't hear that it is over.
+        let code = if self.saver.is_some() { CloseCode::RESTARTING } else { close.code };
+        self.peers.finish(&Close::new(code, reason), self.config.shutdown_grace);
         self.room
     }
 

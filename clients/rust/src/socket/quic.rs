@@ -11,7 +11,7 @@ use http_body_util::{BodyExt, Empty, Limited};
 use hyper::{Request, Uri, header};
 use hyper_util::rt::TokioIo;
 use quinn::crypto::rustls::QuicClientConfig;
-use tickhost_wire::{Close, CloseCode, Lane};
+use tickhost_wire::{Close, CloseCode, Lane, MAX_DATAGRAM_BYTES};
 use tokio::task::JoinSet;
 use web_transport_quinn::proto::ConnectRequest;
 use web_transport_quinn::{RecvStream, SendStream, Session, SessionError, WebTransportError};
@@ -66,10 +66,8 @@ impl Quic {
 
     pub fn queue(&mut self, lane: Lane, message: Vec<u8>) {
         match lane {
-            Lane::Ordered => {
-                self.unsent.extend((message.len() as u32).to_le_bytes().into_iter().chain(message))
-            }
-            Lane::Unordered => {
+            // Several longer ones could fill the server's window, with none of them whole.
+            Lane::Unordered if message.len() <= MAX_DATAGRAM_BYTES => {
                 let session = self.session.clone();
                 self.unordered.spawn(async move {
                     if let Ok(mut stream) = session.open_uni().await
@@ -79,6 +77,9 @@ impl Quic {
                         _ = stream.stopped().await;
                     }
                 });
+            }
+            Lane::Ordered | Lane::Unordered => {
+                self.unsent.extend((message.len() as u32).to_le_bytes().into_iter().chain(message))
             }
             Lane::Unreliable => _ = self.session.send_datagram(message.into()),
         }

@@ -32,7 +32,7 @@ impl Players {
                 )
             });
             events.push(match action {
-                Action::Connect(hello) => Event::Connect(session, hello.into()),
+                Action::Connect(hello) => Event::Connect(session, (*hello).into()),
                 Action::Disconnect => Event::Disconnect(session, Close::new(CloseCode::LEFT, "")),
                 Action::Message(bytes) => mirror.map(|_| Event::Message(session, 0, bytes))?,
                 Action::Command { name, target, payload } => {

@@ -22,7 +22,7 @@ pub struct Step {
 }
 
 pub enum Action {
-    Connect(Hello),
+    Connect(Box<Hello>),
     Command { name: String, target: EntityId, payload: Value },
     Message(Vec<u8>),
     Disconnect,
@@ -97,7 +97,7 @@ fn parse(text: &str, place: String, schema: &Schema) -> Result<Step> {
             let mut hello = Hello::new(name).with_token(token);
             hello.parameters.extend(parameters);
             ClientMessage::decode(&hello.encode()).map_err(|close| anyhow!(close.reason))?;
-            Action::Connect(hello)
+            Action::Connect(hello.into())
         }
         (None, Some(name), None, false) => {
             let ty = &schema.command(schema.command_id(&name)?)?.ty;

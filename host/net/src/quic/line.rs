@@ -42,8 +42,10 @@ impl QuicLine {
     }
 
     pub async fn first_message(&mut self, max_bytes: usize) -> Result<Vec<u8>, Close> {
-        let first = next_ordered(&self.session.session, &mut self.receive, max_bytes).await?;
-        Ok(self.first.insert(first).to_vec())
+        match next_ordered(&mut self.receive, max_bytes).await {
+            Some(first) => Ok(self.first.insert(first?).to_vec()),
+            None => Err(ending(&self.session.session.closed().await)),
+        }
     }
 
     /// Sends the reason, and returns once the client has closed the session.
@@ -59,13 +61,13 @@ pub(crate) fn framed(message: &[u8]) -> Vec<u8> {
     [&(message.len() as u32).to_le_bytes(), message].concat()
 }
 
-/// The messages of all lanes, as they come. Nothing is read that isn't asked for.
+/// The messages of all lanes, as they come, and after all of them the end of the session. Nothing is read that isn't
+/// asked for.
 pub(crate) fn messages(session: &Session, ordered: RecvStream, max_bytes: usize) -> Messages {
-    let ordered = stream::unfold((session.clone(), ordered), move |(session, mut stream)| async move {
-        Some((next_ordered(&session, &mut stream, max_bytes).await, (session, stream)))
+    let ordered = stream::unfold(ordered, move |mut stream| async move {
+        Some((next_ordered(&mut stream, max_bytes).await?, stream))
     });
     let streams = stream::unfold(session.clone(), |session| async {
-        // The other lanes report the end of the session.
         Some((session.accept_uni().await.ok()?, session))
     });
     let read = move |mut stream: RecvStream| async move {
@@ -77,30 +79,30 @@ pub(crate) fn messages(session: &Session, ordered: RecvStream, max_bytes: usize)
     };
     let unordered = streams.map(read).buffer_unordered(UNORDERED_AT_ONCE).filter_map(std::future::ready);
     let datagrams = stream::unfold(session.clone(), |session| async {
-        let message = match session.read_datagram().await {
-            Ok(message) if message.len() > MAX_DATAGRAM_BYTES => Err(Close::new(
+        let message = match session.read_datagram().await.ok()? {
+            message if message.len() > MAX_DATAGRAM_BYTES => Err(Close::new(
                 CloseCode::TOO_LARGE,
                 format!("a datagram has at most {MAX_DATAGRAM_BYTES} bytes"),
             )),
-            other => other.map_err(|error| ending(&error)),
+            message => Ok(message),
         };
         Some((message, session))
     });
-    stream::select(ordered, stream::select(unordered, datagrams)).boxed()
+    let end =
+        stream::iter([session.clone()]).then(|session| async move { Err(ending(&session.closed().await)) });
+    stream::select(ordered, stream::select(unordered, datagrams)).chain(end).boxed()
 }
 
-async fn next_ordered(session: &Session, stream: &mut RecvStream, max_bytes: usize) -> Result<Bytes, Close> {
+/// None at the end of the stream. That doesn't say why: a browser resets its streams before it closes the session.
+async fn next_ordered(stream: &mut RecvStream, max_bytes: usize) -> Option<Result<Bytes, Close>> {
     let mut length = [0; 4];
-    if stream.read_exact(&mut length).await.is_ok() {
-        let length = u32::from_le_bytes(length) as usize;
-        let mut message =
-            vec![0; Some(length).filter(|&it| it <= max_bytes).ok_or_else(|| too_large(max_bytes))?];
-        if stream.read_exact(&mut message).await.is_ok() {
-            return Ok(message.into());
-        }
+    stream.read_exact(&mut length).await.ok()?;
+    let length = u32::from_le_bytes(length) as usize;
+    if length > max_bytes {
+        return Some(Err(too_large(max_bytes)));
     }
-    // A browser resets its streams before it says why.
-    Err(ending(&session.closed().await))
+    let mut message = vec![0; length];
+    stream.read_exact(&mut message).await.ok().map(|()| Ok(message.into()))
 }
 
 fn too_large(max_bytes: usize) -> Close {

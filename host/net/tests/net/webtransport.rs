@@ -122,6 +122,21 @@ fn a_client_that_does_not_read_has_a_backlog_and_is_then_closed() {
 }
 
 #[test]
+fn what_came_before_a_close_is_read_first() {
+    let mut quic = Quic::start(NetConfig::default());
+    let ((session, mut send, _receive), id) = quic.join();
+    quic.server.runtime.block_on(async {
+        send.write_all(&[1, 0, 0, 0, 7].repeat(20)).await.unwrap();
+        send.finish().unwrap();
+        _ = send.stopped().await;
+        session.close(CloseCode::LEFT.0, b"");
+        session.closed().await;
+    });
+    assert_eq!(quic.server.wait_for_close(id).code, CloseCode::LEFT);
+    assert_eq!(quic.server.messages.len(), 20);
+}
+
+#[test]
 fn the_close_code_tells_leaving_from_giving_up() {
     let mut quic = Quic::start(NetConfig::default());
     for code in [CloseCode::LEFT, CloseCode::LOST] {

@@ -49,6 +49,8 @@ pub(super) struct Delivery {
     detached: bool,
     /// For the next welcome.
     resumed: Option<Resumed>,
+    /// The tick of the last welcome that said that messages are missing. It may not have arrived itself.
+    missed_at: Option<u64>,
     /// If the client can resume.
     pub kept: Option<Box<KeptNotes>>,
     /// The number of the last unordered batch.
@@ -160,6 +162,9 @@ impl SessionView {
 
     fn deliver(&mut self, scene: &Scene<'_>, out: &mut FrameBuffers, link: Link, post: &mut Post<'_>) {
         let (stage, resumed) = (scene.stage, self.delivery.resumed.take());
+        if resumed.is_some_and(|resumed| resumed.missed) {
+            self.delivery.missed_at = Some(stage.tick);
+        }
         if !self.delivery.welcomed {
             post.put(Lane::Ordered, |bytes| bytes.extend(self.welcome(scene, resumed).encode()));
         }
@@ -211,6 +216,8 @@ impl SessionView {
     pub(crate) fn attach(&mut self, mut resumed: Resumed, receipt: &Receipt) {
         let delivery = &mut self.delivery;
         let receipt = if resumed.restored { &Receipt::default() } else { receipt };
+        resumed.missed |= delivery.resumed.is_some_and(|unsent| unsent.missed)
+            || delivery.missed_at.is_some_and(|tick| receipt.frame_tick < tick);
         resumed.missed |=
             delivery.kept.as_mut().is_some_and(|kept| !kept.resume(receipt, &mut delivery.early));
         (delivery.detached, delivery.welcomed, delivery.synced) = (false, false, false);

@@ -87,11 +87,12 @@ impl SessionView {
         if queue.len() * 16 > budget || queue.iter().any(|&(waited, _)| waited > 1.0) {
             self.rank(scene, &mut queue);
         }
+        let mut spent = 0;
         for &(_, slot) in &queue {
-            if out.states.records.len() + out.states.chosen.len() >= budget {
+            if spent >= budget {
                 break;
             }
-            self.choose(scene, out, link, slot);
+            spent += self.choose(scene, out, link, slot);
         }
         out.states.queue = queue;
         out.states.chosen.sort_unstable_by_key(|chosen| (chosen.after != 0, chosen.slot));
@@ -145,12 +146,15 @@ impl SessionView {
         queue.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
     }
 
-    fn choose(&mut self, scene: &Scene<'_>, out: &mut FrameBuffers, link: Link, slot: u32) {
+    /// Returns about how many bytes it will take.
+    fn choose(&mut self, scene: &Scene<'_>, out: &mut FrameBuffers, link: Link, slot: u32) -> usize {
         let (place, States { records, chosen, .. }) =
             (scene.registry.place(self.slots.list()[slot as usize].handle()), &mut out.states);
         let (start, ledger) = (records.len(), &self.delivery.ledger);
         let fits = put_state(scene.registry, place, self.session(), ledger.fields(slot), records);
-        if fits && (!link.datagrams || records.len() - start <= MAX_DATAGRAM_STATE_BYTES) {
+        // One that doesn't fit has over 64 fields, of at least a byte each.
+        let bytes = if fits { records.len() - start } else { Fields::BITS as usize };
+        if fits && (!link.datagrams || bytes <= MAX_DATAGRAM_STATE_BYTES) {
             let after = if link.datagrams { ledger.needs_frame(slot) } else { 0 };
             chosen.push(Chosen { slot, after, record: start..records.len() });
         } else {
@@ -158,6 +162,7 @@ impl SessionView {
             self.slots.set_flags(slot, Slot::OUTDATED);
             out.due.push(slot);
         }
+        bytes + 1
     }
 
     /// The slot of the last input's target.

@@ -91,9 +91,11 @@ impl World {
         };
         let mut samples: Vec<_> = self.rewinding().map(sample).collect();
         samples.sort_unstable_by_key(|sample| sample.entity);
+        samples.shrink_to_fit();
         self.history.0.push_back(samples);
-        if self.history.0.len() > self.rewind_ticks() {
-            self.history.0.pop_front();
+        let (most_ticks, mut bytes) = (self.rewind_ticks(), self.history.bytes());
+        while self.history.0.len() > most_ticks || bytes > self.limits.max_state_bytes {
+            bytes -= self.history.0.pop_front().map_or(0, |oldest| size_of_val(oldest.as_slice()));
         }
     }
 

@@ -95,6 +95,17 @@ fn a_lost_state_comes_again_at_its_present_value_and_a_long_one_reliably() {
 }
 
 #[test]
+fn long_states_count_against_the_budget_too() {
+    let mut rig = Rig::plain();
+    let (session, ids) = (with_datagrams(&mut rig), rig.run(dots(20)));
+    rig.run(move |world| {
+        world.set_budget(session, 1000)?;
+        ids.into_iter().try_for_each(|id| world.set(id, NAME, &"n".repeat(600).into()))
+    });
+    assert!((600..1500).contains(&rig[session].messages.concat().len()));
+}
+
+#[test]
 fn events_take_their_lanes_where_there_are_any() {
     let events = [("A", "unreliable"), ("B", "unordered"), ("C", "ordered")];
     let events = events.map(|(name, lane)| json!({"name": name, "type": "u8", "lane": lane}));

@@ -68,14 +68,25 @@ fn a_client_is_told_if_more_came_than_is_kept() {
     rig.command(session, "Echo", EntityId::NONE, 5u32);
     rig.lose(session);
     (0..5u32).for_each(|n| rig.run(move |world| world.broadcast(PING, &n.into())));
+    // The first welcome is lost too.
     rig.resume(session);
+    rig[session].in_flight = Some(Vec::new());
     rig.tick();
-    let news = rig[session].news().join("; ");
+    rig[session].in_flight = None;
+    let mut come_back = || {
+        rig.lose(session);
+        rig.tick();
+        rig.resume(session);
+        rig.tick();
+        rig[session].news().join("; ")
+    };
+    let news = come_back();
     assert!(
         news.contains("resumed, missed") && news.contains("Ping 4") && !news.contains("Ping 0"),
         "{news}"
     );
     assert!(news.contains("to 1: its reply was lost"), "{news}");
+    assert!(!come_back().contains("missed"));
 }
 
 #[test]

@@ -18,6 +18,9 @@ use crate::rooms::{Seat, Seating};
 /// How much of its rate a client may save up.
 const BURST: Duration = Duration::from_secs(4);
 
+/// The server's tick rate sets how many receipts an honest client sends, so these don't count against its own rate.
+const FREE_ACKS_PER_TURN: u32 = 4;
+
 /// A transport's place in the list, and its connection.
 type Address = (usize, ConnectionId);
 
@@ -45,6 +48,8 @@ pub(super) struct Peer {
     input: u64,
     /// Each message moves this on by its share of the rate. It may be a burst ahead of the present.
     spent_until: Duration,
+    /// The time of a turn, and its receipts so far.
+    acks: (Duration, u32),
     seat: Option<Box<Seat>>,
 }
 
@@ -109,9 +114,12 @@ impl Book {
     /// Nothing comes of a message from a connection that was just closed.
     pub fn read(&mut self, address: Address, message: &[u8], turn: &mut Turn<'_>) -> Result<(), Close> {
         let Some(peer) = self.peers.get_mut(&address) else { return Ok(()) };
-        peer.pay(message.len(), self.last_receive, turn.now, turn.config)?;
+        let decoded = ClientMessage::decode(message)?;
+        if !(matches!(decoded, ClientMessage::Ack(_)) && peer.take_free_ack(turn.now)) {
+            peer.pay(message.len(), self.last_receive, turn.now, turn.config)?;
+        }
         let malformed = |reason| Err(Close::new(CloseCode::MALFORMED, reason));
-        match (ClientMessage::decode(message)?, peer.session) {
+        match (decoded, peer.session) {
             (ClientMessage::Hello(hello), None) => self.greet(address, hello, turn)?,
             (_, None) => return malformed("the first message must be a hello"),
             (ClientMessage::Command(command), Some(session)) => {
@@ -169,17 +177,15 @@ impl Book {
         key: Option<[u8; 16]>,
         turn: &mut Turn<'_>,
     ) -> Result<Option<Box<Seat>>, Close> {
-        let gone = || {
-            Close::new(
-                CloseCode::GONE,
-                "there is no such session to resume: it has ended, or its key is another",
-            )
-        };
-        turn.room.world().resume_key(resume.session).filter(|&known| Some(known) == key).ok_or_else(gone)?;
+        turn.room
+            .world()
+            .resume_key(resume.session)
+            .filter(|&known| Some(known) == key)
+            .ok_or_else(no_such_session)?;
         if let Some(seat) = self.away.remove(&resume.session) {
             return Ok(seat);
         }
-        let (old, _) = self.addresses.remove(&resume.session).ok_or_else(gone)?;
+        let (old, _) = self.addresses.remove(&resume.session).ok_or_else(no_such_session)?;
         turn.offenders.push((old, replaced()));
         Ok(self.peers.remove(&old).and_then(|peer| peer.seat))
     }
@@ -205,11 +211,21 @@ impl Book {
     }
 }
 
+/// It doesn't tell whether the room exists, or the session.
+pub(crate) fn no_such_session() -> Close {
+    Close::new(CloseCode::GONE, "there is no such session to resume: it has ended, or its key is another")
+}
+
 fn replaced() -> Close {
     Close::new(CloseCode::REPLACED, "you have joined from somewhere else")
 }
 
 impl Peer {
+    fn take_free_ack(&mut self, now: Duration) -> bool {
+        self.acks = (now, if self.acks.0 == now { self.acks.1.saturating_add(1) } else { 1 });
+        self.acks.1 <= FREE_ACKS_PER_TURN
+    }
+
     /// The allowance counts from the last receive, so a stall of the server is no client's fault.
     fn pay(
         &mut self,

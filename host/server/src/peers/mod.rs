@@ -4,6 +4,7 @@ mod book;
 
 use std::time::Duration;
 
+pub(crate) use book::no_such_session;
 use book::{Book, Turn};
 use tickhost_net::{ConnectionId, Incoming, Transport};
 use tickhost_room::{Event, Room, World};

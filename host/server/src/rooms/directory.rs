@@ -73,6 +73,8 @@ pub(super) struct Entry {
     pub has_failed: bool,
     /// Whether it has never started, so that it goes again if that fails.
     pub is_new: bool,
+    /// Whether its save may hold sessions that wait to be resumed, which only a restart leaves.
+    pub may_hold_sessions: bool,
     pub saves: Option<Saves>,
     _count: Held,
 }
@@ -167,7 +169,7 @@ impl Directory {
         for (name, record) in stored.transpose()?.unwrap_or_default() {
             let mut entry = directory.entry(&name, record, directory.account.rooms.hold(1));
             entry.build = builds.iter().find(|build| build.version == entry.record.version).cloned();
-            entry.is_new = false;
+            (entry.is_new, entry.may_hold_sessions) = (false, true);
             if let Some(saves) = &mut entry.saves {
                 saves.charge_to(&directory.account, saves.stored_bytes()?);
             }
@@ -306,6 +308,7 @@ impl Directory {
             paused,
             has_failed,
             is_new: true,
+            may_hold_sessions: false,
             saves,
             _count: count,
         }

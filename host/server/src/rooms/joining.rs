@@ -11,6 +11,7 @@ use super::request::{Create, RoomRequest};
 use super::{Directory, MAIN_ROOM, RoomInfo, RoomSpec, Seat, Seating};
 use crate::account::Chore;
 use crate::lock;
+use crate::peers::no_such_session;
 
 const MAX_LISTED: usize = 200;
 
@@ -22,7 +23,12 @@ impl Directory {
     pub(super) async fn receive(self: Arc<Self>, mut visitor: Visitor, request: Result<RoomRequest, String>) {
         let hello = visitor.hello(self.account.configs().server.hello_timeout).await;
         let request = request.map_err(|reason| Close::new(CloseCode::MALFORMED, reason));
-        match hello.and_then(|hello| self.account.serve(Chore::Join, || self.seat(&request?, &hello))?) {
+        let seat = |hello: Hello| {
+            let place = hello.resume.is_none().then(|| visitor.place_for_session()).transpose()?;
+            let (door, seat) = self.account.serve(Chore::Join, || self.seat(&request?, &hello))??;
+            Ok((door, seat.map(|seat| seat.holding(place))))
+        };
+        match hello.and_then(seat) {
             Ok((door, seat)) => visitor.enter(&door, seat.map(|seat| Box::new(seat) as _)).await,
             Err(close) => visitor.refuse(&close).await,
         }
@@ -79,14 +85,15 @@ impl Directory {
         Ok((live.door.clone(), Some(Seat::take(&live.seating, user, only_one, &self.logins, session))))
     }
 
-    /// A session that is away still has its seat, and its room checks its key.
+    /// A session that is away still has its seat, and its room checks its key. Since no token is asked for, this loads a
+    /// room at most once in the life of the process.
     fn way_back(self: &Arc<Self>, room: &str) -> Result<Door, Close> {
         let mut state = self.state();
         if let Some(close) = &state.closed {
             return Err(Close::new(CloseCode::RESTARTING, &close.reason));
         }
-        if !state.rooms.contains_key(room) {
-            return Err(Close::new(CloseCode::GONE, "the session's room is gone"));
+        if !state.rooms.get(room).is_some_and(|entry| entry.live.is_some() || entry.may_hold_sessions) {
+            return Err(no_such_session());
         }
         Ok(self.load(&mut state, room, None)?.0.door.clone())
     }

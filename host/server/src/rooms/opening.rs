@@ -246,7 +246,7 @@ impl Directory {
     ) -> Option<Receiver<bool>> {
         let entry = state.rooms.get_mut(name)?;
         let (live, directory) = (entry.live.take()?, self.clone());
-        (entry.paused, entry.previous_version) = (false, None);
+        (entry.paused, entry.previous_version, entry.may_hold_sessions) = (false, None, false);
         entry.record.spec.temporary.then(|| state.rooms.remove(name));
         Some(self.account.loads.spawn(move || {
             let (saved, listing) = live.finish(ending);

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
+use tickhost_net::Pass;
 use tickhost_wire::{Hello, User};
 
 use crate::account::Held;
@@ -31,6 +32,7 @@ pub(crate) struct Seat {
     user: Option<User>,
     logins: Logins,
     _session: Held,
+    _place: Option<Pass>,
 }
 
 impl Seating {
@@ -72,7 +74,7 @@ impl Seat {
             earlier.release();
             earlier.seating.evictions.fetch_add(1, SeqCst);
         }
-        Self { claim, user, logins: logins.clone(), _session: session }
+        Self { claim, user, logins: logins.clone(), _session: session, _place: None }
     }
 
     /// For a session from a save, which gives way to any other seat that its user has by now.
@@ -92,6 +94,11 @@ impl Seat {
         }
         seat.set_away(true);
         seat
+    }
+
+    pub(super) fn holding(mut self, place: Option<Pass>) -> Self {
+        self._place = place;
+        self
     }
 
     pub fn set_away(&self, away: bool) {

@@ -6,6 +6,8 @@ use std::time::Duration;
 use tickhost::schema::SessionId;
 use tickhost::wire::Hello;
 
+use tickhost::wire::Receipt;
+
 use crate::support::{Network, Rig};
 
 #[test]
@@ -28,15 +30,18 @@ fn only_a_flooder_suffers_and_another_clients_disconnect_arrives() {
 #[test]
 fn a_client_may_keep_to_the_rate_for_ever_but_not_above_it() {
     let mut rig = Rig::new(|config| config.max_messages_per_second = 100);
-    let mut peers = [rig.join(), rig.join(), rig.join()];
+    let mut peers = [(); 4].map(|()| rig.join());
     for _ in 0..1000 {
         peers[0].send_raw(5, 1);
+        (0..4).for_each(|_| peers[0].send(Receipt::default().ack()));
+        (0..10).for_each(|_| peers[3].send(Receipt::default().ack()));
         peers[1].send_raw(6, 1);
         peers[2].send_raw(1, 20_000);
         rig.ticks(1);
     }
     assert_eq!(peers[0].reason(), None);
     assert!(peers[1].reason().unwrap().ends_with("max_messages_per_second is 100"));
+    assert!(peers[3].reason().unwrap().ends_with("max_messages_per_second is 100"));
     assert!(peers[2].reason().unwrap().ends_with("max_bytes_per_second is 262144"));
 }
 
