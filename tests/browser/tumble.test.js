@@ -41,7 +41,12 @@ test("tumble in a browser", PATIENCE, async (t) => {
     const tumbled = until(watcher, () => fallen().length > 0);
     await page.mouse.move(WINDOW.width / 2, WINDOW.height / 2);
     await page.mouse.down();
-    await Promise.all([tumbled, page.locator("#scores .me").getByText(/^[1-9]\d*$/).waitFor()]);
+    // From some places the middle of the screen is a gap between two crates.
+    const score = page.locator("#scores .me").getByText(/^[1-9]\d*$/);
+    for (let turn = 0; !(await score.isVisible()); turn++) {
+      await page.mouse.move(WINDOW.width / 2 + 8 * Math.sin(turn), WINDOW.height / 2);
+    }
+    await tumbled;
     await page.mouse.up();
     assert.equal(watcher.mine("Player")?.fields.score, 0);
   });

@@ -153,15 +153,19 @@ async fn a_game_locks_and_ends_its_room() {
 
 #[tokio::test]
 async fn a_forged_resume_neither_loads_a_room_nor_tells_that_it_exists() {
-    let lobby = Lobby::start(1, "--data=data --limit=empty_timeout=1ms");
+    let lobby = Lobby::start(1, "--data=data --limit=empty_timeout=1ms --limit=max_running_rooms=1");
     let mut hello = Hello::new("Player");
     let client = Client::join(&lobby.served.address, &named("home"), &hello).await.unwrap();
     hello.resume = Some(client.mirror().resume().unwrap());
     client.close().await;
-    eventually(|| (lobby.rooms("")[0]["state"] == "unloaded").then_some(()));
+    // From now on, an attempt to load it would break the quota.
+    let _other = loop {
+        if let Ok(client) = lobby.join(named("other")).await {
+            break client;
+        }
+    };
     let resume = async |room| refusal(Client::join(&lobby.served.address, &named(room), &hello).await);
     assert_eq!(resume("home").await, resume("nowhere").await);
-    assert_eq!(lobby.rooms("")[0]["state"], "unloaded");
 }
 
 #[tokio::test]
