@@ -1,7 +1,5 @@
 //! `swarm` over WebTransport, beside WebSocket.
 
-use std::time::Duration;
-
 use anyhow::{Result, ensure};
 
 use crate::load::runner::{Runner, Sample};
@@ -21,8 +19,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let (tickhost, game) = (options.project.tickhost()?, options.project.game()?);
-    let runner = Runner { tickhost, game, node: "node".into(), window: Duration::from_secs(options.seconds) };
+    let runner = Runner::new(&options.project, options.seconds)?;
     let measure = |workload: &Workload, flags: &[&str]| {
         let sample = runner.ours_with(workload, flags)?;
         ensure!(

@@ -3,7 +3,7 @@
 pub mod greedy;
 mod host;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
@@ -28,8 +28,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let (tickhost, game) = (options.project.tickhost()?, options.project.game()?);
-    let runner = Runner { tickhost, game, node: "node".into(), window: Duration::from_secs(options.seconds) };
+    let runner = Runner::new(&options.project, options.seconds)?;
     let (rooms, mut runs, mut starts) = (usize::from(options.rooms), Vec::new(), [Vec::new(), Vec::new()]);
     let workload = Workload { clients: 2 * rooms, ..ROOM };
     // Mirrors cost the bots far more than frames cost the server.

@@ -6,7 +6,6 @@ pub mod workloads;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
@@ -65,12 +64,7 @@ pub fn run(options: &Options) -> Result<()> {
         setting +=
             &format!(", Node.js {}", project::output(Command::new(&options.node).arg("--version"))?.trim());
     }
-    let runner = Runner {
-        tickhost: options.project.tickhost()?,
-        game: options.project.game()?,
-        node: options.node.clone(),
-        window: Duration::from_secs(options.seconds),
-    };
+    let runner = Runner { node: options.node.clone(), ..Runner::new(&options.project, options.seconds)? };
 
     let measure_one = |workload| {
         measure(&runner, workload, colyseus.as_deref().filter(|_| has_colyseus(workload)), options)

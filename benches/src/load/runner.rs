@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use super::workloads::Workload;
 use crate::process::Process;
+use crate::project::Project;
 
 /// We stop measuring this long before the bots leave, since leaving costs the server CPU.
 const MARGIN: Duration = Duration::from_millis(200);
@@ -42,6 +43,12 @@ pub struct Sample {
 }
 
 impl Runner {
+    /// For runs of this many seconds. It builds what the project doesn't name.
+    pub fn new(project: &Project, seconds: u64) -> Result<Self> {
+        let (tickhost, game) = (project.tickhost()?, project.game()?);
+        Ok(Self { tickhost, game, node: "node".into(), window: Duration::from_secs(seconds) })
+    }
+
     pub fn ours(&self, workload: &Workload) -> Result<Sample> {
         self.ours_with(workload, &[])
     }
