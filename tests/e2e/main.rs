@@ -5,6 +5,7 @@ mod commands;
 mod connections;
 mod hostile_guests;
 mod hosting;
+mod maps;
 mod range;
 mod replaying;
 mod resuming;

@@ -109,7 +109,11 @@ pub struct Play {
 
 impl Play {
     pub fn new(module: &Module, config: RoomConfig) -> Self {
-        Self { room: Room::new(module.game(), config).unwrap(), mirror: None }
+        Self::of(Room::new(module.game(), config).unwrap())
+    }
+
+    pub fn of(room: Room) -> Self {
+        Self { room, mirror: None }
     }
 
     /// Runs ticks until the player is in.

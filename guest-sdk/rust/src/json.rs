@@ -72,3 +72,19 @@ impl Display for Json {
         f.write_str(&self.0)
     }
 }
+
+/// The keys that were set. The host has the defaults.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Keys(Vec<(&'static str, Option<Json>)>);
+
+impl Keys {
+    pub fn with(mut self, key: &'static str, value: Json) -> Self {
+        self.0.retain(|(known, _)| *known != key);
+        self.0.push((key, Some(value)));
+        self
+    }
+
+    pub fn into_json(self) -> Json {
+        Json::object(self.0)
+    }
+}

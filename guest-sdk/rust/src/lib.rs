@@ -7,6 +7,8 @@
 //! The host holds the state, and may replace the instance between any two hooks: what a game keeps in a
 //! `static` can vanish. A panic undoes the whole tick.
 
+extern crate self as tickhost_guest;
+
 mod collision;
 mod declare;
 mod entity;
@@ -15,8 +17,10 @@ mod handler;
 mod id;
 mod json;
 pub mod log;
+pub mod maps;
 mod migration;
 mod pass;
+mod paths;
 mod random;
 pub mod raw;
 mod rooms;
@@ -37,6 +41,8 @@ pub use error::{Error, Result};
 pub use glam;
 pub use handler::Load;
 pub use id::{Any, Id, Kind};
+pub use maps::{Choice, CurrentMap, Map, MapPlan, Terrain, Walls};
+pub use paths::{Agent, Path, PathOutcome, Search, Travel};
 pub use random::Random;
 pub use rooms::{Players, Rooms, SecondLogin};
 pub use session::{Admission, CloseCode, Lane, Session};
@@ -51,9 +57,9 @@ pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3, vec2, vec3};
 
     pub use crate::{
-        Admission, Body, CloseCode, Collider, Collision, Command, Contact, Data, Entity, Error, Event,
-        Filter, Id, Lane, Load, OnEnter, OnExit, OnRemove, OnSpawn, OnStay, Phase, Players, Random, Result,
-        Rooms, SecondLogin, Session, Settings, Shape, Tick, Timer, TimerHandle, Value, Walk, When, World,
+        Admission, Agent, Body, Choice, CloseCode, Collider, Collision, Command, Contact, Data, Entity, Error, Event,
+        Filter, Id, Lane, Load, MapPlan, OnEnter, OnExit, OnRemove, OnSpawn, OnStay, Phase, Players, Random, Result,
+        Rooms, Search, SecondLogin, Session, Settings, Shape, Terrain, Tick, Timer, TimerHandle, Travel, Value, Walk, Walls, When, World,
         default, game, log,
     };
 }
@@ -87,3 +93,7 @@ struct Manual;
 #[cfg(doctest)]
 #[doc = include_str!("../collision.md")]
 struct CollisionManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../maps.md")]
+struct MapsManual;

@@ -5,7 +5,7 @@ use crate::entity::{Float, Rotation, TakesFieldOptions};
 use crate::handler::Reply;
 use crate::json::Json;
 use crate::migration::Old;
-use crate::{Body, Collider, Collision, Command, Data, Event, Players, Rooms, Timer, Value};
+use crate::{Body, Collider, Collision, Command, CurrentMap, Data, Entity, Event, Players, Rooms, Terrain, Timer, Value};
 
 pub struct GameSchema {
     pub name: &'static str,
@@ -15,6 +15,7 @@ pub struct GameSchema {
     pub hooks: &'static [&'static str],
     pub interest: Option<InterestSchema>,
     pub collision: Option<Collision>,
+    pub maps: bool,
     pub settings: Option<&'static [&'static str]>,
     pub rooms: Option<Rooms>,
     pub players: Option<Players>,
@@ -53,8 +54,17 @@ pub struct FieldSchema {
 }
 
 impl GameSchema {
-    pub fn describe(self) -> String {
+    pub fn describe(mut self) -> String {
         let dimensions = self.dimensions.or(self.kinds.iter().find_map(|kind| Some(kind.position?.1)));
+        let map = self.maps.then(|| {
+            let has_walls = self.collision.is_some() && dimensions != Some(3);
+            self.kinds.extend(has_walls.then(Terrain::schema));
+            self.data.push(data_schema::<CurrentMap>());
+            Json::object(vec![
+                ("terrain", has_walls.then(|| Json::string(Terrain::KIND_NAME))),
+                ("data", Some(Json::string(CurrentMap::name().text))),
+            ])
+        });
         let interest = self.interest.map(|InterestSchema { cell_size, shape }| {
             Json::object(vec![
                 ("cell_size", cell_size.and_then(Json::float)),
@@ -68,6 +78,7 @@ impl GameSchema {
             ("hooks", Some(Json::strings(self.hooks))),
             ("interest", interest),
             ("collision", self.collision.map(|collision| collision.to_json())),
+            ("map", map),
             ("settings", self.settings.map(Json::strings)),
             ("rooms", self.rooms.map(Rooms::into_json)),
             ("players", self.players.map(Players::into_json)),

@@ -28,14 +28,15 @@ pub struct Args {
 
 pub fn main(args: Args) -> Result<()> {
     let configs = args.game.configs();
-    let room = args.game.open_room(&args.game.load(&configs)?, configs.room.clone())?;
+    let room = args.game.open_room(&args.game.load(&configs)?, &configs)?;
     room.output().logs.iter().for_each(tickhost::log_line);
     let schema = room.world().schema();
     let Some(old) = &args.from else {
         return output::print(if args.json {
             schema.to_json().to_string()
         } else {
-            outline(schema).join("\n")
+            let maps = room.world().maps().all().iter().map(|map| format!("map {}", map.name.escape_debug()));
+            outline(schema).into_iter().chain(maps).collect::<Vec<_>>().join("\n")
         });
     };
     let plan = Plan::between(&old_schema(old, &configs)?, schema);

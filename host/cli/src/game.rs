@@ -1,9 +1,11 @@
 //! The arguments that name a game and set it up, which several commands share.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
-use tickhost::{Configs, Module, Room, RoomConfig, Sandbox, StartError};
+use anyhow::{Context, Result, anyhow};
+use tickhost::maps::Maps;
+use tickhost::{Configs, Module, Room, Rules, Sandbox, StartError};
 
 use crate::limits::LimitArgs;
 
@@ -12,6 +14,9 @@ pub struct GameArgs {
     /// A .wasm file, or a project folder, which is built first
     #[arg(value_name = "GAME")]
     pub path: PathBuf,
+    /// The folder with its levels from Tiled or LDtk [default: the project's maps folder]
+    #[arg(long, value_name = "DIR")]
+    map_dir: Option<PathBuf>,
     /// A setting of the game
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = setting)]
     settings: Vec<(String, String)>,
@@ -27,6 +32,7 @@ impl GameArgs {
         let mut configs = self.limits.apply(Configs::default());
         configs.room.settings = self.settings.iter().cloned().collect();
         configs.room.tick_rate = self.tick_rate;
+        configs.net.map_dir = self.map_dir.clone().or(Some(self.path.join("maps")).filter(|maps| maps.is_dir()));
         configs
     }
 
@@ -34,14 +40,20 @@ impl GameArgs {
         Ok(Sandbox::new(configs.sandbox.clone())?.load_file(component(&self.path)?)?)
     }
 
-    pub fn open_room(&self, module: &Module, config: RoomConfig) -> Result<Room> {
-        Room::new(module.game(), config).map_err(|error| {
+    pub fn open_room(&self, module: &Module, configs: &Configs) -> Result<Room> {
+        Room::new(Rules::from(module.game()).with_maps(maps(configs)?), configs.room.clone()).map_err(|error| {
             if let StartError::Load { logs, .. } = &error {
                 logs.iter().for_each(tickhost::log_line);
             }
             anyhow!("{}: {error}", self.path.display())
         })
     }
+}
+
+pub fn maps(configs: &Configs) -> Result<Arc<Maps>> {
+    let Some(dir) = &configs.net.map_dir else { return Ok(Arc::default()) };
+    let maps = Maps::from_folder(dir, &configs.room.limits.of_maps());
+    Ok(maps.with_context(|| format!("in the map folder {}", dir.display()))?.into())
 }
 
 /// The file itself, or what a project's folder builds.

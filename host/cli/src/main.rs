@@ -8,6 +8,7 @@ mod data;
 mod game;
 mod keys;
 mod limits;
+mod map;
 mod network;
 mod output;
 mod record;
@@ -64,6 +65,8 @@ enum Command {
     Sim(sim::Args),
     /// Run a recording again, and check each tick
     Replay(replay::Args),
+    /// Describe a level from Tiled or LDtk, as the host reads it
+    Map(map::Args),
     /// List the saves in a data folder
     Saves(data::SavesArgs),
     /// Print a save as JSON
@@ -90,6 +93,7 @@ fn main() -> ExitCode {
         Command::Check(args) => check::main(args),
         Command::Sim(args) => sim::main(args),
         Command::Replay(args) => replay::main(args),
+        Command::Map(args) => map::main(args),
         Command::Saves(args) => data::saves(args),
         Command::Export(args) => data::export(args),
         Command::Import(args) => data::import(args),

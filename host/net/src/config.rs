@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::routes::{CLIENT_PATH, HEALTH_PATH};
+use crate::routes::{CLIENT_PATH, HEALTH_PATH, MAPS_PATH};
 use crate::{Certificate, origin};
 
 /// The network's settings and limits.
@@ -18,6 +18,8 @@ pub struct NetConfig {
     pub certificate: Option<Certificate>,
     /// The folder that [`router`](crate::router) serves at `/`.
     pub static_dir: Option<PathBuf>,
+    /// The folder that it serves at `/maps/`.
+    pub map_dir: Option<PathBuf>,
     /// Origins such as `https://example.com` whose pages may connect, besides the server's own, or `*`
     /// for all. A client that sends no `Origin` is not a browser, and may always connect.
     pub allowed_origins: Vec<String>,
@@ -55,6 +57,7 @@ impl Default for NetConfig {
             wt_path: "/wt".into(),
             certificate: None,
             static_dir: None,
+            map_dir: None,
             allowed_origins: Vec::new(),
             max_connections: 10_000,
             max_connections_per_address: None,
@@ -88,16 +91,22 @@ impl NetConfig {
                     "{name} {path:?} must start with / and hold only letters, digits and /-_.~"
                 ));
             }
-            if path == HEALTH_PATH || path.starts_with(CLIENT_PATH) || self.ws_path == self.wt_path {
+            // An endpoint takes every path below its own, for the names of rooms.
+            let is_within = |inner: &str, outer: &str| {
+                format!("{inner}/").starts_with(&format!("{}/", outer.trim_end_matches('/')))
+            };
+            let other = if name == "ws_path" { &self.wt_path } else { &self.ws_path };
+            if [HEALTH_PATH, CLIENT_PATH, MAPS_PATH, other].iter().any(|it| is_within(path, it) || is_within(it, path)) {
                 return Err(format!(
                     "{name} {path:?} is taken by another route; choose a path such as /play"
                 ));
             }
         }
-        if let Some(folder) = &self.static_dir {
+        for (sort, folder) in [("static", &self.static_dir), ("map", &self.map_dir)] {
+            let Some(folder) = folder else { continue };
             folder.read_dir().map_err(|error| {
                 format!(
-                    "can't serve the static folder {}: {error}; name a folder that exists",
+                    "can't serve the {sort} folder {}: {error}; name a folder that exists",
                     folder.display()
                 )
             })?;

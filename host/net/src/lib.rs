@@ -47,7 +47,7 @@ mod upgraded;
 pub use acceptor::{Acceptor, Door};
 pub use certificate::Certificate;
 pub use config::NetConfig;
-pub use files::static_file;
+pub use files::{Folders, static_file};
 pub use gate::Pass;
 pub use listener::{Listener, bind, raise_open_file_limit, serve};
 pub use net_transport::{NetTransport, transport};

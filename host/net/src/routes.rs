@@ -1,7 +1,5 @@
 //! The routes of a server with one game.
 
-use std::sync::Arc;
-
 use axum::Router;
 use axum::extract::{Path, Request};
 use axum::http::{HeaderValue, StatusCode, header};
@@ -13,18 +11,19 @@ use crate::{Acceptor, NetConfig, files};
 
 pub(crate) const HEALTH_PATH: &str = "/healthz";
 pub(crate) const CLIENT_PATH: &str = "/tickhost/";
+pub(crate) const MAPS_PATH: &str = "/maps/";
 
 /// The name and the text of each file of the JavaScript client.
 const CLIENT_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/client_files.rs"));
 
-/// The two endpoints, `/healthz`, the JavaScript client under `/tickhost/`, and the static folder
-/// at every other path.
+/// The two endpoints, `/healthz`, the JavaScript client under `/tickhost/`, the map folder under `/maps/`, and the
+/// static folder at every other path.
 ///
 /// # Panics
 /// May panic on a path that [`transport`](crate::transport()) refuses.
 pub fn router(config: &NetConfig, acceptor: &Acceptor) -> Router {
-    let folder = config.static_dir.as_deref().map(Arc::<std::path::Path>::from);
-    let file = move |request: Request| files::static_file(folder, request.uri().path().into(), request);
+    let folders = files::Folders::of(config);
+    let file = move |request: Request| folders.respond(request);
     let pages = Router::new()
         .route(HEALTH_PATH, get(async || "ok\n"))
         .route(&format!("{CLIENT_PATH}{{*name}}"), get(async |Path(name): Path<String>| client_file(&name)))

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use tickhost_maps::{MapLimits, Search, TerrainLimits};
 use tickhost_physics::BackendFactory;
 use tickhost_schema::{Error, ErrorCode};
 
@@ -70,6 +71,17 @@ pub struct Limits {
     /// Pairs of colliders whose boxes overlap, each triangle or segment counted, in one step or one query.
     /// A step with more is skipped, and the log says so.
     pub max_collision_pairs: usize,
+    /// The files that a game's maps are read from.
+    pub max_map_bytes: usize,
+    /// The cells, objects and points that those files unpack to.
+    pub max_map_cells: usize,
+    pub max_map_memory_bytes: usize,
+    /// The cells of the grid that paths are found on.
+    pub max_grid_cells: usize,
+    /// The corners of the walls that are made from a map.
+    pub max_wall_points: usize,
+    /// The work of finding one path.
+    pub max_path_steps: usize,
     /// The game's log. It may burst to four seconds' worth.
     pub log_bytes_per_second: usize,
     /// How long `on-connect` may hold a session, in game time.
@@ -81,7 +93,14 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
+        let (maps, terrain) = (MapLimits::default(), TerrainLimits::default());
         Self {
+            max_map_bytes: maps.max_map_bytes,
+            max_map_cells: maps.max_map_cells,
+            max_map_memory_bytes: maps.max_map_memory_bytes,
+            max_grid_cells: terrain.max_grid_cells,
+            max_wall_points: terrain.max_wall_points,
+            max_path_steps: Search::default().max_steps,
             max_entities: 1_000_000,
             max_state_bytes: 512 << 20,
             max_value_bytes: 256 << 10,
@@ -102,6 +121,22 @@ impl Default for Limits {
             hold_timeout: Duration::from_secs(30),
             trial_period: Duration::from_secs(60),
         }
+    }
+}
+
+impl Limits {
+    /// Those for reading a game's [`Maps`](tickhost_maps::Maps).
+    pub fn of_maps(&self) -> MapLimits {
+        let mut limits = MapLimits::default();
+        (limits.max_map_bytes, limits.max_map_cells) = (self.max_map_bytes, self.max_map_cells);
+        limits.max_map_memory_bytes = self.max_map_memory_bytes;
+        limits
+    }
+
+    pub(crate) fn of_terrain(&self) -> TerrainLimits {
+        let mut limits = TerrainLimits::default();
+        (limits.max_grid_cells, limits.max_wall_points) = (self.max_grid_cells, self.max_wall_points);
+        limits
     }
 }
 

@@ -22,6 +22,7 @@ mod recording;
 mod registry;
 mod replication;
 mod room;
+mod rules;
 mod tick;
 mod world;
 
@@ -32,9 +33,11 @@ pub use recording::{Difference, Loader, Progress, Replay, ReplayError, is_record
 pub use registry::{Cells, Staleness};
 pub use replication::{FrameBuffers, Link, Scene, SessionView};
 pub use room::{Rehearsal, Room, StartError, SwapError, SwapOutcome};
+pub use rules::Rules;
 pub use tick::{Event, TickInput, TickOutput};
+pub use tickhost_maps as maps;
 pub use tickhost_physics as physics;
 pub use world::{
-    ContactReport, Found, Level, Listing, LogLine, NextIds, Outline, Sight, Slide, Snapshot, SnapshotError,
+    ContactReport, Found, Level, Listing, LogLine, MapPlan, NextIds, Outline, Sight, Slide, Snapshot, SnapshotError, Walls,
     World, printable,
 };

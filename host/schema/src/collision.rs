@@ -125,7 +125,8 @@ fn vector(name: &str, numbers: &[f32], dimensions: u8) -> Result<()> {
     numbers.iter().try_for_each(|&x| between(name, x, -MAX_SIZE, MAX_SIZE))
 }
 
-fn parse<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
+/// JSON from a game, with an error that says where it is wrong.
+pub fn parse<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
     let mut reader = serde_json::Deserializer::from_str(json);
     let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| error.to_string());
     let value = value.and_then(|value| reader.end().map(|()| value).map_err(|error| error.to_string()));
@@ -194,7 +195,7 @@ impl Body {
     /// `has_scenery` says whether one of its colliders has a shape that is only for static bodies.
     pub fn check(&self, has_scenery: bool) -> Result<()> {
         let is_static = self.mode == Mode::Static;
-        require(is_static || !has_scenery, "a polyline, a mesh or a height field needs a static body")?;
+        require(is_static || !has_scenery, "a polyline, a region, a mesh or a height field needs a static body")?;
         require(!(is_static && self.fast), "a static body can't be fast")?;
         between("mass", self.mass, 1e-6, 1e9)?;
         between("gravity_scale", self.gravity_scale, -1e3, 1e3)?;
@@ -204,6 +205,12 @@ impl Body {
 }
 
 impl Collider {
+    /// A solid one, with the defaults.
+    pub fn new(shape: Shape) -> Self {
+        let (offset, rotation, layer, mask) = Default::default();
+        Self { shape, offset, rotation, layer, mask, trigger: false, friction: half(), restitution: 0.0 }
+    }
+
     pub fn parse(json: &str) -> Result<Self> {
         parse(json)
     }

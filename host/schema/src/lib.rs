@@ -23,7 +23,7 @@ pub use codec::{Floats, canonical_f32, canonical_f64};
 pub use error::{Error, ErrorCode, Result};
 pub use ids::{CommandId, DataId, EntityId, EventId, FieldId, KindId, SessionId, TimerId};
 pub use rooms::{Players, Rooms, SecondLogin};
-pub use schema::{
+pub use schema::{MapRoles,
     Audience, Command, Datum, Field, Hook, Interest, Kind, Lane, Message, Migration, Schema, SchemaError,
     Shape, SyncMode,
 };

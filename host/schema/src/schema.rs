@@ -18,6 +18,7 @@ pub struct Schema {
     pub hooks: Vec<Hook>,
     pub interest: Option<Interest>,
     pub collision: Option<Collision>,
+    pub map: Option<MapRoles>,
     /// The keys that the game reads, or none if it takes any.
     pub settings: Option<Vec<String>>,
     pub rooms: Option<crate::Rooms>,
@@ -35,6 +36,16 @@ pub struct Schema {
     pub timers: Vec<Message>,
     #[serde(default)]
     pub migrations: Vec<Migration>,
+}
+
+/// Where the host puts what it makes of a map.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MapRoles {
+    /// The kind of the one entity that has the walls.
+    pub terrain: Option<String>,
+    /// The world datum that tells clients which map it is.
+    pub data: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

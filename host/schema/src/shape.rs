@@ -28,6 +28,9 @@ pub enum Shape {
     },
     Hull(Vec<f32>),
     Polyline(Vec<f32>),
+    /// In 2D: all that lies within closed outlines, which don't cross. One that runs from `x` towards `y` is solid
+    /// inside, and one that runs the other way is a hole.
+    Region(Vec<Vec<f32>>),
     /// `triangles` has three indices into `points` for each.
     Mesh {
         points: Vec<f32>,
@@ -42,9 +45,9 @@ pub enum Shape {
 }
 
 impl Shape {
-    /// Whether it is a surface, which has no inside and is only for static bodies.
+    /// Whether it has many parts, and so is only for static bodies.
     pub fn is_scenery(&self) -> bool {
-        matches!(self, Self::Polyline(_) | Self::Mesh { .. } | Self::HeightField { .. })
+        matches!(self, Self::Polyline(_) | Self::Region(_) | Self::Mesh { .. } | Self::HeightField { .. })
     }
 
     /// About how much memory it takes, with what a backend makes of it.
@@ -52,6 +55,7 @@ impl Shape {
         match self {
             Self::Ball(_) | Self::Box(_) | Self::Capsule { .. } => 64,
             Self::Hull(numbers) | Self::Polyline(numbers) => 96 * numbers.len(),
+            Self::Region(outlines) => outlines.iter().map(|numbers| 96 * numbers.len()).sum(),
             Self::Mesh { points, triangles } => 16 * points.len() + 64 * triangles.len(),
             Self::HeightField { heights, .. } => 400 * heights.len(),
         }
@@ -89,6 +93,13 @@ impl Shape {
                 let points = points(numbers, dimensions)?;
                 parts(points.len().saturating_sub(1))?;
                 require(spans(points) > 0, "a polyline's points are all the same")
+            }
+            Self::Region(outlines) => {
+                require(dimensions == 2, "a region is for games with 2 dimensions")?;
+                parts(outlines.iter().map(|numbers| numbers.len() / 2).sum())?;
+                outlines.iter().try_for_each(|numbers| {
+                    require(points(numbers, 2)?.len() >= 3, "each outline of a region needs 3 points")
+                })
             }
             Self::Mesh { points: numbers, triangles } => {
                 let points = points(numbers, dimensions)?;

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use crate::collision::{self, MAX_COLLIDERS};
 use crate::migration::Named;
-use crate::{Field, Hook, Kind, Lane, Migration, Schema, SchemaError, Shape, Type};
+use crate::{Field, Hook, Kind, Lane, MapRoles, Migration, Schema, SchemaError, Shape, Type};
 
 pub const MAX_TICK_RATE: f64 = 1000.0;
 /// How far from zero a position may be on each axis. Squared distances then stay finite in an f32.
@@ -66,6 +66,7 @@ impl Schema {
             names("collision.layers", &collision.layers)?;
             within("collision", collision.check(self.dimensions))?;
         }
+        self.map.iter().try_for_each(|roles| check_map_roles(self, roles))?;
         require(self.collision.is_some() || !self.wants(Hook::OnContacts), "hooks", NO_COLLISION)?;
         self.kinds
             .iter()
@@ -98,6 +99,18 @@ impl Schema {
             check_migration(self, &format!("migrations[{index}]"), migration)
         })
     }
+}
+
+fn check_map_roles(schema: &Schema, roles: &MapRoles) -> Checked {
+    if let Some(name) = &roles.terrain {
+        let kind = within("map.terrain", schema.kind_id(name).and_then(|id| schema.kind(id)))?;
+        let fits = schema.collision.is_some() && schema.dimensions == 2 && kind.position.is_some();
+        require(fits, "map.terrain", "walls need `collision`, 2 dimensions, and a kind with a position")?;
+    }
+    let Some(name) = &roles.data else { return Ok(()) };
+    let datum = within("map.data", schema.data_id(name).and_then(|id| schema.datum(id)))?;
+    let expected = "{file: string, version: string, levels: list<string>}";
+    require(datum.ty.to_string() == expected, "map.data", format_args!("{name} must have the type {expected}"))
 }
 
 fn check_migration(schema: &Schema, place: &str, migration: &Migration) -> Checked {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::thread::Thread;
 
-use tickhost_room::{Event, Game};
+use tickhost_room::{Event, Rules};
 use tickhost_schema::SessionId;
 use tickhost_wire::{Close, CloseCode};
 
@@ -76,10 +76,10 @@ impl Handle {
         lock(&self.shared).mailbox.push(Event::Disconnect(session, Close::new(CloseCode::KICKED, reason)));
     }
 
-    /// Replaces the game while people play. It is rehearsed on another thread, and then takes over between two
+    /// Replaces the game or its maps while people play. It is rehearsed on another thread, and then takes over between two
     /// ticks. Swaps take turns, and one that still waits for its turn gives way to this one.
-    pub fn swap(&self, game: Box<dyn Game>, options: SwapOptions) -> PendingSwap {
-        let ((request, pending), mut shared) = (Request::new(game, options), lock(&self.shared));
+    pub fn swap(&self, rules: impl Into<Rules>, options: SwapOptions) -> PendingSwap {
+        let ((request, pending), mut shared) = (Request::new(rules.into(), options), lock(&self.shared));
         if !shared.gone {
             shared.swap.replace(request).into_iter().for_each(Request::give_way);
         }

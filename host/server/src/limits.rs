@@ -48,7 +48,8 @@ const LIMITS: &[&[Entry]] = limits! {
         max_entities, max_state_bytes, max_value_bytes, max_tick_bytes, max_timers, max_sessions,
         max_hook_chain, max_queue_bytes, spawn_bytes_per_frame, max_section_bytes, max_total_in_view,
         log_bytes_per_second, hold_timeout, max_collision_pairs, trial_period, change_bytes_per_frame,
-        max_resume_bytes, max_grace, max_rewind
+        max_resume_bytes, max_grace, max_rewind, max_map_bytes, max_map_cells, max_map_memory_bytes,
+        max_grid_cells, max_wall_points, max_path_steps
     ];
     server: [
         max_delta, hello_timeout, max_messages_per_second, max_bytes_per_second, shutdown_grace,

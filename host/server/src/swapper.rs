@@ -2,7 +2,7 @@
 
 use std::sync::mpsc;
 
-use tickhost_room::{Game, Room, SwapError, SwapOutcome};
+use tickhost_room::{Room, Rules, SwapError, SwapOutcome};
 use tickhost_schema::migration::Change;
 
 use crate::Handle;
@@ -59,15 +59,15 @@ fn stopped() -> SwapError {
 }
 
 pub(crate) struct Request {
-    game: Box<dyn Game>,
+    rules: Rules,
     options: SwapOptions,
     reply: mpsc::Sender<Answer>,
 }
 
 impl Request {
-    pub fn new(game: Box<dyn Game>, options: SwapOptions) -> (Self, PendingSwap) {
+    pub fn new(rules: Rules, options: SwapOptions) -> (Self, PendingSwap) {
         let (reply, answer) = mpsc::channel();
-        (Self { game, options, reply }, PendingSwap(answer))
+        (Self { rules, options, reply }, PendingSwap(answer))
     }
 
     pub fn give_way(self) {
@@ -110,11 +110,11 @@ impl Swapper {
     pub fn after_tick(&mut self, room: &mut Room, handle: &Handle, lane: &Lane) {
         let tick = room.output().tick;
         *self = match (std::mem::take(self), room.take_rehearsal(), &room.output().swap) {
-            (Self::Copying(Request { game, options, reply }), Some(rehearsal), _) => {
+            (Self::Copying(Request { rules, options, reply }), Some(rehearsal), _) => {
                 let own_reply = reply.clone();
                 let rehearse = move || {
-                    let game = rehearsal.run(game, options.allow_data_loss, options.rehearsal_ticks)?;
-                    Ok(Request { game, options, reply })
+                    let rules = rehearsal.run(rules, options.allow_data_loss, options.rehearsal_ticks)?;
+                    Ok(Request { rules, options, reply })
                 };
                 Self::Rehearsing(lane.spawn(rehearse), own_reply)
             }
@@ -128,8 +128,8 @@ impl Swapper {
         };
     }
 
-    fn swap(Request { game, options, reply }: Request, room: &mut Room, handle: &Handle) -> Self {
-        match room.swap(game, options.allow_data_loss) {
+    fn swap(Request { rules, options, reply }: Request, room: &mut Room, handle: &Handle) -> Self {
+        match room.swap(rules, options.allow_data_loss) {
             Ok(()) => Self::Swapping(reply),
             Err(error) => Self::answer(&reply, Err(error), handle),
         }

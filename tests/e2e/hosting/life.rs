@@ -256,3 +256,23 @@ fn with_a_domain_a_tenant_is_only_at_its_own_host_name_and_origins_are_per_game(
     succeeds(&mut hosted.command("games set studio/game --allow-origin"));
     assert_eq!(allowed(), [200, 403, 403]);
 }
+
+#[tokio::test]
+async fn a_game_gets_the_maps_of_its_upload() {
+    let hosted = Hosted::start("");
+    let (folder, file) = (crate::maps::folder(), tar::EntryType::Regular);
+    let [map, tiles] = ["maze.tmx", "stone.tsx"].map(|name| std::fs::read(folder.join(name)).unwrap());
+    let code = std::fs::read(wasm("maze")).unwrap();
+    let entries = [("game.wasm", file, &code[..]), ("maps/maze.tmx", file, &map), ("maps/stone.tsx", file, &tiles)];
+    hosted.call("POST", "", json!({"name": "acme"}));
+    let (status, refusal) = hosted.upload("acme", &super::tar(&entries[..2]));
+    assert!(status == 422 && refusal.contains("maps/maze.tmx") && refusal.contains("stone.tsx"), "{status} {refusal}");
+
+    assert_eq!(hosted.upload("acme", &super::tar(&entries)).0, 200);
+    hosted.call("PATCH", "/acme/games/game", json!({"settings": {"map": "maze.tmx", "walls": "Walls"}}));
+    hosted.call("POST", "/acme/games/game/deploy", json!({}));
+    let hosted = hosted.restart();
+    let client = hosted.join("acme/game/ws").await.unwrap();
+    assert!(format!("{:?}", client.mirror().data("CurrentMap")).contains("maze.tmx"));
+    assert_eq!(hosted.page("acme/game/maps/maze.tmx"), (200, String::from_utf8(map).unwrap()));
+}

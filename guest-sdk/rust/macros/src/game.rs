@@ -21,6 +21,7 @@ const KEYS: &[&str] = &[
     "settings",
     "interest",
     "collision",
+    "maps",
     "rooms",
     "players",
     "name",
@@ -35,6 +36,7 @@ struct Game {
     dimensions: Option<u8>,
     interest: Option<TokenStream>,
     collision: Option<syn::Expr>,
+    maps: bool,
     rooms: Option<TokenStream>,
     players: Option<syn::Expr>,
     settings: Option<Type>,
@@ -97,6 +99,7 @@ impl Game {
                 },
                 "interest" => self.interest = Some(interest(&meta)?),
                 "collision" => self.collision = Some(meta.value()?.parse()?),
+                "maps" => self.maps = true,
                 "rooms" => self.rooms = Some(rooms(&meta)?),
                 "players" => self.players = Some(meta.value()?.parse()?),
                 "name" => self.name = Some(given_name(&meta)?),
@@ -221,7 +224,7 @@ impl Game {
     }
 
     fn describe(&self) -> TokenStream {
-        let Self { entities, events, data, .. } = self;
+        let Self { entities, events, data, maps, .. } = self;
         let name = self.name.as_ref().map_or(quote!(::core::env!("CARGO_PKG_NAME")), |name| quote!(#name));
         let (tick_rate, dimensions) = (optional(self.tick_rate), optional(self.dimensions));
         let hooks = self.hooks.iter().filter_map(Hook::schema_name);
@@ -241,6 +244,7 @@ impl Game {
                     hooks: &[#(#hooks),*],
                     interest: #interest,
                     collision: #collision,
+                    maps: #maps,
                     settings: #settings,
                     rooms: #rooms,
                     players: #players,

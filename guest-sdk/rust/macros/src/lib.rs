@@ -97,7 +97,7 @@ pub fn derive_settings(input: TokenStream) -> TokenStream {
 ///
 /// It takes `entities(..)`, `events(..)`, `data(..)`, `settings(Type)`, `name = "other"`, `tick_rate = 30`,
 /// `dimensions = 3`, `interest` or `interest(cell_size = 100, shape = sphere | ground)`,
-/// `collision = Collision::detect()`, `rooms` or `rooms = Rooms::new()`, and `players = Players::new()`.
+/// `collision = Collision::detect()`, `maps`, `rooms` or `rooms = Rooms::new()`, and `players = Players::new()`.
 ///
 /// The block holds hooks such as `on_connect`, functions marked `#[command]`, `#[timer]` or
 /// `#[migrate(field | kind | data | timer = "old")]`, and any helpers.

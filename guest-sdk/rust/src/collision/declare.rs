@@ -2,7 +2,7 @@
 
 use super::Shape;
 use super::shape::flatten;
-use crate::json::Json;
+use crate::json::{Json, Keys};
 use crate::{Position, Result, raw};
 
 /// For `#[game(collision = ..)]`.
@@ -85,7 +85,7 @@ impl From<u32> for Layers {
 }
 
 impl Layers {
-    fn to_json(&self) -> Json {
+    pub(crate) fn to_json(&self) -> Json {
         match self {
             Self::Names(names) => Json::array(names.iter().map(|name| Json::string(name)).collect()),
             Self::Bits(bits) => Json::literal(bits),
@@ -97,18 +97,6 @@ impl Layers {
             Self::Names(names) => names.iter().try_fold(0, |bits, name| Ok(bits | raw::names::layer(name)?)),
             Self::Bits(bits) => Ok(*bits),
         }
-    }
-}
-
-/// The keys that were set. The host has the defaults.
-#[derive(Clone, Debug, Default)]
-struct Keys(Vec<(&'static str, Option<Json>)>);
-
-impl Keys {
-    fn with(mut self, key: &'static str, value: Json) -> Self {
-        self.0.retain(|(known, _)| *known != key);
-        self.0.push((key, Some(value)));
-        self
     }
 }
 
@@ -158,7 +146,7 @@ impl Collider {
     }
 
     pub(crate) fn into_json(self) -> Json {
-        Json::object(self.0.0)
+        self.0.into_json()
     }
 }
 
@@ -208,6 +196,6 @@ impl Body {
     }
 
     pub(crate) fn into_json(self) -> Json {
-        Json::object(self.0.0)
+        self.0.into_json()
     }
 }

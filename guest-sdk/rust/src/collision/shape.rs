@@ -20,6 +20,7 @@ enum Form {
     Capsule { radius: f32, length: f32 },
     Hull(Vec<f32>),
     Polyline(Vec<f32>),
+    Region(Vec<Vec<f32>>),
     Mesh(Vec<f32>, Vec<u32>),
     HeightField { heights: Vec<f32>, columns: Option<u32>, spacing: f32 },
 }
@@ -61,6 +62,12 @@ impl Shape {
         Self::new(Form::Polyline(flatten(points)))
     }
 
+    /// For static bodies in 2D: all that lies within closed outlines, which don't cross. One that runs from `x` towards
+    /// `y` is solid inside, and one that runs the other way is a hole.
+    pub fn region(outlines: &[impl AsRef<[glam::Vec2]>]) -> Self {
+        Self::new(Form::Region(outlines.iter().map(|outline| flatten(outline.as_ref())).collect()))
+    }
+
     /// For static bodies.
     pub fn mesh(points: &[impl Position], triangles: &[[u32; 3]]) -> Self {
         Self::new(Form::Mesh(flatten(points), triangles.as_flattened().to_vec()))
@@ -94,6 +101,9 @@ impl Shape {
             ),
             Form::Hull(points) => Json::tagged("hull", Json::numbers(points)),
             Form::Polyline(points) => Json::tagged("polyline", Json::numbers(points)),
+            Form::Region(outlines) => {
+                Json::tagged("region", Json::array(outlines.iter().map(|it| Json::numbers(it)).collect()))
+            }
             Form::Mesh(points, triangles) => {
                 let triangles = Json::array(triangles.iter().map(Json::literal).collect());
                 Json::tagged(

@@ -1,7 +1,7 @@
 //! Every call of the host by name and id, with no derives: for a game whose schema is data, or a language
 //! that runs on top of Rust.
 //!
-//! The modules are the interfaces of `wit/host.wit`, and [`by_name`] spares the look-ups. Implement [`Game`]
+//! The modules are the interfaces of `wit/`, and [`by_name`] spares the look-ups. Implement [`Game`]
 //! and [`export!`](crate::export) it:
 //!
 //! ```
@@ -18,7 +18,7 @@ pub use bindings::exports::tickhost::game::swap_hooks::Leftover;
 pub use bindings::tickhost::game::columns::Cells;
 pub use bindings::tickhost::game::types::{Error, Quat, Value, Vec2, Vec3};
 pub use bindings::tickhost::game::{
-    clock, collision, columns, entities, events, interest, lifecycle, log, names, random, rewind, room,
+    clock, collision, columns, entities, events, interest, lifecycle, log, maps, names, paths, random, rewind, room,
     sessions, settings, timers, world_data,
 };
 pub use game::Game;

@@ -83,7 +83,7 @@ impl World<'_> {
     }
 
     /// Comes before each call that changes a table.
-    fn before_write(&self) {
+    pub(crate) fn before_write(&self) {
         self.before_read();
         self.effects.set(Effects { wrote: true, ..self.effects.get() });
     }

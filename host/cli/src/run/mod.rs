@@ -15,7 +15,7 @@ use tickhost::{
 use tickhost_client::Relay;
 
 use self::watch::Watcher;
-use crate::game::{GameArgs, component};
+use crate::game::{GameArgs, component, maps};
 use crate::keys::KeyArgs;
 use crate::network::{ConditionArgs, ListenArgs};
 use crate::record::{self, Earlier};
@@ -54,7 +54,7 @@ pub struct Args {
     /// Seeds the game's random numbers [default: a new one each time]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Swap in a new build whenever the game's files change
+    /// Swap in a new build whenever the game's files or maps change
     #[arg(long)]
     watch: bool,
     /// How many ticks a new build first runs on a copy of the world
@@ -107,10 +107,11 @@ pub fn main(args: Args) -> Result<()> {
     (options.seed, options.keeps_main_loaded) = (args.seed, true);
     options.record = args.record.clone().map(|path| Box::new(recorder(path)) as _);
 
-    let watcher = args.watch.then(|| Watcher::new(&args.game.path));
+    let watcher = args.watch.then(|| Watcher::new(&args.game.path, configs.net.map_dir.as_deref()));
+    let maps = maps(&configs)?;
     let (sandbox, built) = (Sandbox::new(configs.sandbox.clone())?, component(&args.game.path)?);
     let module = sandbox.load_file(&built)?;
-    let (schema, mut build) = (module.schema().clone(), Build::of(1, module));
+    let (schema, mut build) = (module.schema().clone(), Build::of(1, module.clone()).with_maps(maps));
     build.allow_data_loss = args.allow_data_loss;
     let scheduler = Scheduler::start(std::thread::available_parallelism()?, false)?;
     let directory =
@@ -126,7 +127,8 @@ pub fn main(args: Args) -> Result<()> {
     if let Some(watcher) = watcher {
         let mut options = DeployOptions::default();
         options.rehearsal_ticks = args.rehearsal_ticks;
-        watcher.start(&built, watch::Target { sandbox, directory: directory.clone(), build, options })?;
+        let (directory, configs) = (directory.clone(), configs.clone());
+        watcher.start(&built, watch::Target { sandbox, configs, directory, module: Some(module), build, options })?;
     }
 
     let stopped = stop_signal(&runtime)?;

@@ -44,7 +44,7 @@ pub fn main(args: Args) -> Result<()> {
     let module = args.game.load(&configs)?;
     let script = args.script.as_deref().map(|path| script::read(path, module.schema())).transpose()?;
     let mut players = Players::new(script.unwrap_or_default());
-    let mut room = args.game.open_room(&module, configs.room)?;
+    let mut room = args.game.open_room(&module, &configs)?;
     room.output().logs.iter().for_each(tickhost::log_line);
     let mut recording =
         args.record.as_deref().map(|path| record::create(path, Earlier::Replace)).transpose()?;

@@ -6,7 +6,7 @@ pub(super) mod shared;
 use rapier2d as rapier;
 use rapier2d::math::{AngVector, Pose, Rotation, Vector};
 use rapier2d::parry::mass_properties::MassProperties;
-use rapier2d::parry::shape::{Shape, SharedShape, TriMeshFlags};
+use rapier2d::parry::shape::{Polyline, PolylineFlags, Shape, SharedShape, TriMeshFlags};
 use tickhost_schema::collision;
 
 const DIMENSIONS: usize = 2;
@@ -38,6 +38,14 @@ fn spin_from(mass: &MassProperties, pose: &Pose, impulse: Vector, point: Vector)
 
 fn cuboid(half: Vector) -> SharedShape {
     SharedShape::cuboid(half.x, half.y)
+}
+
+fn region(points: Vec<Vector>, segments: Vec<[u32; 2]>) -> Option<SharedShape> {
+    Some(SharedShape::new(Polyline::with_flags(points, Some(segments), PolylineFlags::ORIENTED)))
+}
+
+fn as_region(shape: &dyn Shape) -> Option<&Polyline> {
+    shape.as_polyline().filter(|line| line.flags().contains(PolylineFlags::ORIENTED))
 }
 
 fn hull_points(shape: &dyn Shape) -> usize {

@@ -44,6 +44,14 @@ fn cuboid(half: Vector) -> SharedShape {
     SharedShape::cuboid(half.x, half.y, half.z)
 }
 
+fn region(_: Vec<Vector>, _: Vec<[u32; 2]>) -> Option<SharedShape> {
+    None
+}
+
+fn as_region(_: &dyn Shape) -> Option<&rapier::parry::shape::Polyline> {
+    None
+}
+
 fn hull_points(shape: &dyn Shape) -> usize {
     shape.as_convex_polyhedron().map_or(0, |hull| hull.points().len())
 }

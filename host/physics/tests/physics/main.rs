@@ -6,6 +6,7 @@ mod characters;
 mod contacts;
 mod dynamics;
 mod queries;
+mod regions;
 mod rewinding;
 mod state;
 mod support;

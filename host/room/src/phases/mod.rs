@@ -10,7 +10,7 @@ use tickhost_schema::{Hook, KindId, Schema, SessionId};
 
 use crate::laps::{Laps, Phase};
 use crate::registry::{Life, Place};
-use crate::{ContactReport, Event, Failure, Game, HookResult, Leftover, LoadReason, Trap, World};
+use crate::{ContactReport, Event, Failure, Game, HookResult, Leftover, LoadReason, Rules, Trap, World};
 
 /// What an attempt runs without, because it made an earlier attempt trap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,7 +79,7 @@ fn blame(culprit: Culprit) -> impl FnOnce(Fault) -> Fault {
 }
 
 pub(crate) struct Attempt<'a> {
-    pub game: &'a mut dyn Game,
+    pub rules: &'a mut Rules,
     pub world: &'a mut World,
     pub schema: &'a Schema,
     pub culprits: &'a BTreeSet<Culprit>,
@@ -89,6 +89,7 @@ pub(crate) struct Attempt<'a> {
 impl Attempt<'_> {
     /// Gives the world a new instance of the game, whatever the reason.
     pub fn load(&mut self, reason: LoadReason, leftovers: &[(u32, Vec<Leftover>)]) -> Step {
+        self.world.maps = self.rules.maps.clone();
         self.hook("on-load", |game, world| game.restart(world))?;
         for (migration, all) in leftovers {
             let largest = all.iter().map(Leftover::weight).max().unwrap_or(1);
@@ -96,7 +97,15 @@ impl Attempt<'_> {
                 self.hook("on-migrate", |game, world| game.on_migrate(world, *migration, some))?;
             }
         }
-        self.hook("on-load", |game, world| game.on_load(world, reason))
+        // If the old plan doesn't fit the map any more, the game may yet build another.
+        _ = self.world.follow_map();
+        self.hook("on-load", |game, world| game.on_load(world, reason))?;
+        self.world.follow_map().map_err(|error| Fault {
+            trap: Trap::new(format!("the world's map can't be built again: {error}")),
+            culprit: None,
+            event: None,
+        })?;
+        self.settle()
     }
 
     /// It comes first in its tick, and leaves no trace, since the swap may yet be refused.
@@ -192,7 +201,7 @@ impl Attempt<'_> {
         *count = count.saturating_add(1);
         let result = match imposed.iter().find(|imposed| imposed.0 == *count) {
             Some((_, trap)) => Err(trap.clone().into()),
-            None => call(self.game, self.world),
+            None => call(&mut *self.rules.game, self.world),
         };
         if let Err(Failure::Trap(trap)) = &result {
             trapped.push((*count, trap.clone()));

@@ -14,7 +14,7 @@ use tickhost_schema::{put_bytes, put_varint};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::phases::CallTrap;
-use crate::{RoomConfig, TickInput};
+use crate::{RoomConfig, Rules, TickInput};
 
 const MAGIC: &[u8; 7] = b"TICKREC";
 const VERSION: u8 = 1;
@@ -26,19 +26,19 @@ pub fn is_recording(start: &[u8]) -> bool {
 
 pub(crate) struct Recorder {
     bytes: Vec<u8>,
-    /// The number of each module that is in the recording, by its hash.
-    modules: BTreeMap<u128, u64>,
+    /// The number of each module or map file that is in the recording, by its hash.
+    files: BTreeMap<u128, u64>,
     /// The record of the tick that is running.
     tick: Vec<u8>,
 }
 
 impl Recorder {
     /// `snapshot` is empty for a fresh room.
-    pub fn new(code: &[u8], config: &RoomConfig, snapshot: &[u8], hash: u64) -> Self {
+    pub fn new(rules: &Rules, config: &RoomConfig, snapshot: &[u8], hash: u64) -> Self {
         let mut recorder =
-            Self { bytes: [&MAGIC[..], &[VERSION]].concat(), modules: BTreeMap::new(), tick: Vec::new() };
+            Self { bytes: [&MAGIC[..], &[VERSION]].concat(), files: BTreeMap::new(), tick: Vec::new() };
         let mut body = Vec::new();
-        put_varint(&mut body, recorder.module(code));
+        recorder.put_rules(rules, &mut body);
         put_bytes(&mut body, &serde_json::to_vec(&Settings::of(config)).unwrap_or_default());
         put_bytes(&mut body, snapshot);
         body.extend(hash.to_le_bytes());
@@ -46,9 +46,9 @@ impl Recorder {
         recorder
     }
 
-    pub fn swap(&mut self, code: &[u8]) {
+    pub fn swap(&mut self, rules: &Rules) {
         let mut body = Vec::new();
-        put_varint(&mut body, self.module(code));
+        self.put_rules(rules, &mut body);
         put_record(&mut self.bytes, record::SWAP, &body);
     }
 
@@ -67,10 +67,19 @@ impl Recorder {
         std::mem::take(&mut self.bytes)
     }
 
-    fn module(&mut self, code: &[u8]) -> u64 {
-        let next = self.modules.len() as u64;
-        *self.modules.entry(xxh3_128(code)).or_insert_with(|| {
-            put_record(&mut self.bytes, record::MODULE, code);
+    fn put_rules(&mut self, rules: &Rules, out: &mut Vec<u8>) {
+        put_varint(out, self.file(rules.game.code()));
+        put_varint(out, rules.maps.sources().count() as u64);
+        for (name, content) in rules.maps.sources() {
+            put_bytes(out, name.as_bytes());
+            put_varint(out, self.file(content));
+        }
+    }
+
+    fn file(&mut self, content: &[u8]) -> u64 {
+        let next = self.files.len() as u64;
+        *self.files.entry(xxh3_128(content)).or_insert_with(|| {
+            put_record(&mut self.bytes, record::FILE, content);
             next
         })
     }

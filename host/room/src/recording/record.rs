@@ -13,7 +13,7 @@ use crate::phases::CallTrap;
 use crate::room::presentable;
 use crate::{Event, Limits, RoomConfig, TickInput, Trap};
 
-pub const MODULE: u8 = 1;
+pub const FILE: u8 = 1;
 pub const START: u8 = 2;
 pub const SWAP: u8 = 3;
 pub const TICK: u8 = 4;

@@ -2,13 +2,14 @@
 
 use std::io::{self, Read};
 
+use tickhost_maps::{MapError, MapLimits, Maps};
 use tickhost_schema::{DecodeError, Reader};
 
 use super::record::{self, Next, Settings};
 use super::rival::Rival;
 use super::{Difference, VERSION, is_recording};
 use crate::world::printable;
-use crate::{Game, Limits, Room, RoomConfig, Snapshot, StartError};
+use crate::{Game, Limits, Room, RoomConfig, Rules, Snapshot, StartError};
 
 /// Makes a game of what [`Game::code`] gave.
 pub type Loader = Box<dyn FnMut(&[u8]) -> Result<Box<dyn Game>, String>>;
@@ -28,7 +29,8 @@ pub struct Replay {
 struct Source {
     reader: Box<dyn Read>,
     loader: Loader,
-    modules: Vec<Vec<u8>>,
+    files: Vec<Vec<u8>>,
+    map_limits: MapLimits,
     /// The last tick that was whole.
     tick: u64,
 }
@@ -62,6 +64,8 @@ pub enum ReplayError {
     Limit { name: String, value: u64 },
     #[error("a module in it doesn't load: {0}")]
     Module(String),
+    #[error("a map in it doesn't load: {0}")]
+    Map(#[from] MapError),
     #[error(transparent)]
     Start(#[from] StartError),
 }
@@ -78,16 +82,18 @@ impl Replay {
             [_, _, _, _, _, _, _, other] => return Err(ReplayError::Version(other)),
             _ => return Err(ReplayError::Empty),
         }
-        let mut source = Source { reader, loader, modules: Vec::new(), tick: 0 };
+        let mut source = Source { reader, loader, files: Vec::new(), map_limits: base.limits.of_maps(), tick: 0 };
         let body = match source.next()? {
             Next::Record(record::START, body) => body,
             Next::Record(..) => return Err(source.damaged("it doesn't begin with a start")),
             _ => return Err(ReplayError::Empty),
         };
-        let (module, settings, snapshot, hash) = read_start(&body).map_err(|cause| source.damaged(cause))?;
+        let mut body = Reader::new(&body);
+        let rules = source.rules(&mut body)?;
+        let (settings, snapshot, hash) = read_start(body).map_err(|cause| source.damaged(cause))?;
         within(&settings.limits, &base.limits)?;
         let config = settings.into_config(base);
-        let room = start(source.game(module)?, &config, &snapshot)?;
+        let room = start(rules, &config, &snapshot)?;
         source.tick = room.world().tick();
         Ok(Self { source, room, config, snapshot, start_hash: Some(hash), rival: None })
     }
@@ -96,7 +102,7 @@ impl Replay {
     /// tells where it first differs. Call this before the first step.
     pub fn compare_with(&mut self, build: impl FnMut() -> Box<dyn Game> + 'static) -> Result<(), StartError> {
         let mut build = Box::new(build);
-        let room = start(build(), &self.config, &self.snapshot)?;
+        let room = start(Rules::from(build()).with_maps(self.room.world().maps().clone()), &self.config, &self.snapshot)?;
         self.rival = Some(Rival::new(room, build, &self.room));
         Ok(())
     }
@@ -120,9 +126,8 @@ impl Replay {
         loop {
             match self.source.next()? {
                 Next::Record(record::SWAP, body) => {
-                    let module = Reader::new(&body).varint().map_err(|cause| self.source.damaged(cause))?;
-                    let game = self.source.game(module)?;
-                    self.room.swap(game, true).map_err(|error| ReplayError::Module(error.to_string()))?;
+                    let rules = self.source.rules(&mut Reader::new(&body))?;
+                    self.room.swap(rules, true).map_err(|error| ReplayError::Module(error.to_string()))?;
                 }
                 Next::Record(record::TICK, body) => {
                     let tick = record::read_tick(&mut Reader::new(&body));
@@ -155,20 +160,30 @@ impl Replay {
 }
 
 impl Source {
-    /// The next record that isn't a module.
+    /// The next record that isn't a file.
     fn next(&mut self) -> Result<Next, ReplayError> {
         loop {
             match record::read_record(&mut self.reader)? {
-                Next::Record(record::MODULE, code) => self.modules.push(code),
+                Next::Record(record::FILE, content) => self.files.push(content),
                 Next::Damaged => return Err(self.damaged("a checksum is wrong")),
                 next => return Ok(next),
             }
         }
     }
 
-    fn game(&mut self, module: u64) -> Result<Box<dyn Game>, ReplayError> {
-        let code = self.modules.get(module as usize).ok_or_else(|| self.damaged("a module is missing"))?;
-        (self.loader)(code).map_err(ReplayError::Module)
+    fn rules(&mut self, reader: &mut Reader<'_>) -> Result<Rules, ReplayError> {
+        let file = |reader: &mut Reader<'_>| {
+            let file = self.files.get(reader.varint()? as usize).map(Vec::as_slice);
+            file.ok_or_else(|| DecodeError::new("a module or a map is missing"))
+        };
+        let mut read = || -> Result<_, DecodeError> {
+            let code = file(reader)?;
+            let maps = (0..reader.count()?).map(|_| Ok((reader.str()?, file(reader)?)));
+            Ok((code, maps.collect::<Result<Vec<_>, DecodeError>>()?))
+        };
+        let (code, maps) = read().map_err(|cause| self.damaged(cause))?;
+        let maps = Maps::from_files(maps, &self.map_limits)?;
+        Ok(Rules::from((self.loader)(code).map_err(ReplayError::Module)?).with_maps(maps.into()))
     }
 
     fn damaged(&self, cause: impl std::fmt::Display) -> ReplayError {
@@ -176,22 +191,20 @@ impl Source {
     }
 }
 
-fn read_start(body: &[u8]) -> Result<(u64, Settings, Option<Snapshot>, u64), DecodeError> {
-    let mut reader = Reader::new(body);
-    let module = reader.varint()?;
+fn read_start(mut reader: Reader<'_>) -> Result<(Settings, Option<Snapshot>, u64), DecodeError> {
     let settings =
         serde_json::from_slice(reader.bytes()?).map_err(|error| DecodeError::new(error.to_string()))?;
     let snapshot =
         Some(reader.bytes()?).filter(|bytes| !bytes.is_empty()).map(Snapshot::from_bytes).transpose();
     let snapshot =
         snapshot.map_err(|error| DecodeError::new(format!("its saved world is wrong: {error}")))?;
-    Ok((module, settings, snapshot, u64::from_le_bytes(reader.array()?)))
+    Ok((settings, snapshot, u64::from_le_bytes(reader.array()?)))
 }
 
-fn start(game: Box<dyn Game>, config: &RoomConfig, snapshot: &Option<Snapshot>) -> Result<Room, StartError> {
+fn start(rules: Rules, config: &RoomConfig, snapshot: &Option<Snapshot>) -> Result<Room, StartError> {
     match snapshot {
-        Some(snapshot) => Room::restore(game, config.clone(), snapshot.clone(), true),
-        None => Room::new(game, config.clone()),
+        Some(snapshot) => Room::restore(rules, config.clone(), snapshot.clone(), true),
+        None => Room::new(rules, config.clone()),
     }
 }
 

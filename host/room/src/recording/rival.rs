@@ -2,7 +2,7 @@
 
 use tickhost_schema::migration::Translation;
 
-use crate::{Event, Game, Room, SwapOutcome, TickInput};
+use crate::{Event, Game, Room, Rules, SwapOutcome, TickInput};
 
 pub struct Rival {
     room: Room,
@@ -30,7 +30,7 @@ impl Rival {
         }
         if matches!(original.output().swap, Some(SwapOutcome::Done(_))) {
             // It swaps for itself, which no plan refuses.
-            _ = self.room.swap((self.build)(), true);
+            _ = self.room.swap(Rules::from((self.build)()).with_maps(world.maps().clone()), true);
         }
         (input.traps, input.overruns) = (Vec::new(), original.calls.overruns());
         for event in &mut input.events {

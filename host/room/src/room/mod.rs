@@ -19,7 +19,7 @@ use crate::queue::Queue;
 use crate::recording::Recorder;
 use crate::world::{Standing, printable};
 use crate::{
-    Event, FrameBuffers, Game, Limits, Link, LoadReason, RoomConfig, Scene, SessionView, Snapshot, TickInput,
+    Event, FrameBuffers, Limits, Link, LoadReason, RoomConfig, Rules, Scene, SessionView, Snapshot, TickInput,
     TickOutput, Trap, World,
 };
 
@@ -55,7 +55,7 @@ const PAUSED: &str = "the game keeps failing, so it is paused";
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Room {
-    game: Box<dyn Game>,
+    rules: Rules,
     world: World,
     config: RoomConfig,
     output: TickOutput,
@@ -74,9 +74,9 @@ pub struct Room {
 }
 
 impl Room {
-    fn assemble(game: Box<dyn Game>, world: World, config: RoomConfig) -> Self {
+    fn assemble(rules: Rules, world: World, config: RoomConfig) -> Self {
         Self {
-            game,
+            rules,
             world,
             config,
             output: TickOutput::default(),
@@ -119,7 +119,7 @@ impl Room {
     /// About how much memory the game's instance takes, and the host on its behalf.
     pub fn memory_bytes(&self) -> usize {
         let queued: usize = self.queue.events.iter().map(Event::weight).sum();
-        self.game.memory_bytes() + self.world.memory_bytes() + queued
+        self.rules.game.memory_bytes() + self.world.memory_bytes() + queued
     }
 
     fn is_failing(&self) -> bool {
@@ -280,13 +280,13 @@ impl Room {
     /// Returns whether an attempt succeeded.
     fn run(&mut self, dt: Duration, frame: Option<Duration>, after_failure: bool, may_load: bool) -> bool {
         let (schema, timers) = (self.world.schema().clone(), self.world.due_timers());
-        self.game.renew_budget();
+        self.rules.game.renew_budget();
         self.calls.begin_play();
         let mut scored = false;
         for rerun in 0..=MAX_RERUNS {
             let count = self.queue.portion(after_failure || rerun == MAX_RERUNS);
             let mut attempt = Attempt {
-                game: &mut *self.game,
+                rules: &mut self.rules,
                 world: &mut self.world,
                 schema: &schema,
                 culprits: &self.queue.culprits,

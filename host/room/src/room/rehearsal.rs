@@ -7,7 +7,7 @@ use tickhost_wire::{Close, CloseCode};
 use super::Room;
 use crate::registry::Blob;
 use crate::world::Generations;
-use crate::{Event, Game, HookResult, RoomConfig, Snapshot, SwapError, SwapOutcome, TickInput, Trap, World};
+use crate::{Event, Game, HookResult, RoomConfig, Rules, Snapshot, SwapError, SwapOutcome, TickInput, Trap, World};
 
 /// A room as it was at the start of a tick, with that tick's input. It can go to another thread.
 pub struct Rehearsal {
@@ -41,17 +41,17 @@ impl Rehearsal {
         self.input.events.clear();
     }
 
-    /// Swaps `game` into the copy and runs `ticks` ticks, at least one. In the last two, a player leaves and
-    /// joins again. If nothing trapped, the game comes back, unloaded.
+    /// Swaps `rules` into the copy and runs `ticks` ticks, at least one. In the last two, a player leaves and
+    /// joins again. If nothing trapped, the rules come back, unloaded.
     pub fn run(
         self,
-        game: Box<dyn Game>,
+        rules: impl Into<Rules>,
         allow_data_loss: bool,
         ticks: usize,
-    ) -> Result<Box<dyn Game>, SwapError> {
+    ) -> Result<Rules, SwapError> {
         let Self { snapshot, config, generations, handover, input } = self;
         let mut room = copy_of(snapshot, generations, config, handover)?;
-        room.swap(game, allow_data_loss)?;
+        room.swap(rules, allow_data_loss)?;
         room.step(input);
         match room.output.swap.take() {
             Some(SwapOutcome::Refused(SwapError::Trap(trap))) => {
@@ -75,8 +75,8 @@ impl Rehearsal {
                 return Err(SwapError::Rehearsal { tick, trap: trap.clone() });
             }
         }
-        room.game.unload();
-        Ok(room.game)
+        room.rules.game.unload();
+        Ok(room.rules)
     }
 }
 
@@ -92,7 +92,7 @@ fn copy_of(
     let mut world = rebuilt.map_err(|error| SwapError::Unfit(error.message))?.world;
     world.renew_views();
     world.generations = generations;
-    let mut room = Room::assemble(Box::new(Understudy { schema, handover }), world, config);
+    let mut room = Room::assemble(Box::new(Understudy { schema, handover }).into(), world, config);
     room.world.commit(&mut room.output);
     Ok(room)
 }

@@ -12,7 +12,7 @@ use crate::phases::Attempt;
 use crate::recording::Recorder;
 use crate::world::Rebuilt;
 use crate::{
-    Event, Game, Leftover, LoadReason, LogLine, RoomConfig, SessionView, Snapshot, SwapError, Trap, World,
+    Event, Leftover, LoadReason, LogLine, RoomConfig, Rules, SessionView, Snapshot, SwapError, Trap, World,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -46,9 +46,10 @@ impl StartError {
 
 impl Room {
     /// Runs `on-load`. [`Room::output`] then has what that did, as tick 0.
-    pub fn new(game: Box<dyn Game>, config: RoomConfig) -> Result<Self, StartError> {
-        let world = World::new(starting_schema(&*game, &config)?, config.clone());
-        let mut room = Self::assemble(game, world.map_err(|error| SchemaError(error.message))?, config);
+    pub fn new(rules: impl Into<Rules>, config: RoomConfig) -> Result<Self, StartError> {
+        let rules = rules.into();
+        let world = World::new(starting_schema(&rules, &config)?, config.clone());
+        let mut room = Self::assemble(rules, world.map_err(|error| SchemaError(error.message))?, config);
         room.world.begin_life(room.config.utc_ms);
         room.load(LoadReason::Fresh, &[])?;
         room.begin_recording(&[]);
@@ -59,12 +60,13 @@ impl Room {
     ///
     /// The snapshot's sessions have no clients, so in the first tick they go away or end. The seed is the snapshot's.
     pub fn restore(
-        game: Box<dyn Game>,
+        rules: impl Into<Rules>,
         config: RoomConfig,
         mut snapshot: Snapshot,
         allow_data_loss: bool,
     ) -> Result<Self, StartError> {
-        let schema = starting_schema(&*game, &config)?;
+        let rules = rules.into();
+        let schema = starting_schema(&rules, &config)?;
         let plan = checked_plan(snapshot.schema(), &schema, allow_data_loss).map_err(StartError::Restore)?;
         snapshot.renumber();
         let recorded = if config.record { snapshot.to_bytes() } else { Vec::new() };
@@ -76,7 +78,7 @@ impl Room {
         let lost = Close::new(CloseCode::LOST, "the server restarted");
         let farewells = world.sessions.keys().map(|&id| Event::Away(id, lost.clone())).collect();
 
-        let mut room = Self::assemble(game, world, config);
+        let mut room = Self::assemble(rules, world, config);
         room.load(LoadReason::Restored, &leftovers)?;
         room.queue.events = farewells;
         room.world.replication.views.iter_mut().for_each(SessionView::detach);
@@ -87,9 +89,9 @@ impl Room {
 
     fn load(&mut self, reason: LoadReason, leftovers: &[(u32, Vec<Leftover>)]) -> Result<(), StartError> {
         let (schema, culprits) = (self.world.schema().clone(), BTreeSet::new());
-        self.game.renew_budget();
-        let Self { game, world, calls, .. } = self;
-        let mut attempt = Attempt { game: &mut **game, world, schema: &schema, culprits: &culprits, calls };
+        self.rules.game.renew_budget();
+        let Self { rules, world, calls, .. } = self;
+        let mut attempt = Attempt { rules, world, schema: &schema, culprits: &culprits, calls };
         if let Err(fault) = attempt.load(reason, leftovers) {
             return Err(StartError::Load { trap: presentable(fault.trap), logs: self.world.take_logs() });
         }
@@ -100,21 +102,21 @@ impl Room {
 
     fn begin_recording(&mut self, snapshot: &[u8]) {
         if self.config.record {
-            self.recorder = Some(Recorder::new(self.game.code(), &self.config, snapshot, self.world.hash()));
+            self.recorder = Some(Recorder::new(&self.rules, &self.config, snapshot, self.world.hash()));
         }
     }
 }
 
 /// The game's schema, at the rate that the room's settings ask for.
-pub(super) fn schema_in_room(game: &dyn Game, config: &RoomConfig) -> Result<Schema, SchemaError> {
-    let mut schema = game.schema().clone();
+pub(super) fn schema_in_room(rules: &Rules, config: &RoomConfig) -> Result<Schema, SchemaError> {
+    let mut schema = rules.game.schema().clone();
     schema.validate()?;
     schema.tick_rate = config.tick_rate.unwrap_or(schema.tick_rate);
     Ok(schema)
 }
 
-fn starting_schema(game: &dyn Game, config: &RoomConfig) -> Result<Arc<Schema>, StartError> {
-    let schema = schema_in_room(game, config)?;
+fn starting_schema(rules: &Rules, config: &RoomConfig) -> Result<Arc<Schema>, StartError> {
+    let schema = schema_in_room(rules, config)?;
     if schema.tick_rate.is_nan() || schema.validate().is_err() {
         return Err(StartError::TickRate(schema.tick_rate));
     }

@@ -11,7 +11,7 @@ use super::{Room, presentable};
 use crate::phases::Attempt;
 use crate::registry::Blob;
 use crate::world::Rebuilt;
-use crate::{Game, Leftover, LoadReason, TickInput, Trap};
+use crate::{Leftover, LoadReason, Rules, TickInput, Trap};
 
 /// Why a game didn't take over. The world and the game that had it are as they were.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -44,7 +44,7 @@ pub enum SwapOutcome {
 }
 
 pub(super) struct Successor {
-    game: Box<dyn Game>,
+    rules: Rules,
     schema: Arc<Schema>,
     plan: Plan,
     reason: LoadReason,
@@ -63,15 +63,16 @@ pub(super) fn checked_plan(old: &Schema, new: &Schema, allow_data_loss: bool) ->
 }
 
 impl Room {
-    /// Makes `game` take over at the start of the next tick, whose [`TickOutput::swap`](crate::TickOutput::swap)
+    /// Makes `rules` take over at the start of the next tick, whose [`TickOutput::swap`](crate::TickOutput::swap)
     /// says how that went. If it fails in loading or in that tick, the present game runs the tick instead.
     ///
     /// It replaces a swap that is waiting. To try the game first, see [`Rehearsal`](crate::Rehearsal).
-    pub fn swap(&mut self, game: Box<dyn Game>, allow_data_loss: bool) -> Result<(), SwapError> {
-        let schema = Arc::new(schema_in_room(&*game, &self.config)?);
+    pub fn swap(&mut self, rules: impl Into<Rules>, allow_data_loss: bool) -> Result<(), SwapError> {
+        let rules = rules.into();
+        let schema = Arc::new(schema_in_room(&rules, &self.config)?);
         let plan = checked_plan(self.world.schema(), &schema, allow_data_loss)?;
-        self.recorder.iter_mut().for_each(|recorder| recorder.swap(game.code()));
-        self.successor = Some(Successor { game, schema, plan, reason: LoadReason::Swapped });
+        self.recorder.iter_mut().for_each(|recorder| recorder.swap(&rules));
+        self.successor = Some(Successor { rules, schema, plan, reason: LoadReason::Swapped });
         Ok(())
     }
 
@@ -90,9 +91,9 @@ impl Room {
         if self.needs_instance || self.is_failing() || !schema.wants(Hook::OnHandOver) {
             return None;
         }
-        self.game.renew_budget();
-        let Self { game, world, queue, calls, .. } = self;
-        let bytes = Attempt { game: &mut **game, world, schema: &schema, culprits: &queue.culprits, calls }
+        self.rules.game.renew_budget();
+        let Self { rules, world, queue, calls, .. } = self;
+        let bytes = Attempt { rules, world, schema: &schema, culprits: &queue.culprits, calls }
             .hand_over();
         let failed = |trap| {
             self.world.roll_back();
@@ -118,18 +119,19 @@ impl Room {
             self.migrate(&mut next, handover, input, events)
         };
         if let Err(error) = outcome {
+            self.world.maps = self.rules.maps.clone();
             self.output.swap = Some(SwapOutcome::Refused(error));
             return false;
         }
-        let Successor { game, schema, plan, reason } = next;
-        let mut old = std::mem::replace(&mut self.game, game);
-        old.unload();
+        let Successor { rules, schema, plan, reason } = next;
+        let mut old = std::mem::replace(&mut self.rules, rules);
+        old.game.unload();
         let goes_forward = reason == LoadReason::Swapped;
         self.predecessor = (goes_forward && plan.reversible && !self.is_failing()).then(|| {
             let plan = Plan::between(&schema, &old_schema);
             let period =
                 if plan.losses().next().is_some() { self.world.limits.trial_period } else { Duration::MAX };
-            let way_back = Successor { game: old, schema: old_schema, plan, reason: LoadReason::Recovered };
+            let way_back = Successor { rules: old, schema: old_schema, plan, reason: LoadReason::Recovered };
             Predecessor { way_back, until: self.world.time().saturating_add(period) }
         });
         (self.needs_instance, self.failure_score) = (false, 0);
@@ -177,10 +179,10 @@ impl Room {
         self.world.handover = handover;
         let mut has_played = false;
         loop {
-            next.game.renew_budget();
+            next.rules.game.renew_budget();
             let Self { world, queue, calls, .. } = self;
             let mut attempt = Attempt {
-                game: &mut *next.game,
+                rules: &mut next.rules,
                 world,
                 schema: &next.schema,
                 culprits: &queue.culprits,

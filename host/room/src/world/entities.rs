@@ -257,6 +257,7 @@ impl World {
         self.journal.push(Undo::Delete(place));
         self.note_body(place);
         self.cancel_timers_of(row.id);
+        self.release_cells_of(row.id);
     }
 
     /// None if the entity doesn't exist.

@@ -10,6 +10,7 @@ use tickhost_physics::{Body, Motion};
 use tickhost_schema::{DataId, EntityId, Result, SessionId};
 
 use super::events::OutboxMark;
+use super::ground::{Ground, Mark};
 use super::timers::Timer;
 use super::{Counters, Pace, Physics, Session, World};
 use crate::config::within;
@@ -45,6 +46,8 @@ pub(super) enum Undo {
     Timer(u64, Option<Box<Timer>>),
     Body(Place, Option<Arc<Body>>),
     Motion(Place, Option<Motion>),
+    Ground(Option<Box<Ground>>),
+    Mark(tickhost_maps::Cell, Option<Mark>),
 }
 
 /// Where to go back to. Savepoints don't nest.
@@ -74,6 +77,7 @@ impl Journal {
                 64 + listing.labels.iter().map(|(key, value)| 64 + key.len() + value.len()).sum::<usize>()
             }
             Undo::Timer(_, timer) => timer.as_ref().map_or(0, |timer| timer.bytes()),
+            Undo::Ground(ground) => ground.as_ref().map_or(0, |ground| ground.bytes()),
             _ => 0,
         };
         self.entries.push(undo);
@@ -99,12 +103,29 @@ impl World {
     /// Nothing may be pending.
     pub(crate) fn savepoint(&mut self) -> Savepoint {
         self.journal.in_savepoint = true;
+        self.here()
+    }
+
+    fn here(&self) -> Savepoint {
         Savepoint {
             entries: self.journal.entries.len(),
             extra_bytes: self.journal.extra_bytes,
             state_bytes: self.counters.state_bytes,
             outbox: self.outbox.mark(),
         }
+    }
+
+    /// For a call that is made of others, and must do all of them or none.
+    pub(super) fn atomically<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let (start, pending) = (self.here(), std::mem::take(&mut self.pending));
+        let in_savepoint = std::mem::replace(&mut self.journal.in_savepoint, true);
+        let result = work(self).inspect_err(|_| self.roll_back_to(start));
+        let added = std::mem::replace(&mut self.pending, pending);
+        self.pending.spawns.extend(added.spawns);
+        self.pending.removals.extend(added.removals);
+        self.pending.endings.extend(added.endings);
+        self.journal.in_savepoint = in_savepoint;
+        result
     }
 
     pub(crate) fn release(&mut self, _: Savepoint) {
@@ -181,6 +202,8 @@ impl World {
             Undo::Datum(id, blob) => self.data[id.0 as usize] = blob,
             Undo::Listing(listing) => self.listing = listing,
             Undo::Timer(handle, timer) => _ = self.timers.replace(handle, timer.map(|timer| *timer)),
+            Undo::Ground(ground) => self.ground = ground,
+            Undo::Mark(cell, mark) => self.ground.iter_mut().for_each(|ground| _ = ground.mark(cell, mark)),
             Undo::Body(place, body) => self.restore(place, body, |physics| &mut physics.bodies),
             Undo::Motion(place, motion) => self.restore(place, motion, |physics| &mut physics.motions),
         }

@@ -8,6 +8,7 @@ mod data;
 mod entities;
 mod events;
 mod generations;
+mod ground;
 mod interest;
 mod journal;
 mod lifecycle;
@@ -27,6 +28,7 @@ use collision::Physics;
 pub use collision::{ContactReport, Found, Outline, Slide};
 pub(crate) use events::{MAX_EARLY_VALUES, Outbox, Recipients, brief};
 pub(crate) use generations::Generations;
+pub use ground::{MapPlan, Walls};
 pub use interest::Sight;
 use journal::Journal;
 pub use listing::Listing;
@@ -37,6 +39,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 pub(crate) use sessions::{Session, Standing};
 pub(crate) use snapshot::Rebuilt;
 pub use snapshot::{NextIds, Snapshot, SnapshotError};
+use tickhost_maps::Maps;
 use tickhost_schema::{EntityId, Result, Schema, SessionId};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -63,6 +66,8 @@ pub struct World {
     pub(crate) data: Vec<Blob>,
     timers: timers::Timers,
     physics: Option<Box<Physics>>,
+    pub(crate) maps: Arc<Maps>,
+    ground: Option<Box<ground::Ground>>,
     listing: Arc<Listing>,
     counters: Counters,
     /// Above the id of every session that has asked to join.
@@ -148,6 +153,8 @@ impl World {
             data: Vec::new(),
             timers: timers::Timers::default(),
             physics: None,
+            maps: Arc::default(),
+            ground: None,
             journal: Journal::new(counters.clone()),
             counters,
             next_session: 1,
@@ -243,7 +250,7 @@ impl World {
         self.counters.random.jump();
     }
 
-    /// A hash of the entities, world data, timers, bodies, contacts, id counter and generator. It reads all of them.
+    /// A hash of the entities, world data, timers, bodies, contacts, grid, id counter and generator. It reads all of them.
     pub fn hash(&self) -> u64 {
         let mut hasher = Xxh3::new();
         let mut add = |numbers: &[u64], bytes: &[u8]| {
@@ -278,6 +285,7 @@ impl World {
             let times = [timer.due, timer.interval].map(|time| time.as_nanos() as u64);
             add(&[handle, timer.sort.0.into(), timer.entity.0, times[0], times[1]], &timer.payload);
         }
+        self.ground.iter().for_each(|_| add(&[self.grid_version()], &[]));
         self.physics.iter().for_each(|physics| physics.hash(&self.registry, &mut add));
         hasher.digest()
     }

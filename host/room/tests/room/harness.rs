@@ -11,11 +11,11 @@ use std::sync::{Arc, Mutex, mpsc};
 
 pub use client::Client;
 pub use game::{Build, Call};
-use game::{Rules, Script};
+use game::{Hooks, Script};
 pub use garden::{garden, garden_on_a_slow_machine};
 use serde_json::{Value as Json, json};
 use tickhost_room::{
-    Event, FrameBuffers, Game, HookResult, Limits, Link, Rehearsal, Room, RoomConfig, Sight, Snapshot,
+    Event, FrameBuffers, HookResult, Limits, Link, Rehearsal, Room, RoomConfig, Rules, Sight, Snapshot,
     StartError, SwapError, SwapOutcome, TickInput, TickOutput, Trap, World,
 };
 use tickhost_schema::{
@@ -114,7 +114,7 @@ pub struct Rig {
     pub input: Vec<Event>,
     script: Arc<Mutex<Script>>,
     /// Those of the first game.
-    rules: Arc<Mutex<Rules>>,
+    rules: Arc<Mutex<Hooks>>,
     /// The sessions below this one came from a snapshot.
     first_session: u64,
     clients: BTreeMap<SessionId, Client>,
@@ -159,7 +159,7 @@ impl Rig {
 
     fn around(
         build: Build,
-        start: impl FnOnce(Box<dyn Game>) -> Result<Room, StartError>,
+        start: impl FnOnce(Rules) -> Result<Room, StartError>,
     ) -> Result<Self, StartError> {
         let (script, rules) = (Arc::default(), build.rules.clone());
         let room = start(build.game_in(&script))?;

@@ -14,6 +14,7 @@ mod interest;
 mod joining;
 mod limits;
 mod listing;
+mod maps;
 mod memory;
 mod migrating;
 mod refused_swaps;

@@ -4,6 +4,7 @@
 mod collision;
 mod columns;
 mod entities;
+mod maps;
 mod room;
 mod sessions;
 

@@ -5,6 +5,8 @@ use std::path::Path;
 use std::{fs, io};
 
 use tar::EntryType;
+use tickhost_room::Limits;
+use tickhost_room::maps::Maps;
 
 const MAX_PATH_BYTES: usize = 240;
 const MAX_DEPTH: usize = 8;
@@ -74,6 +76,12 @@ impl<'a> Bundle<'a> {
             return Err(format!("{path:?} is both a file and a folder"));
         }
         Ok(Self { wasm: wasm.ok_or("the upload has no game.wasm")?, files })
+    }
+
+    /// Reads the maps among its files.
+    pub(super) fn maps(&self, limits: &Limits) -> Result<Maps, String> {
+        let files = self.files.iter().filter_map(|(path, content)| Some((path.strip_prefix("maps/")?, *content)));
+        Maps::from_files(files, &limits.of_maps()).map_err(|error| format!("maps/{error}"))
     }
 
     pub(super) fn unpack(&self, folder: &Path) -> io::Result<()> {

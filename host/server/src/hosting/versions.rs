@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
+use tickhost_room::maps::Maps;
 use tickhost_sandbox::Module;
 use tickhost_schema::Schema;
 
@@ -30,6 +31,8 @@ pub(super) struct VersionRecord {
     pub allow_data_loss: bool,
 }
 
+type Loaded = (Module, Arc<Maps>);
+
 pub(super) struct Version {
     pub key: String,
     number: u64,
@@ -37,7 +40,7 @@ pub(super) struct Version {
     schema: Arc<Schema>,
     services: Arc<Services>,
     account: Arc<Account>,
-    module: Mutex<Option<(Module, Held)>>,
+    loaded: Mutex<Option<(Loaded, Held)>>,
     site: Mutex<Option<Arc<Path>>>,
     _storage: Held,
 }
@@ -58,7 +61,7 @@ impl Version {
             schema: record.schema.clone(),
             services: services.clone(),
             account: account.clone(),
-            module: Mutex::default(),
+            loaded: Mutex::default(),
             site: Mutex::default(),
             _storage: storage,
         })
@@ -66,18 +69,18 @@ impl Version {
 
     pub fn build(self: &Arc<Self>, allow_data_loss: bool) -> Build {
         let version = self.clone();
-        let mut build = Build::lazy(self.number, self.schema.clone(), move || version.module());
+        let mut build = Build::lazy(self.number, self.schema.clone(), move || version.load());
         build.allow_data_loss = allow_data_loss;
         build
     }
 
-    fn module(&self) -> Result<Module, String> {
-        let mut cached = lock(&self.module);
-        if let Some((module, _)) = &*cached {
-            return Ok(module.clone());
+    fn load(&self) -> Result<Loaded, String> {
+        let mut cached = lock(&self.loaded);
+        if let Some((loaded, _)) = &*cached {
+            return Ok(loaded.clone());
         }
-        let module = self.with_bundle(|bundle| {
-            compile(&self.services, &self.services.compiling_stored, &self.account, bundle.wasm)
+        let (module, maps) = self.with_bundle(|bundle| {
+            compile(&self.services, &self.services.compiling_stored, &self.account, &bundle)
         })?;
         // A guest's `describe` could answer differently each time, and the quotas went by its first answer.
         if *module.schema() != *self.schema {
@@ -87,8 +90,8 @@ impl Version {
             ));
         }
         let limit = self.account.configs().quotas.tenant_memory_bytes;
-        let held = self.account.memory.try_hold(module.memory_bytes(), limit, "tenant_memory_bytes");
-        Ok(cached.insert((module, held.map_err(|close| close.reason)?)).0.clone())
+        let held = self.account.memory.try_hold(module.memory_bytes() + maps.memory_bytes(), limit, "tenant_memory_bytes");
+        Ok(cached.insert(((module, maps), held.map_err(|close| close.reason)?)).0.clone())
     }
 
     pub fn site(&self) -> Result<Arc<Path>, String> {
@@ -107,7 +110,7 @@ impl Version {
 
     /// Drops what can be made again. Rooms that run the module keep it.
     fn release(&self) {
-        lock(&self.module).take();
+        lock(&self.loaded).take();
         lock(&self.site).take().into_iter().for_each(|folder| drop(fs::remove_dir_all(folder)));
     }
 
@@ -129,11 +132,12 @@ impl Drop for Version {
 }
 
 /// Call this from one of the account's lanes, since it runs the game's `describe`.
-fn compile(services: &Services, turn: &Mutex<()>, account: &Account, wasm: &[u8]) -> Result<Module, String> {
+fn compile(services: &Services, turn: &Mutex<()>, account: &Account, bundle: &Bundle<'_>) -> Result<Loaded, String> {
+    let (wasm, maps) = (bundle.wasm, bundle.maps(&account.configs().room.limits)?);
     let sandbox = services.sandbox.with_config(account.configs().sandbox.clone());
     let _turn = (!sandbox.has_compiled(wasm)).then(|| lock(turn));
     account.check_standing().map_err(|close| close.reason)?;
-    sandbox.load(wasm).map_err(|error| format!("game.wasm: {error}"))
+    Ok((sandbox.load(wasm).map_err(|error| format!("game.wasm: {error}"))?, maps.into()))
 }
 
 impl HostedGame {
@@ -141,7 +145,7 @@ impl HostedGame {
     pub fn upload(&self, upload: Vec<u8>) -> Result<u64, ApiError> {
         let (account, services) = (self.directory.account.clone(), self.services.clone());
         let (quotas, mut record) = (account.configs().quotas.clone(), GameRecord::clone(&self.record()));
-        let wasm = Bundle::parse(&upload, quotas.max_files).map_err(ApiError::invalid)?.wasm.to_vec();
+        Bundle::parse(&upload, quotas.max_files).map_err(ApiError::invalid)?;
         account.check_standing()?;
 
         let needs = self.needs();
@@ -160,11 +164,13 @@ impl HostedGame {
             account.storage.try_hold(growth, quotas.tenant_storage_bytes, "tenant_storage_bytes")?;
 
         let owner = account.clone();
-        let module =
-            account.rehearsals.run(move || compile(&services, &services.compiling_upload, &owner, &wasm));
-        let module = module
-            .ok_or_else(|| ApiError::internal("loading an upload panicked"))?
-            .map_err(ApiError::refused)?;
+        let check = move || {
+            let bundle = Bundle::parse(&upload, usize::MAX);
+            (bundle.and_then(|it| compile(&services, &services.compiling_upload, &owner, &it)), upload)
+        };
+        let (loaded, upload) =
+            account.rehearsals.run(check).ok_or_else(|| ApiError::internal("loading an upload panicked"))?;
+        let (module, _) = loaded.map_err(ApiError::refused)?;
         if module.schema().to_json().to_string().len() > MAX_SCHEMA_BYTES {
             return Err(ApiError::refused(format!(
                 "game.wasm: its schema has more than {MAX_SCHEMA_BYTES} bytes"

@@ -132,11 +132,11 @@ impl Live {
 
     /// Call this from the lane for loads. None if the room has closed.
     pub fn swap(&self, build: &Build, options: SwapOptions) -> Option<Result<PendingSwap, String>> {
-        let game = build.game(&self.directory.account);
+        let rules = build.rules(&self.directory.account);
         let mut running = lock(&self.running);
         let running = running.as_mut()?;
         running.incoming = Some(build.clone());
-        Some(game.map(|game| running.server.handle().swap(game, options)))
+        Some(rules.map(|rules| running.server.handle().swap(rules, options)))
     }
 
     /// Waits until the room has told the directory of the swap's outcome. None if the room has closed.

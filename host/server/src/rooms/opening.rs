@@ -225,15 +225,15 @@ impl Directory {
         mut config: RoomConfig,
         snapshot: Option<tickhost_room::Snapshot>,
     ) -> Result<Room, OpenError> {
-        let game = build.game(&self.account).map_err(OpenError::Other)?;
+        let rules = build.rules(&self.account).map_err(OpenError::Other)?;
         if let Some(known) = &build.schema.settings {
             // Stored settings may be for another version. Only those of the server's own flags must all be known.
             let flags = &self.account.configs().room.settings;
             config.settings.retain(|key, _| known.contains(key) || flags.contains_key(key));
         }
         Ok(match snapshot {
-            Some(snapshot) => Room::restore(game, config, snapshot, build.allow_data_loss)?,
-            None => Room::new(game, config)?,
+            Some(snapshot) => Room::restore(rules, config, snapshot, build.allow_data_loss)?,
+            None => Room::new(rules, config)?,
         })
     }
 

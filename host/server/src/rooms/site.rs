@@ -1,6 +1,5 @@
 //! What is under a game's URL.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,7 +9,7 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use serde_json::json;
-use tickhost_net::{NetConfig, Reception};
+use tickhost_net::{Folders, NetConfig, Reception};
 
 use super::request::RoomRequest;
 use super::{Directory, RoomInfo, Scheduler};
@@ -32,8 +31,12 @@ pub struct Site {
 impl Site {
     /// The routes of a server with one game, `/healthz` included.
     pub fn router(directory: Arc<Directory>, config: &NetConfig) -> Router {
-        let (health, folder) =
-            (directory.scheduler.clone(), config.static_dir.as_deref().map(Arc::<Path>::from));
+        let (health, owner) = (directory.scheduler.clone(), directory.clone());
+        let folders = Folders::of(config).with_maps_in_use(move |name| {
+            let maps = owner.state().build.as_ref()?.maps.clone()?;
+            let (_, content) = maps.sources().find(|source| source.0 == name)?;
+            Some((content.into(), maps.version()))
+        });
         let paths = [&config.ws_path, &config.wt_path].map(|path| path.as_str().into());
         let allowed_origins = config.allowed_origins.as_slice().into();
         let site = Self { directory, reception: Reception::new(config), allowed_origins, paths };
@@ -41,7 +44,7 @@ impl Site {
             let path = request.uri().path().to_owned();
             match site.respond(&path, request) {
                 Ok(response) => response,
-                Err(request) => tickhost_net::static_file(folder, path, *request).await,
+                Err(request) => folders.respond(*request).await,
             }
         };
         tickhost_net::for_browsers(

@@ -4,12 +4,14 @@ use std::cell::Cell;
 
 use super::parry::bounding_volume::{Aabb, BoundingVolume};
 use super::parry::partitioning::Bvh;
-use super::parry::query::{self, Ray, ShapeCastOptions};
+use super::parry::query::{self, PointQuery, Ray, ShapeCastOptions};
 use super::parry::shape::Shape;
 use super::{Allowance, Crowded, DIMENSIONS, Pose, Vector, dimension};
 
 /// Each step of a test looks at all of a hull's points.
 const HULL_POINTS_PER_PAIR: usize = 16;
+/// The distance to a segment is much cheaper than a contact.
+const SEGMENTS_PER_PAIR: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Placed<'a> {
@@ -97,6 +99,21 @@ pub fn count_parts(
     parts(convex, margin, (travel, &Cell::new(1.0)), other, allowance, |_| {})
 }
 
+/// For a point within a region, the nearest point outside.
+fn way_out(point: Vector, other: Placed<'_>, allowance: &mut Allowance) -> Result<Option<Vector>, Crowded> {
+    let Some(region) = dimension::as_region(other.shape) else { return Ok(None) };
+    let (local, looks) = (other.pose.inverse_transform_point(point), Cell::new(0));
+    let distance_to = |index: u32, _| {
+        looks.set(looks.get() + 1);
+        Some(region.segment(index).distance_to_local_point(local, true))
+    };
+    // parry can't count its own search, so this one shows what that will cost.
+    region.bvh().find_best(f32::MAX, |node, _| node.aabb().distance_to_local_point(local, true), distance_to);
+    allowance.spend(looks.get() / SEGMENTS_PER_PAIR)?;
+    let nearest = region.project_local_point(local, false);
+    Ok(nearest.is_inside.then(|| other.pose * nearest.point))
+}
+
 /// The deepest contact, if the two are within `skin` of each other.
 pub fn touch(
     convex: Placed<'_>,
@@ -104,6 +121,15 @@ pub fn touch(
     skin: f32,
     allowance: &mut Allowance,
 ) -> Result<Option<Touch>, Crowded> {
+    if dimension::as_region(other.shape).is_some() {
+        let centre = convex.pose * convex.shape.compute_local_aabb().center();
+        if let Some(point) = way_out(centre, other, allowance)?
+            && let Some(normal) = (point - centre).try_normalize()
+        {
+            let back = convex.shape.as_support_map().map_or(centre, |it| it.support_point(convex.pose, -normal));
+            return Ok(Some(Touch { normal, point, depth: (point - back).dot(normal), fraction: 0.0 }));
+        }
+    }
     let mut deepest = None::<query::Contact>;
     parts(convex, skin, (Vector::ZERO, &Cell::new(0.0)), other, allowance, |part| {
         if let Ok(Some(contact)) = query::contact(convex.pose, convex.shape, other.pose, part, skin)
@@ -161,6 +187,9 @@ pub fn ray(
 ) -> Result<Option<Touch>, Crowded> {
     let Some(direction) = travel.try_normalize() else { return Ok(None) };
     let (ray, length) = (Ray::new(dot.pose.translation, direction), travel.length());
+    if way_out(ray.origin, other, allowance)?.is_some_and(|out| out != ray.origin) {
+        return Ok(Some(Touch { normal: Vector::ZERO, point: ray.origin, depth: 0.0, fraction: 0.0 }));
+    }
     let (limit, mut first) = (Cell::new(limit), None);
     parts(dot, 0.0, (travel, &limit), other, allowance, |part| {
         if let Some(hit) = part.cast_ray_and_get_normal(other.pose, &ray, length, true)

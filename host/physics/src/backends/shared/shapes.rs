@@ -18,6 +18,7 @@ pub fn prepare(shape: &Shape) -> Result<PreparedShape> {
         Shape::Capsule { radius, length } => Some(SharedShape::capsule_y(length / 2.0, *radius)),
         Shape::Hull(numbers) => dimension::hull(&points(numbers)),
         Shape::Polyline(numbers) => polyline(points(numbers)),
+        Shape::Region(outlines) => region(outlines.iter().map(|numbers| points(numbers))),
         Shape::Mesh { points: numbers, triangles } => mesh(points(numbers), triangles.as_chunks().0.to_vec()),
         Shape::HeightField { heights, columns, spacing } => height_field(heights, *columns, *spacing),
         _ => None,
@@ -36,6 +37,21 @@ pub fn unwrap(shape: &PreparedShape) -> &SharedShape {
 fn polyline(mut points: Vec<Vector>) -> Option<SharedShape> {
     points.dedup_by(|a, b| a.distance_squared(*b) < 1e-12);
     (points.len() > 1).then(|| SharedShape::polyline(points, None))
+}
+
+fn region(outlines: impl Iterator<Item = Vec<Vector>>) -> Option<SharedShape> {
+    let (mut points, mut segments) = (Vec::new(), Vec::new());
+    for mut outline in outlines {
+        outline.push(*outline.first()?);
+        outline.dedup_by(|a, b| a.distance_squared(*b) < 1e-12);
+        outline.pop();
+        if outline.len() >= 3 {
+            let (first, count) = (points.len() as u32, outline.len() as u32);
+            segments.extend((0..count).map(|index| [first + index, first + (index + 1) % count]));
+            points.append(&mut outline);
+        }
+    }
+    (!points.is_empty()).then(|| dimension::region(points, segments))?
 }
 
 fn mesh(points: Vec<Vector>, mut triangles: Vec<[u32; 3]>) -> Option<SharedShape> {

@@ -214,7 +214,7 @@ fn no_collision() -> tickhost_schema::Error {
     ErrorCode::DENIED.because("the schema has no `collision`")
 }
 
-fn within_reach(name: &str, vector: [f32; 3], dimensions: u8, most: f64) -> Result<[f32; 3]> {
+pub(super) fn within_reach(name: &str, vector: [f32; 3], dimensions: u8, most: f64) -> Result<[f32; 3]> {
     let used = &vector[..dimensions.into()];
     if !used.iter().all(|x| f64::from(x.abs()) <= most) {
         return Err(ErrorCode::INVALID

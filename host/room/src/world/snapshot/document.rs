@@ -17,6 +17,7 @@ use tickhost_wire::{ClientMessage, Handled, Hello, User};
 use super::{Rows, Snapshot, SnapshotError, VERSION};
 use crate::registry::Blob;
 use crate::world::collision::{BodyCopy, Open, PhysicsCopy};
+use crate::world::ground::GroundCopy;
 use crate::world::interest::MAX_GROUPS;
 use crate::world::listing::{Listing, check_label};
 use crate::world::timers::Timer;
@@ -50,6 +51,8 @@ pub(super) struct Document {
     bodies: Vec<BodyEntry>,
     motions: Vec<MotionEntry>,
     contacts: Vec<ContactEntry>,
+    #[serde(default)]
+    map: Option<GroundCopy>,
     schema: Arc<Schema>,
 }
 
@@ -176,6 +179,7 @@ impl Document {
             bodies: bodies.collect(),
             motions: motions.collect(),
             contacts: physics.open.iter().map(|open| ContactEntry::of(open, schema)).collect(),
+            map: snapshot.ground.clone(),
             schema: schema.clone(),
         };
         document.bodies.sort_unstable_by_key(|body| body.entity);
@@ -237,6 +241,7 @@ impl Document {
             timers: timers.collect::<Result<_>>()?,
             sessions: self.sessions.into_iter().map(SessionEntry::into_session).collect::<Result<_>>()?,
             physics: PhysicsCopy { bodies: bodies.collect(), motions: motions.collect(), open },
+            ground: self.map,
             schema: schema.clone(),
         };
         fill(&schema, &mut snapshot.tables)?;

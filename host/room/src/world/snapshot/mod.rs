@@ -14,6 +14,7 @@ pub(crate) use rebuild::Rebuilt;
 use tickhost_schema::{EntityId, Schema, SessionId};
 
 use super::collision::PhysicsCopy;
+use super::ground::GroundCopy;
 use super::timers::Timer;
 use super::{Counters, Session, Sight, World};
 use crate::registry::{Blob, Column, Format, Life, Row};
@@ -38,6 +39,7 @@ pub struct Snapshot {
     timers: Vec<(u64, Timer)>,
     sessions: BTreeMap<SessionId, Session>,
     physics: PhysicsCopy,
+    ground: Option<GroundCopy>,
 }
 
 #[derive(Clone, Default)]
@@ -96,6 +98,7 @@ impl World {
             timers: self.timers.in_order().map(|(handle, timer)| (handle, timer.clone())).collect(),
             sessions: self.sessions.clone(),
             physics: self.physics.as_ref().map(|physics| physics.copy()).unwrap_or_default(),
+            ground: self.ground.as_ref().map(|ground| ground.copy()),
         }
     }
 }
@@ -133,6 +136,7 @@ impl Snapshot {
     pub fn persistent(mut self) -> Self {
         let schema = self.schema.clone();
         self.drop_kinds(|kind| !schema.kinds[kind].persistent);
+        self.ground.iter_mut().for_each(GroundCopy::drop_passing_objects);
         self
     }
 

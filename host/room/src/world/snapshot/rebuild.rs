@@ -53,7 +53,8 @@ impl Snapshot {
         world.adopt_data(&self, plan)?;
         world.adopt_timers(self.timers, plan)?;
         world.adopt_physics(self.physics, &self.schema, plan)?;
-        world.grow(0)?;
+        let ground_bytes = self.ground.map_or(0, |ground| world.adopt_ground(ground));
+        world.grow(ground_bytes)?;
 
         for (id, mut session) in self.sessions {
             if schema.interest.is_none() {

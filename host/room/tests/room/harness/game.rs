@@ -3,7 +3,8 @@
 use std::sync::{Arc, Mutex};
 
 use serde_json::Value as Json;
-use tickhost_room::{Admission, Game, HookResult, Leftover, LoadReason, World};
+use tickhost_room::{Admission, Game, HookResult, Leftover, LoadReason, Rules, World};
+use tickhost_room::maps::Maps;
 use tickhost_schema::{CommandId, EntityId, KindId, Schema, SessionId, TimerId, Value};
 use tickhost_wire::CloseCode;
 
@@ -33,7 +34,7 @@ pub enum Call {
     Remove(KindId, Vec<EntityId>),
 }
 
-pub(super) type Rules = Box<dyn FnMut(&mut World, &Call) -> HookResult + Send>;
+pub(super) type Hooks = Box<dyn FnMut(&mut World, &Call) -> HookResult + Send>;
 type Job = Box<dyn FnOnce(&mut World) + Send>;
 
 /// What all the games of one rig share.
@@ -48,15 +49,16 @@ pub(super) struct Script {
 #[derive(Clone)]
 pub struct Build {
     schema: Schema,
-    pub(super) rules: Arc<Mutex<Rules>>,
+    pub(super) rules: Arc<Mutex<Hooks>>,
     pub code: Vec<u8>,
+    pub maps: Arc<Maps>,
 }
 
 impl Build {
     /// See [`schema`].
     pub fn new(changes: Json, rules: impl FnMut(&mut World, &Call) -> HookResult + Send + 'static) -> Self {
         let schema = Schema::parse(&schema(changes).to_string()).unwrap();
-        Self { schema, rules: Arc::new(Mutex::new(Box::new(rules))), code: Vec::new() }
+        Self { schema, rules: Arc::new(Mutex::new(Box::new(rules))), code: Vec::new(), maps: Arc::default() }
     }
 
     /// Its hooks do nothing.
@@ -71,11 +73,12 @@ impl Build {
 
     /// A game whose calls no rig hears of.
     pub fn game(self) -> Box<dyn Game> {
-        self.game_in(&Arc::default())
+        Box::new(Scripted(self, Arc::default()))
     }
 
-    pub(super) fn game_in(self, script: &Arc<Mutex<Script>>) -> Box<dyn Game> {
-        Box::new(Scripted(self, script.clone()))
+    pub(super) fn game_in(self, script: &Arc<Mutex<Script>>) -> Rules {
+        let maps = self.maps.clone();
+        Rules::from(Box::new(Scripted(self, script.clone()))).with_maps(maps)
     }
 }
 
