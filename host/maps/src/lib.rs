@@ -8,14 +8,20 @@
 
 mod model;
 
+mod budget;
+mod builder;
+mod error;
+mod files;
 mod folder;
-
-mod grid;
-mod terrain;
+mod footprint;
+mod json;
+mod ldtk;
+mod listing;
+mod node;
+mod tiled;
 
 pub use model::*;
 
-pub use folder::{MapError, MapLimits, Maps};
-
-pub use grid::{Cell, Grid, Outcome, Path, Search};
-pub use terrain::{Choice, ChosenValue, Terrain, TerrainError, TerrainLimits, TerrainPlan};
+pub use budget::MapLimits;
+pub use error::MapError;
+pub use folder::Maps;
