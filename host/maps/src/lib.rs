@@ -8,14 +8,10 @@
 
 mod model;
 
-mod folder;
-
 mod grid;
 mod terrain;
 
 pub use model::*;
-
-pub use folder::{MapError, MapLimits, Maps};
 
 pub use grid::{Cell, Grid, Outcome, Path, Search};
 pub use terrain::{Choice, ChosenValue, Terrain, TerrainError, TerrainLimits, TerrainPlan};

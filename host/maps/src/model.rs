@@ -207,7 +207,8 @@ impl Map {
 impl Layer {
     /// Whether `name` is its own, with or without its groups', or that of a group that it is in.
     pub fn answers_to(&self, name: &str) -> bool {
-        let own = self.name.strip_suffix(name).is_some_and(|groups| groups.is_empty() || groups.ends_with('/'));
+        let own =
+            self.name.strip_suffix(name).is_some_and(|groups| groups.is_empty() || groups.ends_with('/'));
         own || self.name.strip_prefix(name).is_some_and(|rest| rest.starts_with('/'))
     }
 }
