@@ -5,6 +5,7 @@ mod floor;
 mod hosting;
 mod live;
 mod load;
+mod paths;
 mod process;
 mod project;
 mod report;
@@ -28,6 +29,8 @@ enum Benchmark {
     Tick(tick::Options),
     /// Time collision detection beside rapier's own
     Collision(collision::Options),
+    /// Time path finding beside plain A*
+    Paths(paths::Options),
     /// Swap, save and record under load
     Live(live::Options),
     /// Kill a saving server at random moments
@@ -49,6 +52,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Transports(options) => transports::run(&options),
         Benchmark::Tick(options) => tick::run(&options),
         Benchmark::Collision(options) => collision::run(&options),
+        Benchmark::Paths(options) => paths::run(&options),
         Benchmark::Live(options) => live::run(&options),
         Benchmark::Kills(options) => live::kills::run(&options),
         Benchmark::Rooms(options) => hosting::run(&options),
