@@ -80,6 +80,8 @@ pub struct Limits {
     pub max_grid_cells: usize,
     /// The corners of the walls that are made from a map.
     pub max_wall_points: usize,
+    /// The work of making walls and a grid.
+    pub max_terrain_work: usize,
     /// The work of finding one path.
     pub max_path_steps: usize,
     /// The game's log. It may burst to four seconds' worth.
@@ -100,6 +102,7 @@ impl Default for Limits {
             max_map_memory_bytes: maps.max_map_memory_bytes,
             max_grid_cells: terrain.max_grid_cells,
             max_wall_points: terrain.max_wall_points,
+            max_terrain_work: terrain.max_terrain_work,
             max_path_steps: Search::default().max_steps,
             max_entities: 1_000_000,
             max_state_bytes: 512 << 20,
@@ -136,6 +139,7 @@ impl Limits {
     pub(crate) fn of_terrain(&self) -> TerrainLimits {
         let mut limits = TerrainLimits::default();
         (limits.max_grid_cells, limits.max_wall_points) = (self.max_grid_cells, self.max_wall_points);
+        limits.max_terrain_work = self.max_terrain_work;
         limits
     }
 }
