@@ -57,7 +57,11 @@ fn walk(room: &mut Room, outcome: &str) -> Vec<[f32; 2]> {
     while walker(room).1 != outcome {
         assert_eq!(room.tick(Vec::new()).traps, []);
         let (at, [x, y]) = (walker(room).0, trail[trail.len() - 1]);
-        assert!((at[0] - x).hypot(at[1] - y) <= 2.001 && trail.len() < 200, "{:?} after {trail:?}", walker(room));
+        assert!(
+            (at[0] - x).hypot(at[1] - y) <= 2.001 && trail.len() < 200,
+            "{:?} after {trail:?}",
+            walker(room)
+        );
         trail.push(at);
     }
     trail
@@ -70,7 +74,10 @@ fn gate(play: &mut Play, y: f32, open: bool) {
 #[test]
 fn an_agent_walks_around_walls_and_stops_short() {
     let mut play = walking(0.0);
-    assert_eq!(play.data("Survey"), json!({"maps": ["maze.tmx"], "tiles": 3, "solid_cells": 0, "objects": 1, "loot": ["lamp"]}));
+    assert_eq!(
+        play.data("Survey"),
+        json!({"maps": ["maze.tmx"], "tiles": 3, "solid_cells": 0, "objects": 1, "loot": ["lamp"]})
+    );
     let trail = walk(&mut play.room, "Arrived");
     assert_eq!(trail.last(), Some(&GOAL));
     assert!(trail.iter().all(|at| at[1] < 30.0), "{trail:?}");
@@ -110,7 +117,8 @@ fn an_agent_carries_on_over_a_swap_and_a_restart() {
 
 #[test]
 fn the_editors_own_files_give_their_counts() {
-    let shared = std::env::var_os("TICKHOST_SHARED_MAPS").map_or(root().join("../shared/maps"), PathBuf::from);
+    let shared =
+        std::env::var_os("TICKHOST_SHARED_MAPS").map_or(root().join("../shared/maps"), PathBuf::from);
     let Ok(expected) = fs::read(shared.join("expected.json")) else {
         return eprintln!("skipped: there is no {}", shared.display());
     };
@@ -118,7 +126,11 @@ fn the_editors_own_files_give_their_counts() {
         let (editor, name) = file.split_once('/').unwrap();
         let play = Play::of(Room::new(rules(&shared.join(editor)), config(&format!("map={name}"))).unwrap());
         for found in [json(tickhost().arg("map").arg(shared.join(file))), play.data("Survey")] {
-            expected.as_object().unwrap().iter().for_each(|(key, count)| assert_eq!(&found[key], count, "{file} {key}"));
+            expected
+                .as_object()
+                .unwrap()
+                .iter()
+                .for_each(|(key, count)| assert_eq!(&found[key], count, "{file} {key}"));
         }
     }
 }
@@ -142,9 +154,11 @@ fn a_bad_map_is_named_with_its_cause() {
     for mut command in [describe(), check()] {
         fails(command.arg("--limit=max_map_cells=10"), &["maze.tmx", "max_map_cells is 10"]);
     }
-    for (old, new, words) in
-        [("stone.tsx", "gone.tsx", "gone.tsx"), ("stone.tsx", "../stone.tsx", "leaves"), ("</map>", "", "maze.tmx")]
-    {
+    for (old, new, words) in [
+        ("stone.tsx", "gone.tsx", "gone.tsx"),
+        ("stone.tsx", "../stone.tsx", "leaves"),
+        ("</map>", "", "maze.tmx"),
+    ] {
         edit(&dir, old, new);
         [describe(), check()].iter_mut().for_each(|command| fails(command, &["maze.tmx", words]));
     }
@@ -178,6 +192,9 @@ async fn a_watched_map_reloads_and_a_broken_one_is_refused() {
 
     edit(&dir, "lamp", "rope");
     until(&mut client, |client| version(client) != first).await;
-    assert_has(&crate::served::eventually(|| Some(ask("maze.tmx", &old)).filter(|it| it.0 == 200)).1, &["rope"]);
+    assert_has(
+        &crate::served::eventually(|| Some(ask("maze.tmx", &old)).filter(|it| it.0 == 200)).1,
+        &["rope"],
+    );
     served.stop();
 }

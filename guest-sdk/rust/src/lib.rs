@@ -57,10 +57,10 @@ pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3, vec2, vec3};
 
     pub use crate::{
-        Admission, Agent, Body, Choice, CloseCode, Collider, Collision, Command, Contact, Data, Entity, Error, Event,
-        Filter, Id, Lane, Load, MapPlan, OnEnter, OnExit, OnRemove, OnSpawn, OnStay, Phase, Players, Random, Result,
-        Rooms, Search, SecondLogin, Session, Settings, Shape, Terrain, Tick, Timer, TimerHandle, Travel, Value, Walk, Walls, When, World,
-        default, game, log,
+        Admission, Agent, Body, Choice, CloseCode, Collider, Collision, Command, Contact, Data, Entity,
+        Error, Event, Filter, Id, Lane, Load, MapPlan, OnEnter, OnExit, OnRemove, OnSpawn, OnStay, Phase,
+        Players, Random, Result, Rooms, Search, SecondLogin, Session, Settings, Shape, Terrain, Tick, Timer,
+        TimerHandle, Travel, Value, Walk, Walls, When, World, default, game, log,
     };
 }
 

@@ -5,7 +5,10 @@ use crate::entity::{Float, Rotation, TakesFieldOptions};
 use crate::handler::Reply;
 use crate::json::Json;
 use crate::migration::Old;
-use crate::{Body, Collider, Collision, Command, CurrentMap, Data, Entity, Event, Players, Rooms, Terrain, Timer, Value};
+use crate::{
+    Body, Collider, Collision, Command, CurrentMap, Data, Entity, Event, Players, Rooms, Terrain, Timer,
+    Value,
+};
 
 pub struct GameSchema {
     pub name: &'static str,

@@ -32,7 +32,8 @@ impl GameArgs {
         let mut configs = self.limits.apply(Configs::default());
         configs.room.settings = self.settings.iter().cloned().collect();
         configs.room.tick_rate = self.tick_rate;
-        configs.net.map_dir = self.map_dir.clone().or(Some(self.path.join("maps")).filter(|maps| maps.is_dir()));
+        configs.net.map_dir =
+            self.map_dir.clone().or(Some(self.path.join("maps")).filter(|maps| maps.is_dir()));
         configs
     }
 
@@ -41,12 +42,14 @@ impl GameArgs {
     }
 
     pub fn open_room(&self, module: &Module, configs: &Configs) -> Result<Room> {
-        Room::new(Rules::from(module.game()).with_maps(maps(configs)?), configs.room.clone()).map_err(|error| {
-            if let StartError::Load { logs, .. } = &error {
-                logs.iter().for_each(tickhost::log_line);
-            }
-            anyhow!("{}: {error}", self.path.display())
-        })
+        Room::new(Rules::from(module.game()).with_maps(maps(configs)?), configs.room.clone()).map_err(
+            |error| {
+                if let StartError::Load { logs, .. } = &error {
+                    logs.iter().for_each(tickhost::log_line);
+                }
+                anyhow!("{}: {error}", self.path.display())
+            },
+        )
     }
 }
 

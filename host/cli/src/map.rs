@@ -33,8 +33,9 @@ pub fn main(args: Args) -> Result<()> {
     }
     let [tiles, solid_cells, objects] = counts(&map);
     let (name, editor, orientation) = (args.file.display(), map.editor.name(), map.orientation.name());
-    let mut lines =
-        vec![format!("{name}: {editor}, {orientation}, {tiles} tiles, {solid_cells} solid cells, {objects} objects")];
+    let mut lines = vec![format!(
+        "{name}: {editor}, {orientation}, {tiles} tiles, {solid_cells} solid cells, {objects} objects"
+    )];
     lines.extend(limitation(&map));
     for Level { name, position: [x, y], size: [width, height], properties, layers, .. } in &map.levels {
         lines.push(format!("level {name}: {width} by {height} at ({x}, {y}){}", listed(properties)));
@@ -63,7 +64,8 @@ fn layer_line(layer: &Layer) -> String {
     };
     let values = tally(layer.values.iter().map(|cell| cell.value));
     parts.extend(values.into_iter().map(|(value, count)| format!("{count} {}", value_name(value))));
-    let classes = layer.objects.iter().map(|it| if it.class.is_empty() { "with no class" } else { &it.class });
+    let classes =
+        layer.objects.iter().map(|it| if it.class.is_empty() { "with no class" } else { &it.class });
     parts.extend(tally(classes).into_iter().map(|(class, count)| format!("{count} {class}")));
     format!("  layer {}: {}{}", layer.name, parts.join(", "), listed(&layer.properties))
 }

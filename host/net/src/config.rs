@@ -96,7 +96,10 @@ impl NetConfig {
                 format!("{inner}/").starts_with(&format!("{}/", outer.trim_end_matches('/')))
             };
             let other = if name == "ws_path" { &self.wt_path } else { &self.ws_path };
-            if [HEALTH_PATH, CLIENT_PATH, MAPS_PATH, other].iter().any(|it| is_within(path, it) || is_within(it, path)) {
+            if [HEALTH_PATH, CLIENT_PATH, MAPS_PATH, other]
+                .iter()
+                .any(|it| is_within(path, it) || is_within(it, path))
+            {
                 return Err(format!(
                     "{name} {path:?} is taken by another route; choose a path such as /play"
                 ));

@@ -41,12 +41,20 @@ type MapInUse = dyn Fn(&str) -> Option<(Vec<u8>, u64)> + Send + Sync;
 impl Folders {
     pub fn of(config: &NetConfig) -> Self {
         let [pages, maps] = [&config.static_dir, &config.map_dir].map(|dir| dir.as_deref().map(Arc::from));
-        Self { pages, maps, allowed_origins: config.allowed_origins.as_slice().into(), in_use: Arc::new(|_| None) }
+        Self {
+            pages,
+            maps,
+            allowed_origins: config.allowed_origins.as_slice().into(),
+            in_use: Arc::new(|_| None),
+        }
     }
 
     /// `find` gives a map's file as the game has it, and a hash that differs whenever it does. That goes before the
     /// one on disk, which a designer may have changed or broken.
-    pub fn with_maps_in_use(self, find: impl Fn(&str) -> Option<(Vec<u8>, u64)> + Send + Sync + 'static) -> Self {
+    pub fn with_maps_in_use(
+        self,
+        find: impl Fn(&str) -> Option<(Vec<u8>, u64)> + Send + Sync + 'static,
+    ) -> Self {
         Self { in_use: Arc::new(find), ..self }
     }
 
@@ -74,7 +82,8 @@ fn from_memory(content: Vec<u8>, hash: u64, request: &Request) -> Response {
     if known.and_then(|known| known.to_str().ok()).is_some_and(|known| known.contains(&tag)) {
         return (StatusCode::NOT_MODIFIED, [(header::ETAG, tag)]).into_response();
     }
-    ([(header::ETAG, tag), (header::CONTENT_TYPE, "text/plain; charset=utf-8".into())], content).into_response()
+    ([(header::ETAG, tag), (header::CONTENT_TYPE, "text/plain; charset=utf-8".into())], content)
+        .into_response()
 }
 
 /// The file at `url_path` in the folder. Hidden files, and links that lead out of it, are refused.

@@ -102,7 +102,7 @@ impl Default for Limits {
             max_map_memory_bytes: maps.max_map_memory_bytes,
             max_grid_cells: terrain.max_grid_cells,
             max_wall_points: terrain.max_wall_points,
-            max_terrain_work: terrain.max_terrain_work,
+            max_terrain_work: terrain.max_terrain_work as usize,
             max_path_steps: Search::default().max_steps,
             max_entities: 1_000_000,
             max_state_bytes: 512 << 20,
@@ -139,7 +139,7 @@ impl Limits {
     pub(crate) fn of_terrain(&self) -> TerrainLimits {
         let mut limits = TerrainLimits::default();
         (limits.max_grid_cells, limits.max_wall_points) = (self.max_grid_cells, self.max_wall_points);
-        limits.max_terrain_work = self.max_terrain_work;
+        limits.max_terrain_work = self.max_terrain_work as u64;
         limits
     }
 }

@@ -195,7 +195,10 @@ impl Body {
     /// `has_scenery` says whether one of its colliders has a shape that is only for static bodies.
     pub fn check(&self, has_scenery: bool) -> Result<()> {
         let is_static = self.mode == Mode::Static;
-        require(is_static || !has_scenery, "a polyline, a region, a mesh or a height field needs a static body")?;
+        require(
+            is_static || !has_scenery,
+            "a polyline, a region, a mesh or a height field needs a static body",
+        )?;
         require(!(is_static && self.fast), "a static body can't be fast")?;
         between("mass", self.mass, 1e-6, 1e9)?;
         between("gravity_scale", self.gravity_scale, -1e3, 1e3)?;

@@ -23,9 +23,9 @@ pub use codec::{Floats, canonical_f32, canonical_f64};
 pub use error::{Error, ErrorCode, Result};
 pub use ids::{CommandId, DataId, EntityId, EventId, FieldId, KindId, SessionId, TimerId};
 pub use rooms::{Players, Rooms, SecondLogin};
-pub use schema::{MapRoles,
-    Audience, Command, Datum, Field, Hook, Interest, Kind, Lane, Message, Migration, Schema, SchemaError,
-    Shape, SyncMode,
+pub use schema::{
+    Audience, Command, Datum, Field, Hook, Interest, Kind, Lane, MapRoles, Message, Migration, Schema,
+    SchemaError, Shape, SyncMode,
 };
 pub use types::{Member, Type};
 pub use validate::{MAX_POSITION, MAX_STEPS, MAX_TICK_RATE};

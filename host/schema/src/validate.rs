@@ -110,7 +110,11 @@ fn check_map_roles(schema: &Schema, roles: &MapRoles) -> Checked {
     let Some(name) = &roles.data else { return Ok(()) };
     let datum = within("map.data", schema.data_id(name).and_then(|id| schema.datum(id)))?;
     let expected = "{file: string, version: string, levels: list<string>}";
-    require(datum.ty.to_string() == expected, "map.data", format_args!("{name} must have the type {expected}"))
+    require(
+        datum.ty.to_string() == expected,
+        "map.data",
+        format_args!("{name} must have the type {expected}"),
+    )
 }
 
 fn check_migration(schema: &Schema, place: &str, migration: &Migration) -> Checked {

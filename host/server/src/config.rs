@@ -30,8 +30,10 @@ impl Configs {
             (32 << 20, 8 << 20, 1 << 20);
         (limits.max_section_bytes, limits.max_total_in_view) = (256 << 10, 250_000);
         (limits.max_collision_pairs, limits.max_path_steps) = (10_000, 200_000);
-        (limits.max_map_bytes, limits.max_map_cells, limits.max_map_memory_bytes) = (16 << 20, 4_000_000, 64 << 20);
-        (limits.max_grid_cells, limits.max_wall_points, limits.max_terrain_work) = (1 << 20, 20_000, 16_000_000);
+        (limits.max_map_bytes, limits.max_map_cells, limits.max_map_memory_bytes) =
+            (16 << 20, 4_000_000, 64 << 20);
+        (limits.max_grid_cells, limits.max_wall_points, limits.max_terrain_work) =
+            (1 << 20, 20_000, 16_000_000);
         (server.save_interval, server.max_saves) = (Duration::from_secs(30), 3);
         (net.max_queued_bytes, rooms.max_running_rooms) = (512 << 10, 100);
         configs

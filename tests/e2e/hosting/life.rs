@@ -262,11 +262,15 @@ async fn a_game_gets_the_maps_of_its_upload() {
     let hosted = Hosted::start("");
     let (folder, file) = (crate::maps::folder(), tar::EntryType::Regular);
     let [map, tiles] = ["maze.tmx", "stone.tsx"].map(|name| std::fs::read(folder.join(name)).unwrap());
-    let code = std::fs::read(wasm("maze")).unwrap();
-    let entries = [("game.wasm", file, &code[..]), ("maps/maze.tmx", file, &map), ("maps/stone.tsx", file, &tiles)];
+    let code = std::fs::read(crate::support::wasm("maze")).unwrap();
+    let entries =
+        [("game.wasm", file, &code[..]), ("maps/maze.tmx", file, &map), ("maps/stone.tsx", file, &tiles)];
     hosted.call("POST", "", json!({"name": "acme"}));
     let (status, refusal) = hosted.upload("acme", &super::tar(&entries[..2]));
-    assert!(status == 422 && refusal.contains("maps/maze.tmx") && refusal.contains("stone.tsx"), "{status} {refusal}");
+    assert!(
+        status == 422 && refusal.contains("maps/maze.tmx") && refusal.contains("stone.tsx"),
+        "{status} {refusal}"
+    );
 
     assert_eq!(hosted.upload("acme", &super::tar(&entries)).0, 200);
     hosted.call("PATCH", "/acme/games/game", json!({"settings": {"map": "maze.tmx", "walls": "Walls"}}));

@@ -112,7 +112,8 @@ pub struct Tile {
 
 impl Map {
     pub(super) fn read(file: &str) -> Result<Self> {
-        let (maps::MapInfo { version, orientation, levels }, file) = (maps::info(file)?, Rc::<str>::from(file));
+        let (maps::MapInfo { version, orientation, levels }, file) =
+            (maps::info(file)?, Rc::<str>::from(file));
         let levels = (0..).zip(levels).map(|(number, level)| {
             let layers = (0..).zip(maps::layers(&file, number)?);
             Ok(Level {
@@ -121,7 +122,9 @@ impl Map {
                 size: from_raw(level.size),
                 cell_size: from_raw(level.cell_size),
                 properties: Properties::new(level.properties),
-                layers: layers.map(|(index, layer)| Layer::new((file.clone(), number, index), layer)).collect(),
+                layers: layers
+                    .map(|(index, layer)| Layer::new((file.clone(), number, index), layer))
+                    .collect(),
             })
         });
         Ok(Self { levels: levels.collect::<Result<_>>()?, file, version, orientation })
@@ -139,7 +142,8 @@ impl Map {
 
     pub fn tile(&self, number: u32) -> Result<Tile> {
         let maps::TileInfo { tileset, id, class, size, shapes, properties } = maps::tile(&self.file, number)?;
-        let (shapes, properties) = (shapes.into_iter().map(Outline::new).collect(), Properties::new(properties));
+        let (shapes, properties) =
+            (shapes.into_iter().map(Outline::new).collect(), Properties::new(properties));
         Ok(Tile { tileset, id, class, size: from_raw(size), shapes, properties })
     }
 }
@@ -197,7 +201,13 @@ impl Layer {
         })
     }
 
-    fn read<T, U>(&self, fetch: Fetch<T>, count: u32, per_call: u32, convert: impl Fn(T) -> U) -> Result<Vec<U>> {
+    fn read<T, U>(
+        &self,
+        fetch: Fetch<T>,
+        count: u32,
+        per_call: u32,
+        convert: impl Fn(T) -> U,
+    ) -> Result<Vec<U>> {
         let ((file, level, layer), mut all) = (&self.place, Vec::new());
         for start in (0..count).step_by(per_call as usize) {
             all.extend(fetch(file, *level, *layer, start, per_call)?.into_iter().map(&convert));

@@ -59,7 +59,15 @@ impl Default for Agent {
 
 impl Agent {
     pub fn new(speed: f32) -> Self {
-        Self { speed, stopping_distance: 0.0, radius: 0.0, replan_interval: 0.25, diagonals: true, goal: None, plan: None }
+        Self {
+            speed,
+            stopping_distance: 0.0,
+            radius: 0.0,
+            replan_interval: 0.25,
+            diagonals: true,
+            goal: None,
+            plan: None,
+        }
     }
 
     #[must_use]
@@ -95,7 +103,8 @@ impl Agent {
         let Some(goal) = self.goal else { return Ok(Travel::Idle) };
         // The slack lets a step that was cut to end at this distance count, however it was rounded.
         let near = self.stopping_distance + 1e-3 * (1.0 + self.stopping_distance);
-        let has_arrived = |at: Vec2| -> Result<bool> { Ok(at.distance(goal) <= near && world.is_clear(at, goal, 0.0)?) };
+        let has_arrived =
+            |at: Vec2| -> Result<bool> { Ok(at.distance(goal) <= near && world.is_clear(at, goal, 0.0)?) };
         if has_arrived(*at)? {
             return Ok(Travel::Arrived);
         }
@@ -134,13 +143,20 @@ impl Agent {
         if (is_off_its_way || plan.grid != grid) && !world.is_clear(at, next, 0.0)? {
             return Ok(true);
         }
-        let is_old = plan.goal != goal || plan.grid != grid || is_off_its_way || plan.partial && plan.points.is_empty();
+        let is_old = plan.goal != goal
+            || plan.grid != grid
+            || is_off_its_way
+            || plan.partial && plan.points.is_empty();
         Ok(is_old && world.time() - plan.time >= f64::from(self.replan_interval) - 1e-6)
     }
 
     fn make_plan(&self, world: &World, at: Vec2, goal: Vec2, grid: u64) -> Result<Plan> {
         let search = Search::default();
-        let path = world.find_path(at, goal, if self.diagonals { search.smooth(self.radius) } else { search.no_diagonals() })?;
+        let path = world.find_path(
+            at,
+            goal,
+            if self.diagonals { search.smooth(self.radius) } else { search.no_diagonals() },
+        )?;
         // A whole path through a large maze wouldn't fit in a field.
         let points: Vec<_> = path.points.iter().take(MAX_POINTS).rev().copied().collect();
         let partial = path.outcome == PathOutcome::OutOfSteps || points.len() < path.points.len();

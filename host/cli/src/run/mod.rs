@@ -128,7 +128,10 @@ pub fn main(args: Args) -> Result<()> {
         let mut options = DeployOptions::default();
         options.rehearsal_ticks = args.rehearsal_ticks;
         let (directory, configs) = (directory.clone(), configs.clone());
-        watcher.start(&built, watch::Target { sandbox, configs, directory, module: Some(module), build, options })?;
+        watcher.start(
+            &built,
+            watch::Target { sandbox, configs, directory, module: Some(module), build, options },
+        )?;
     }
 
     let stopped = stop_signal(&runtime)?;

@@ -45,7 +45,12 @@ type Stamps = BTreeMap<PathBuf, Stamp>;
 impl Watcher {
     /// Call this before the first build, so that no change is missed.
     pub fn new(game: &Path, map_dir: Option<&Path>) -> Self {
-        let mut watcher = Self { game: game.into(), map_dir: map_dir.map(Into::into), inputs: Vec::new(), seen: Stamps::new() };
+        let mut watcher = Self {
+            game: game.into(),
+            map_dir: map_dir.map(Into::into),
+            inputs: Vec::new(),
+            seen: Stamps::new(),
+        };
         watcher.seen = watcher.look();
         watcher
     }
@@ -116,7 +121,9 @@ impl Watcher {
     }
 
     fn code_of<'a>(&self, stamps: &'a Stamps) -> impl Iterator<Item = (&'a PathBuf, &'a Stamp)> {
-        let is_map = |path: &PathBuf| self.map_dir.as_ref().is_some_and(|dir| path.starts_with(dir)) && has_extension(path, &MAPS);
+        let is_map = |path: &PathBuf| {
+            self.map_dir.as_ref().is_some_and(|dir| path.starts_with(dir)) && has_extension(path, &MAPS)
+        };
         stamps.iter().filter(move |(path, _)| !is_map(path) || self.inputs.contains(path))
     }
 

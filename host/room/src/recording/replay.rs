@@ -82,7 +82,8 @@ impl Replay {
             [_, _, _, _, _, _, _, other] => return Err(ReplayError::Version(other)),
             _ => return Err(ReplayError::Empty),
         }
-        let mut source = Source { reader, loader, files: Vec::new(), map_limits: base.limits.of_maps(), tick: 0 };
+        let mut source =
+            Source { reader, loader, files: Vec::new(), map_limits: base.limits.of_maps(), tick: 0 };
         let body = match source.next()? {
             Next::Record(record::START, body) => body,
             Next::Record(..) => return Err(source.damaged("it doesn't begin with a start")),
@@ -102,7 +103,11 @@ impl Replay {
     /// tells where it first differs. Call this before the first step.
     pub fn compare_with(&mut self, build: impl FnMut() -> Box<dyn Game> + 'static) -> Result<(), StartError> {
         let mut build = Box::new(build);
-        let room = start(Rules::from(build()).with_maps(self.room.world().maps().clone()), &self.config, &self.snapshot)?;
+        let room = start(
+            Rules::from(build()).with_maps(self.room.world().maps().clone()),
+            &self.config,
+            &self.snapshot,
+        )?;
         self.rival = Some(Rival::new(room, build, &self.room));
         Ok(())
     }

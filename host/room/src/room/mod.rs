@@ -19,8 +19,8 @@ use crate::queue::Queue;
 use crate::recording::Recorder;
 use crate::world::{Standing, printable};
 use crate::{
-    Event, FrameBuffers, Limits, Link, LoadReason, RoomConfig, Rules, Scene, SessionView, Snapshot, TickInput,
-    TickOutput, Trap, World,
+    Event, FrameBuffers, Limits, Link, LoadReason, RoomConfig, Rules, Scene, SessionView, Snapshot,
+    TickInput, TickOutput, Trap, World,
 };
 
 const MAX_RERUNS: usize = 2;

@@ -7,7 +7,9 @@ use tickhost_wire::{Close, CloseCode};
 use super::Room;
 use crate::registry::Blob;
 use crate::world::Generations;
-use crate::{Event, Game, HookResult, RoomConfig, Rules, Snapshot, SwapError, SwapOutcome, TickInput, Trap, World};
+use crate::{
+    Event, Game, HookResult, RoomConfig, Rules, Snapshot, SwapError, SwapOutcome, TickInput, Trap, World,
+};
 
 /// A room as it was at the start of a tick, with that tick's input. It can go to another thread.
 pub struct Rehearsal {

@@ -93,8 +93,7 @@ impl Room {
         }
         self.rules.game.renew_budget();
         let Self { rules, world, queue, calls, .. } = self;
-        let bytes = Attempt { rules, world, schema: &schema, culprits: &queue.culprits, calls }
-            .hand_over();
+        let bytes = Attempt { rules, world, schema: &schema, culprits: &queue.culprits, calls }.hand_over();
         let failed = |trap| {
             self.world.roll_back();
             self.needs_instance = true;

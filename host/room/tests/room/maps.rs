@@ -16,7 +16,8 @@ const WALLED: &str = "..#.. ..#.. .....";
 fn level(rows: &str, objects: Json) -> Vec<u8> {
     let data: Vec<_> = rows.bytes().filter(|&cell| cell != b' ').map(|cell| u8::from(cell == b'#')).collect();
     let (width, height) = (rows.find(' ').unwrap(), rows.split(' ').count());
-    let tileset = json!({"firstgid": 1, "name": "t", "tilewidth": 10, "tileheight": 10, "tilecount": 1, "columns": 1});
+    let tileset =
+        json!({"firstgid": 1, "name": "t", "tilewidth": 10, "tileheight": 10, "tilecount": 1, "columns": 1});
     let map = json!({
         "type": "map", "orientation": "orthogonal", "width": width, "height": height, "tilewidth": 10, "tileheight": 10,
         "tilesets": [tileset],
@@ -77,12 +78,19 @@ fn current(world: &World) -> Json {
 
 #[test]
 fn objects_become_entities_with_their_properties() {
-    let properties = json!([{"name": "H P", "type": "int", "value": 7}, {"name": "Friend", "type": "object", "value": 2}]);
-    let rig = built(cave(WALLED, json!([thing(1, 10.0, properties), thing(2, 30.0, json!([])), {"id": 3, "x": 0, "y": 0}])));
+    let properties =
+        json!([{"name": "H P", "type": "int", "value": 7}, {"name": "Friend", "type": "object", "value": 2}]);
+    let rig = built(cave(
+        WALLED,
+        json!([thing(1, 10.0, properties), thing(2, 30.0, json!([])), {"id": 3, "x": 0, "y": 0}]),
+    ));
     let world = rig.world();
     let [one, two] = ["no 1", "no 2"].map(|name| named(world, name).unwrap());
     assert_eq!(world.entity_count(), 2);
-    assert_eq!([AT, HP, FRIEND].map(|field| world.get(one, field).unwrap()), [[12.0, 1.0].into(), 7u32.into(), two.into()]);
+    assert_eq!(
+        [AT, HP, FRIEND].map(|field| world.get(one, field).unwrap()),
+        [[12.0, 1.0].into(), 7u32.into(), two.into()]
+    );
     assert_eq!(world.get(two, HP).unwrap(), 100u32.into());
     assert_eq!((&current(world)["file"], &current(world)["levels"]), (&json!("cave.tmj"), &json!(["cave"])));
 }
@@ -90,7 +98,8 @@ fn objects_become_entities_with_their_properties() {
 #[test]
 fn a_build_that_fails_changes_nothing() {
     let wrong = json!([{"name": "hp", "type": "string", "value": "lots"}]);
-    let mut rig = Rig::of(cave(WALLED, json!([thing(1, 0.0, json!([])), thing(2, 0.0, wrong)])), RoomConfig::default());
+    let mut rig =
+        Rig::of(cave(WALLED, json!([thing(1, 0.0, json!([])), thing(2, 0.0, wrong)])), RoomConfig::default());
     rig.run(|world| {
         assert_error(build(world, "cave.tmj"), ErrorCode::WRONG_TYPE, "cave.tmj: the Dot with id \"2\": hp:");
         assert_error(build(world, "../cave.tmj"), ErrorCode::NOT_FOUND, "it has cave.tmj");
@@ -142,9 +151,16 @@ fn the_work_of_a_call_is_bounded() {
     let mut rig = Rig::of(cave(&rows, json!([])), limits(|limits| limits.max_path_steps = 3));
     rig.run(|world| {
         build(world, "cave.tmj")?;
-        assert_eq!(world.find_path([5.0; 2], [695.0, 305.0], Search::default())?.outcome, Outcome::OutOfSteps);
+        assert_eq!(
+            world.find_path([5.0; 2], [695.0, 305.0], Search::default())?.outcome,
+            Outcome::OutOfSteps
+        );
         assert_error(world.find_path([f32::NAN; 2], GAP, Search::default()), ErrorCode::INVALID, "finite");
-        assert_error(world.set_cells(GAP, [1e6; 2], Some(false), EntityId::NONE), ErrorCode::INVALID, "4096 cells");
+        assert_error(
+            world.set_cells(GAP, [1e6; 2], Some(false), EntityId::NONE),
+            ErrorCode::INVALID,
+            "4096 cells",
+        );
         Ok(())
     });
     let mut rig = Rig::of(cave(&rows, json!([])), limits(|limits| limits.max_grid_cells = 100));
@@ -158,10 +174,16 @@ fn the_work_of_a_call_is_bounded() {
 fn a_changed_map_renews_only_what_the_designer_changed() {
     let things = |x| {
         let friend = json!([{"name": "friend", "type": "object", "value": 3}]);
-        vec![thing(1, 0.0, json!([])), thing(2, 0.0, json!([])), thing(3, x, json!([])), thing(4, 0.0, friend)]
+        vec![
+            thing(1, 0.0, json!([])),
+            thing(2, 0.0, json!([])),
+            thing(3, x, json!([])),
+            thing(4, 0.0, friend),
+        ]
     };
     let mut rig = built(cave(WALLED, [things(0.0), vec![thing(5, 0.0, json!([]))]].concat().into()));
-    let [hurt, killed, moved, follower] = [1, 2, 3, 4].map(|n| named(rig.world(), &format!("no {n}")).unwrap());
+    let [hurt, killed, moved, follower] =
+        [1, 2, 3, 4].map(|n| named(rig.world(), &format!("no {n}")).unwrap());
     rig.run(move |world| {
         world.set_cells([25.0, 5.0], [0.0; 2], Some(false), EntityId::NONE)?;
         world.set(hurt, HP, &1u32.into()).and(world.delete(killed))
@@ -218,7 +240,8 @@ fn a_recording_brings_its_maps() {
     config.record = true;
     let mut rig = Rig::of(with_map(builder(), "cave.tmj", &level(WALLED, json!([]))), config);
     rig.swap(with_map(builder(), "cave.tmj", &level("..... .....", json!([thing(1, 0.0, json!([]))]))));
-    let (bytes, loader) = (Cursor::new(rig.room.take_recording()), Box::new(move |_: &[u8]| Ok(builder().game())));
+    let (bytes, loader) =
+        (Cursor::new(rig.room.take_recording()), Box::new(move |_: &[u8]| Ok(builder().game())));
     let mut replay = Replay::open(Box::new(bytes), loader, RoomConfig::default()).unwrap();
     for length in [80.0, 40.0] {
         assert_eq!((replay.step().unwrap(), crossing(replay.room().world())), (Progress::Same, Some(length)));

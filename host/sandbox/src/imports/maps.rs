@@ -64,12 +64,20 @@ impl maps::Host for Host {
     }
 
     fn values(&mut self, file: String, level: u32, layer: u32, start: u32, count: u32) -> Answer<Vec<Cell>> {
-        Ok(Copier::default().list(range(&self.layer_of(&file, level, layer)?.values, start, count), |it| {
-            Ok(Cell { column: it.column, row: it.row, number: it.value, flips: 0 })
-        })?)
+        Ok(Copier::default()
+            .list(range(&self.layer_of(&file, level, layer)?.values, start, count), |it| {
+                Ok(Cell { column: it.column, row: it.row, number: it.value, flips: 0 })
+            })?)
     }
 
-    fn objects(&mut self, file: String, level: u32, layer: u32, start: u32, count: u32) -> Answer<Vec<MapObject>> {
+    fn objects(
+        &mut self,
+        file: String,
+        level: u32,
+        layer: u32,
+        start: u32,
+        count: u32,
+    ) -> Answer<Vec<MapObject>> {
         let copy = Copier::default();
         Ok(copy.list(range(&self.layer_of(&file, level, layer)?.objects, start, count), |object| {
             Ok(MapObject {
@@ -116,7 +124,11 @@ impl paths::Host for Host {
             Outcome::Unreachable => 1,
             _ => 2,
         };
-        Ok(paths::Path { outcome, points: path.points.into_iter().map(Into::into).collect(), length: path.length })
+        Ok(paths::Path {
+            outcome,
+            points: path.points.into_iter().map(Into::into).collect(),
+            length: path.length,
+        })
     }
 
     fn is_open(&mut self, point: Vec2) -> Answer<bool> {
@@ -147,7 +159,9 @@ impl Copier {
     fn spend(&self, bytes: usize) -> Result<()> {
         self.0.update(|spent| spent + bytes);
         if self.0.get() > MAX_ANSWER_BYTES {
-            return Err(ErrorCode::QUOTA.because(format!("the answer has more than {MAX_ANSWER_BYTES} bytes")));
+            return Err(
+                ErrorCode::QUOTA.because(format!("the answer has more than {MAX_ANSWER_BYTES} bytes"))
+            );
         }
         Ok(())
     }
@@ -185,10 +199,14 @@ impl Copier {
             model::Property::Text(text) | model::Property::Object(text) => Value::Text(self.text(text)?),
             model::Property::Point(point) => Value::Vec2((*point).into()),
             model::Property::List(items) => {
-                return (0..).zip(items).try_for_each(|(n, item)| self.flatten(format!("{name}.{n}"), item, flat));
+                return (0..)
+                    .zip(items)
+                    .try_for_each(|(n, item)| self.flatten(format!("{name}.{n}"), item, flat));
             }
             model::Property::Members(members) => {
-                return members.iter().try_for_each(|(key, it)| self.flatten(format!("{name}.{key}"), it, flat));
+                return members
+                    .iter()
+                    .try_for_each(|(key, it)| self.flatten(format!("{name}.{key}"), it, flat));
             }
             _ => return Ok(()),
         };
@@ -198,7 +216,9 @@ impl Copier {
 }
 
 fn nth<'a, T>(items: &'a [T], number: u32, what: &str) -> Result<&'a T> {
-    items.get(number as usize).ok_or_else(|| ErrorCode::NOT_FOUND.because(format!("the map has no {what} {number}")))
+    items
+        .get(number as usize)
+        .ok_or_else(|| ErrorCode::NOT_FOUND.because(format!("the map has no {what} {number}")))
 }
 
 fn range<T>(items: &[T], start: u32, count: u32) -> impl Iterator<Item = &T> {

@@ -80,7 +80,8 @@ impl<'a> Bundle<'a> {
 
     /// Reads the maps among its files.
     pub(super) fn maps(&self, limits: &Limits) -> Result<Maps, String> {
-        let files = self.files.iter().filter_map(|(path, content)| Some((path.strip_prefix("maps/")?, *content)));
+        let files =
+            self.files.iter().filter_map(|(path, content)| Some((path.strip_prefix("maps/")?, *content)));
         Maps::from_files(files, &limits.of_maps()).map_err(|error| format!("maps/{error}"))
     }
 

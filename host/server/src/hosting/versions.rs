@@ -90,7 +90,11 @@ impl Version {
             ));
         }
         let limit = self.account.configs().quotas.tenant_memory_bytes;
-        let held = self.account.memory.try_hold(module.memory_bytes() + maps.memory_bytes(), limit, "tenant_memory_bytes");
+        let held = self.account.memory.try_hold(
+            module.memory_bytes() + maps.memory_bytes(),
+            limit,
+            "tenant_memory_bytes",
+        );
         Ok(cached.insert(((module, maps), held.map_err(|close| close.reason)?)).0.clone())
     }
 
@@ -132,7 +136,12 @@ impl Drop for Version {
 }
 
 /// Call this from one of the account's lanes, since it runs the game's `describe`.
-fn compile(services: &Services, turn: &Mutex<()>, account: &Account, bundle: &Bundle<'_>) -> Result<Loaded, String> {
+fn compile(
+    services: &Services,
+    turn: &Mutex<()>,
+    account: &Account,
+    bundle: &Bundle<'_>,
+) -> Result<Loaded, String> {
     let (wasm, maps) = (bundle.wasm, bundle.maps(&account.configs().room.limits)?);
     let sandbox = services.sandbox.with_config(account.configs().sandbox.clone());
     let _turn = (!sandbox.has_compiled(wasm)).then(|| lock(turn));

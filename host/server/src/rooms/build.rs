@@ -28,7 +28,13 @@ impl Build {
 
     pub fn native(version: u64, make: impl Fn() -> Box<dyn Game> + Send + Sync + 'static) -> Self {
         let schema = make().schema().clone().into();
-        Self { version, allow_data_loss: false, schema, maps: None, make: Arc::new(move |_| Ok(make().into())) }
+        Self {
+            version,
+            allow_data_loss: false,
+            schema,
+            maps: None,
+            make: Arc::new(move |_| Ok(make().into())),
+        }
     }
 
     pub fn with_maps(self, maps: Arc<Maps>) -> Self {
@@ -41,7 +47,9 @@ impl Build {
         schema: Arc<Schema>,
         load: impl Fn() -> Result<(Module, Arc<Maps>), String> + Send + Sync + 'static,
     ) -> Self {
-        let make = Arc::new(move |config| load().map(|(module, maps)| Rules::from(module.with_config(config).game()).with_maps(maps)));
+        let make = Arc::new(move |config| {
+            load().map(|(module, maps)| Rules::from(module.with_config(config).game()).with_maps(maps))
+        });
         Self { version, allow_data_loss: false, schema, maps: None, make }
     }
 

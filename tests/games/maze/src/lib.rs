@@ -63,7 +63,8 @@ impl Maze {
             survey.solid_cells += layer.values()?.len() as u32;
             survey.objects += layer.objects()?.len() as u32;
         }
-        survey.loot = read.objects("Walker")?.iter().filter_map(|it| it.properties.get("loot.item")).collect();
+        survey.loot =
+            read.objects("Walker")?.iter().filter_map(|it| it.properties.get("loot.item")).collect();
         if !walls.is_empty() {
             world.build_map(MapPlan::new(map).walls(walls.as_str()).spawn::<Walker>())?;
         }

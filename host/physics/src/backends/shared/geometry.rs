@@ -126,7 +126,8 @@ pub fn touch(
         if let Some(point) = way_out(centre, other, allowance)?
             && let Some(normal) = (point - centre).try_normalize()
         {
-            let back = convex.shape.as_support_map().map_or(centre, |it| it.support_point(convex.pose, -normal));
+            let back =
+                convex.shape.as_support_map().map_or(centre, |it| it.support_point(convex.pose, -normal));
             return Ok(Some(Touch { normal, point, depth: (point - back).dot(normal), fraction: 0.0 }));
         }
     }

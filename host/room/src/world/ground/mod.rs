@@ -148,7 +148,9 @@ impl World {
     fn build_if_stale(&mut self, plan: MapPlan) -> Result<EntityId> {
         let map = self.map(&plan.map)?.clone();
         match &self.ground {
-            Some(ground) if ground.is_made_from(&map) && ground.built.plan == plan => Ok(ground.built.terrain),
+            Some(ground) if ground.is_made_from(&map) && ground.built.plan == plan => {
+                Ok(ground.built.terrain)
+            }
             _ => self.atomically(|world| world.build(&map, plan)).map_err(|error| error.at(&map.name)),
         }
     }
@@ -158,14 +160,21 @@ impl World {
         let Terrain { outlines, grid, .. } =
             Terrain::build(map, &chosen, &self.limits.of_terrain()).map_err(refusal)?;
         let (levels, spacing) = (chosen.levels_of(map).map_err(refusal)?, [grid.origin(), grid.cell_size()]);
-        if self.ground.as_ref().is_some_and(|old| old.built.plan.map != plan.map || old.built.spacing != spacing) {
+        if self
+            .ground
+            .as_ref()
+            .is_some_and(|old| old.built.plan.map != plan.map || old.built.spacing != spacing)
+        {
             self.clear_map()?;
         }
         let old = self.ground.as_ref().map(|ground| ground.built.clone());
-        let terrain = self.raise_walls(old.as_ref().map_or(EntityId::NONE, |old| old.terrain), &plan, outlines)?;
+        let terrain =
+            self.raise_walls(old.as_ref().map_or(EntityId::NONE, |old| old.terrain), &plan, outlines)?;
         let objects = self.spawn_objects(&levels, &plan.spawn, old.as_ref().map(|old| &old.objects))?;
         let names: Vec<_> = levels.iter().map(|level| &level.name).collect();
-        self.announce_map(json!({"file": map.name, "version": format!("{:016x}", map.version), "levels": names}))?;
+        self.announce_map(
+            json!({"file": map.name, "version": format!("{:016x}", map.version), "levels": names}),
+        )?;
 
         let version = xxh3_64_with_seed(plan.to_json().as_bytes(), map.version);
         let grids = Grids { map_version: map.version, drawn: grid.clone().into(), live: grid, version };
@@ -175,12 +184,18 @@ impl World {
     }
 
     /// The entity stays, so that what stands on the ground gets no exit and no new enter.
-    fn raise_walls(&mut self, old: EntityId, plan: &MapPlan, outlines: Vec<Vec<Vec<Point>>>) -> Result<EntityId> {
+    fn raise_walls(
+        &mut self,
+        old: EntityId,
+        plan: &MapPlan,
+        outlines: Vec<Vec<Vec<Point>>>,
+    ) -> Result<EntityId> {
         if plan.walls.is_empty() {
             _ = self.delete(old);
             return Ok(EntityId::NONE);
         }
-        let unnamed = || ErrorCode::DENIED.because("walls need `collision` in 2D, and `map.terrain` in the schema");
+        let unnamed =
+            || ErrorCode::DENIED.because("walls need `collision` in 2D, and `map.terrain` in the schema");
         let name = self.schema.map.as_ref().and_then(|roles| roles.terrain.as_deref()).ok_or_else(unnamed)?;
         let kind = self.schema.kind_id(name)?;
         let id = if self.kind_of(old) == Some(kind) { old } else { self.create(kind, SessionId::NONE, &[])? };
@@ -198,7 +213,9 @@ impl World {
     }
 
     fn announce_map(&mut self, json: serde_json::Value) -> Result<()> {
-        let Some(name) = self.schema.map.as_ref().and_then(|roles| roles.data.as_deref()) else { return Ok(()) };
+        let Some(name) = self.schema.map.as_ref().and_then(|roles| roles.data.as_deref()) else {
+            return Ok(());
+        };
         let id = self.schema.data_id(name)?;
         self.set_datum(id, &self.schema.datum(id)?.ty.parse_json(&json)?)
     }

@@ -42,7 +42,12 @@ fn parts_of(ty: &Type) -> usize {
 
 impl World {
     /// A name that is no longer a kind's gives no entities.
-    pub(super) fn spawn_objects(&mut self, levels: &[&Level], kinds: &[String], old: Option<&Objects>) -> Result<Objects> {
+    pub(super) fn spawn_objects(
+        &mut self,
+        levels: &[&Level],
+        kinds: &[String],
+        old: Option<&Objects>,
+    ) -> Result<Objects> {
         let (schema, mut classes) = (self.schema.clone(), BTreeMap::new());
         for (id, kind) in (0..).map(KindId).zip(&schema.kinds) {
             let names = || kind.was.iter().chain([&kind.name]);
@@ -52,7 +57,8 @@ impl World {
         }
         let all = levels.iter().flat_map(|level| &level.layers).flat_map(|layer| &layer.objects);
         let all = all.take(if classes.is_empty() { 0 } else { usize::MAX });
-        let wanted: Vec<_> = all.filter_map(|object| Some((object, *classes.get(&loosely(&object.class))?))).collect();
+        let wanted: Vec<_> =
+            all.filter_map(|object| Some((object, *classes.get(&loosely(&object.class))?))).collect();
         within(wanted.len(), self.limits.max_entities, "max_entities")?;
 
         let mut objects: Objects = (wanted.iter())
@@ -80,7 +86,9 @@ impl World {
         for (id, object, (kind_id, kind)) in fresh {
             let created = fields_of(object, kind, &objects, &mut work)
                 .and_then(|fields| self.create_with_id(id, kind_id, SessionId::NONE, &fields));
-            created.map_err(|error| error.at(format_args!("the {} with id {:?}", kind.name, brief(&object.id))))?;
+            created.map_err(|error| {
+                error.at(format_args!("the {} with id {:?}", kind.name, brief(&object.id)))
+            })?;
         }
         Ok(objects)
     }
@@ -99,7 +107,10 @@ fn renew_referrers<'a>(all: impl Iterator<Item = &'a Object>, objects: &mut Obje
     let (mut references, mut new) = (BTreeSet::new(), Vec::new());
     for object in all {
         let id = object.id.as_str();
-        object.properties.values().for_each(|it| visit(it, &mut |target| _ = references.insert((target, id))));
+        object
+            .properties
+            .values()
+            .for_each(|it| visit(it, &mut |target| _ = references.insert((target, id))));
         new.extend(objects.get(id).filter(|it| it.entity == EntityId::NONE).map(|_| id));
     }
     while let Some(target) = new.pop() {
@@ -120,16 +131,24 @@ fn by_loose_name(properties: &Properties) -> BTreeMap<String, &Property> {
     properties.iter().map(|(name, property)| (loosely(name), property)).collect()
 }
 
-fn fields_of(object: &Object, kind: &Kind, objects: &Objects, work: &mut Work) -> Result<Vec<(FieldId, Value)>> {
+fn fields_of(
+    object: &Object,
+    kind: &Kind,
+    objects: &Objects,
+    work: &mut Work,
+) -> Result<Vec<(FieldId, Value)>> {
     let (properties, shape) = (by_loose_name(&object.properties), &object.shape);
     let mut fields = Vec::new();
     for (id, field) in (0..).map(FieldId).zip(&kind.fields) {
         work.spend(1 + field.was.len())?;
         let is = |role: &Option<String>| role.as_ref() == Some(&field.name);
-        let given = [&field.name].into_iter().chain(&field.was).find_map(|name| properties.get(&loosely(name)));
+        let given =
+            [&field.name].into_iter().chain(&field.was).find_map(|name| properties.get(&loosely(name)));
         let value = match (given, field.name.as_str(), &field.ty) {
             (_, _, ty) if is(&kind.position) => place(shape.centre, ty),
-            (Some(given), _, ty) => convert(given, ty, objects, work).map_err(|error| error.at(&field.name))?,
+            (Some(given), _, ty) => {
+                convert(given, ty, objects, work).map_err(|error| error.at(&field.name))?
+            }
             (None, _, Type::F32) if is(&kind.rotation) => shape.rotation.into(),
             (None, "size", Type::Vec2) => shape.size.into(),
             (None, "name", Type::String) if !object.name.is_empty() => object.name.as_str().into(),
@@ -176,7 +195,9 @@ fn convert(property: &Property, ty: &Type, objects: &Objects, work: &mut Work) -
         (Property::Members(given), Type::Struct(members)) => {
             let given = by_loose_name(given);
             let values = members.iter().map(|member| match given.get(&loosely(&member.name)) {
-                Some(given) => convert(given, &member.ty, objects, work).map_err(|error| error.at(&member.name)),
+                Some(given) => {
+                    convert(given, &member.ty, objects, work).map_err(|error| error.at(&member.name))
+                }
                 None => work.spend(parts_of(&member.ty)).map(|()| member.ty.zero()),
             });
             Value::Struct(values.collect::<Result<_>>()?)

@@ -31,7 +31,8 @@ impl Ground {
             None => self.marks.remove(&cell),
         };
         old.into_iter().for_each(|old| _ = self.marks_by_entity.remove(&(old.entity, cell)));
-        self.marks_by_entity.extend(new.filter(|new| new.entity != EntityId::NONE).map(|new| (new.entity, cell)));
+        self.marks_by_entity
+            .extend(new.filter(|new| new.entity != EntityId::NONE).map(|new| (new.entity, cell)));
         if let Some(Grids { drawn, live, version, .. }) = &mut self.grids {
             let was_open = live.is_open(cell);
             live.set_open(cell, new.map_or(drawn.is_open(cell), |new| new.open));
@@ -69,13 +70,20 @@ impl World {
 
     /// Opens or closes the cells under a box, or with none makes them as the map has them. That ends with `entity`, if
     /// there is one.
-    pub fn set_cells(&mut self, centre: Point, size: Point, open: Option<bool>, entity: EntityId) -> Result<()> {
+    pub fn set_cells(
+        &mut self,
+        centre: Point,
+        size: Point,
+        open: Option<bool>,
+        entity: EntityId,
+    ) -> Result<()> {
         check_point("centre", centre).and(check_point("size", size))?;
         if entity != EntityId::NONE {
             self.registry.living(entity)?;
         }
         let corner = |side: f32| [0, 1].map(|axis| centre[axis] + side * size[axis].abs());
-        let cells: Vec<_> = self.grid()?.cells_under(corner(-0.5), corner(0.5)).take(MAX_CELLS_PER_CALL + 1).collect();
+        let cells: Vec<_> =
+            self.grid()?.cells_under(corner(-0.5), corner(0.5)).take(MAX_CELLS_PER_CALL + 1).collect();
         if cells.len() > MAX_CELLS_PER_CALL {
             return Err(ErrorCode::INVALID.because(format!("one call may set {MAX_CELLS_PER_CALL} cells")));
         }
@@ -89,13 +97,16 @@ impl World {
 
     pub(in crate::world) fn release_cells_of(&mut self, entity: EntityId) {
         let all = (entity, [i32::MIN; 2])..=(entity, [i32::MAX; 2]);
-        while let Some(&(_, cell)) = self.ground.as_ref().and_then(|it| it.marks_by_entity.range(all.clone()).next()) {
+        while let Some(&(_, cell)) =
+            self.ground.as_ref().and_then(|it| it.marks_by_entity.range(all.clone()).next())
+        {
             self.replace_mark(cell, None);
         }
     }
 
     fn replace_mark(&mut self, cell: Cell, new: Option<Mark>) {
-        let Some(old) = self.ground.as_mut().map(|ground| ground.mark(cell, new)).filter(|old| *old != new) else {
+        let Some(old) = self.ground.as_mut().map(|ground| ground.mark(cell, new)).filter(|old| *old != new)
+        else {
             return;
         };
         self.counters.state_bytes += new.map_or(0, |_| MARK_BYTES);
@@ -114,7 +125,9 @@ fn check_point(name: &str, [x, y]: Point) -> Result<()> {
 
 fn check_way(from: Point, to: Point, radius: f32) -> Result<()> {
     if !(0.0..=MAX_SIZE).contains(&radius) {
-        return Err(ErrorCode::INVALID.because(format!("the radius must be from 0 to {MAX_SIZE}, not {radius}")));
+        return Err(
+            ErrorCode::INVALID.because(format!("the radius must be from 0 to {MAX_SIZE}, not {radius}"))
+        );
     }
     check_point("start", from).and(check_point("end", to))
 }

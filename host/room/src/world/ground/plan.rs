@@ -58,8 +58,10 @@ impl MapPlan {
 
 impl Walls {
     pub(super) fn collider(&self, outlines: Vec<Vec<Point>>) -> Collider {
-        let mut collider = Collider::new(Shape::Region(outlines.into_iter().map(Vec::into_flattened).collect()));
-        (collider.layer, collider.mask, collider.trigger) = (self.layer.clone(), self.mask.clone(), self.trigger);
+        let mut collider =
+            Collider::new(Shape::Region(outlines.into_iter().map(Vec::into_flattened).collect()));
+        (collider.layer, collider.mask, collider.trigger) =
+            (self.layer.clone(), self.mask.clone(), self.trigger);
         collider.friction = self.friction.unwrap_or(collider.friction);
         collider.restitution = self.restitution.unwrap_or(collider.restitution);
         collider

@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex};
 
 use serde_json::Value as Json;
-use tickhost_room::{Admission, Game, HookResult, Leftover, LoadReason, Rules, World};
 use tickhost_room::maps::Maps;
+use tickhost_room::{Admission, Game, HookResult, Leftover, LoadReason, Rules, World};
 use tickhost_schema::{CommandId, EntityId, KindId, Schema, SessionId, TimerId, Value};
 use tickhost_wire::CloseCode;
 
