@@ -1,0 +1,3 @@
+// The server provides this folder. This file only tells the type checker what is in it.
+
+export * from "../../../../clients/js/src/index.js";
