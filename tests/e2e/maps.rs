@@ -9,6 +9,8 @@ use tickhost::maps::Maps;
 use tickhost::schema::{FieldId, KindId, Value};
 use tickhost::{Room, Rules};
 
+use tickhost_client::Client;
+
 use crate::range::until;
 use crate::served::{Served, http, run};
 use crate::support::{Play, assert_has, config, fails, json, module, root, succeeds, tickhost, wasm};
@@ -18,6 +20,14 @@ const GOAL: [f32; 2] = [65.0, 5.0];
 
 pub fn folder() -> PathBuf {
     root().join("tests/games/maze/maps")
+}
+
+/// The file of the client's map, with its version as the query.
+pub fn current(client: &Client) -> String {
+    let schema = client.mirror().schema();
+    let ty = &schema.datum(schema.data_id("CurrentMap").unwrap()).unwrap().ty;
+    let map = ty.to_json(client.mirror().data("CurrentMap").unwrap());
+    format!("{}?version={}", map["file"].as_str().unwrap(), map["version"].as_str().unwrap())
 }
 
 fn copy() -> TempDir {
@@ -175,8 +185,7 @@ async fn a_watched_map_reloads_and_a_broken_one_is_refused() {
     command.arg("--map-dir").arg(dir.path());
     let mut served = Served::start(command);
     let mut client = served.join().await;
-    let version = |client: &tickhost_client::Client| client.mirror().data("CurrentMap").unwrap().clone();
-    let (first, base) = (version(&client), format!("http://{}/maps", served.address));
+    let (first, base) = (current(&client), format!("http://{}/maps", served.address));
     let tag = |name: &str| {
         let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
         agent.get(format!("{base}/{name}")).call().unwrap().headers()["etag"].to_str().unwrap().to_owned()
@@ -191,10 +200,8 @@ async fn a_watched_map_reloads_and_a_broken_one_is_refused() {
     assert_eq!(ask("maze.tmx", &old).0, 304);
 
     edit(&dir, "lamp", "rope");
-    until(&mut client, |client| version(client) != first).await;
-    assert_has(
-        &crate::served::eventually(|| Some(ask("maze.tmx", &old)).filter(|it| it.0 == 200)).1,
-        &["rope"],
-    );
+    until(&mut client, |client| current(client) != first).await;
+    assert_has(&ask(&current(&client), &old).1, &["rope"]);
+    assert_has(&ask(&first, "").1, &["lamp"]);
     served.stop();
 }

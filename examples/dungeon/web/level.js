@@ -27,10 +27,12 @@ const TILE_BITS = (1 << 28) - 1;
 
 /**
  * @param {string} file Its path in the game's map folder.
+ * @param {string} version
  * @returns {Promise<Level>}
  */
-export async function loadLevel(file) {
+export async function loadLevel(file, version) {
   const url = new URL(`maps/${file.split("/").map(encodeURIComponent).join("/")}`, document.baseURI);
+  url.searchParams.set("version", version);
   const map = await (await download(url)).json();
   /** @type {Tileset[]} */
   const tilesets = await Promise.all(map.tilesets.map((/** @type {object} */ entry) => loadTileset(entry, url)));
@@ -68,6 +70,7 @@ export async function loadLevel(file) {
  */
 async function loadTileset(entry, mapUrl) {
   const url = new URL(entry.source ?? "", mapUrl);
+  url.search = mapUrl.search;
   const tileset = { ...entry, ...(entry.source && (await (await download(url)).json())) };
   const image = await download(new URL(tileset.image, url));
   return { ...tileset, bitmap: await createImageBitmap(await image.blob()) };

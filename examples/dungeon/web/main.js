@@ -33,7 +33,7 @@ function play(name) {
     if (!file || edition === wanted) return;
     wanted = edition;
     try {
-      const level = await loadLevel(file);
+      const level = await loadLevel(file, version);
       // A later map may have overtaken this one.
       if (edition === wanted) scene.level = level;
     } catch (error) {

@@ -34,7 +34,7 @@ pub fn main(args: Args) -> Result<()> {
     let [tiles, solid_cells, objects] = counts(&map);
     let (name, editor, orientation) = (args.file.display(), map.editor.name(), map.orientation.name());
     let mut lines = vec![format!(
-        "{name}: {editor}, {orientation}, {tiles} tiles, {solid_cells} solid cells, {objects} objects"
+        "{name}: {editor}, {orientation}, {tiles} tiles, {solid_cells} IntGrid cells, {objects} objects"
     )];
     lines.extend(limitation(&map));
     for Level { name, position: [x, y], size: [width, height], properties, layers, .. } in &map.levels {

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use axum::extract::Request;
-use axum::http::{Method, StatusCode, header};
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use percent_encoding::percent_decode_str;
 use tower::ServiceExt;
@@ -33,57 +33,31 @@ pub struct Folders {
     pages: Option<Arc<Path>>,
     maps: Option<Arc<Path>>,
     allowed_origins: Arc<[String]>,
-    in_use: Arc<MapInUse>,
 }
-
-type MapInUse = dyn Fn(&str) -> Option<(Vec<u8>, u64)> + Send + Sync;
 
 impl Folders {
     pub fn of(config: &NetConfig) -> Self {
         let [pages, maps] = [&config.static_dir, &config.map_dir].map(|dir| dir.as_deref().map(Arc::from));
-        Self {
-            pages,
-            maps,
-            allowed_origins: config.allowed_origins.as_slice().into(),
-            in_use: Arc::new(|_| None),
-        }
+        Self { pages, maps, allowed_origins: config.allowed_origins.as_slice().into() }
     }
 
-    /// `find` gives a map's file as the game has it, and a hash that differs whenever it does. That goes before the
-    /// one on disk, which a designer may have changed or broken.
-    pub fn with_maps_in_use(
-        self,
-        find: impl Fn(&str) -> Option<(Vec<u8>, u64)> + Send + Sync + 'static,
-    ) -> Self {
-        Self { in_use: Arc::new(find), ..self }
-    }
-
-    pub async fn respond(self, request: Request) -> Response {
+    /// `map_in_use` goes before the file in the map folder.
+    pub async fn respond(self, request: Request, map_in_use: Option<Response>) -> Response {
         let path = request.uri().path().to_owned();
-        let Some(name) = path.strip_prefix(MAPS_PATH).filter(|_| self.maps.is_some()) else {
+        let Some(name) = path.strip_prefix(MAPS_PATH).filter(|_| self.maps.is_some() || map_in_use.is_some())
+        else {
             return static_file(self.pages, path, request).await;
         };
         let is_allowed = check_origin(request.headers(), &self.allowed_origins).is_ok();
         let origin = request.headers().get(header::ORIGIN).filter(|_| is_allowed).cloned();
-        let decoded = percent_decode_str(name).decode_utf8_lossy();
-        let in_use = matches!(*request.method(), Method::GET | Method::HEAD).then(|| (self.in_use)(&decoded));
-        let mut response = match in_use.flatten() {
-            Some((content, hash)) => from_memory(content, hash, &request),
+        let mut response = match map_in_use {
+            Some(response) => response,
             None => static_file(self.maps, format!("/{name}"), request).await,
         };
         response.headers_mut().insert(header::VARY, header::ORIGIN.into());
         response.headers_mut().extend(origin.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)));
         response
     }
-}
-
-fn from_memory(content: Vec<u8>, hash: u64, request: &Request) -> Response {
-    let (tag, known) = (format!("\"{hash:016x}\""), request.headers().get(header::IF_NONE_MATCH));
-    if known.and_then(|known| known.to_str().ok()).is_some_and(|known| known.contains(&tag)) {
-        return (StatusCode::NOT_MODIFIED, [(header::ETAG, tag)]).into_response();
-    }
-    ([(header::ETAG, tag), (header::CONTENT_TYPE, "text/plain; charset=utf-8".into())], content)
-        .into_response()
 }
 
 /// The file at `url_path` in the folder. Hidden files, and links that lead out of it, are refused.

@@ -23,7 +23,7 @@ const CLIENT_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/client
 /// May panic on a path that [`transport`](crate::transport()) refuses.
 pub fn router(config: &NetConfig, acceptor: &Acceptor) -> Router {
     let folders = files::Folders::of(config);
-    let file = move |request: Request| folders.respond(request);
+    let file = move |request: Request| folders.respond(request, None);
     let pages = Router::new()
         .route(HEALTH_PATH, get(async || "ok\n"))
         .route(&format!("{CLIENT_PATH}{{*name}}"), get(async |Path(name): Path<String>| client_file(&name)))

@@ -13,6 +13,10 @@ pub struct Rules {
 }
 
 impl Rules {
+    pub fn maps(&self) -> &Arc<Maps> {
+        &self.maps
+    }
+
     pub fn with_maps(self, maps: Arc<Maps>) -> Self {
         Self { maps, ..self }
     }

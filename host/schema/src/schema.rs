@@ -295,7 +295,7 @@ impl Schema {
 
     /// The schema for a welcome, without anything that stays on the server.
     pub fn json_for_clients(&self) -> String {
-        let mut public = self.clone();
+        let mut public = Self { map: None, ..self.clone() };
         public.data.retain(|datum| datum.sync != SyncMode::Never);
         public.data.iter_mut().for_each(|datum| datum.default = None);
         for kind in &mut public.kinds {

@@ -200,6 +200,7 @@ async fn the_quotas_on_what_a_tenant_has() {
     refused("POST", "/games/game/versions", &slow, "max_compile_bytes is 1048576");
     allow(json!({"max_compile_bytes": null, "tenant_storage_bytes": "512KiB"}));
     refused("POST", "/games/game/versions", &slow, "tenant_storage_bytes is 524288");
+    allow(json!({"tenant_storage_bytes": null}));
 
     let page = tar(&[
         ("game.wasm", tar::EntryType::Regular, &bare(1000, "")),

@@ -268,7 +268,7 @@ async fn a_game_gets_the_maps_of_its_upload() {
     hosted.call("POST", "", json!({"name": "acme"}));
     let (status, refusal) = hosted.upload("acme", &super::tar(&entries[..2]));
     assert!(
-        status == 422 && refusal.contains("maps/maze.tmx") && refusal.contains("stone.tsx"),
+        status == 422 && refusal.contains("maps/stone.tsx") && refusal.contains("maze.tmx"),
         "{status} {refusal}"
     );
 
@@ -277,6 +277,7 @@ async fn a_game_gets_the_maps_of_its_upload() {
     hosted.call("POST", "/acme/games/game/deploy", json!({}));
     let hosted = hosted.restart();
     let client = hosted.join("acme/game/ws").await.unwrap();
-    assert!(format!("{:?}", client.mirror().data("CurrentMap")).contains("maze.tmx"));
+    let page = format!("acme/game/maps/{}", crate::maps::current(&client));
+    assert_eq!(hosted.page(&page), (200, String::from_utf8(map.clone()).unwrap()));
     assert_eq!(hosted.page("acme/game/maps/maze.tmx"), (200, String::from_utf8(map).unwrap()));
 }

@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use crate::maps::from_raw;
 use crate::raw::{self, paths};
-use crate::{Id, Kind, Result, World};
+use crate::{Id, Result, World};
 
 /// How to look for a path. The default has 8 neighbours and no smoothing.
 #[derive(Clone, Copy, Debug)]
@@ -76,13 +76,13 @@ impl World<'_> {
     }
 
     /// Closes the cells under a box, for as long as `entity` lives, or with [`Id::NONE`] for good. No collider changes.
-    pub fn close_cells<T: Kind>(&mut self, centre: Vec2, size: Vec2, entity: Id<T>) -> Result<()> {
-        Ok(paths::set_cells(to_raw(centre), to_raw(size), Some(false), entity.checked()?)?)
+    pub fn close_cells<T>(&mut self, centre: Vec2, size: Vec2, entity: Id<T>) -> Result<()> {
+        Ok(paths::set_cells(to_raw(centre), to_raw(size), Some(false), entity.to_raw())?)
     }
 
     /// Like [`close_cells`](World::close_cells), and also opens those that the map closes.
-    pub fn open_cells<T: Kind>(&mut self, centre: Vec2, size: Vec2, entity: Id<T>) -> Result<()> {
-        Ok(paths::set_cells(to_raw(centre), to_raw(size), Some(true), entity.checked()?)?)
+    pub fn open_cells<T>(&mut self, centre: Vec2, size: Vec2, entity: Id<T>) -> Result<()> {
+        Ok(paths::set_cells(to_raw(centre), to_raw(size), Some(true), entity.to_raw())?)
     }
 
     /// Makes the cells under a box as the map has them.

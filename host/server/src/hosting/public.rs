@@ -96,6 +96,7 @@ async fn file(game: Arc<HostedGame>, path: String, mut request: Request) -> Resp
         );
         return (StatusCode::TOO_MANY_REQUESTS, [(header::RETRY_AFTER, "1")], text).into_response();
     }
+    let in_use = game.directory.map_file(&path, &request);
     let unpack = move || game.site().inspect_err(|error| game.directory.logger(None).error(error)).ok();
     let Ok(Some(folder)) = tokio::task::spawn_blocking(unpack).await else {
         return (StatusCode::INTERNAL_SERVER_ERROR, "the game's files can't be read\n").into_response();
@@ -104,6 +105,9 @@ async fn file(game: Arc<HostedGame>, path: String, mut request: Request) -> Resp
     request.headers_mut().remove(header::IF_MODIFIED_SINCE);
     // Only what is sent counts, or asking for a large file and hanging up would use up the rate for free.
     let charge = move |chunk: &Bytes| account.meter.charge_file(chunk.len() as u64);
-    let response = tickhost_net::static_file(folder, path, request).await;
+    let response = match in_use {
+        Some(response) => response,
+        None => tickhost_net::static_file(folder, path, request).await,
+    };
     response.map(|body| Body::from_stream(body.into_data_stream().inspect_ok(charge)))
 }

@@ -10,6 +10,7 @@ use tickhost_room::Listing;
 use tickhost_wire::{Close, CloseCode};
 
 use super::live::{Ending, Live};
+use super::map_files::MapsInUse;
 use super::seats::Logins;
 use super::{Build, Keys, Metrics, Scheduler};
 use crate::account::Held;
@@ -30,6 +31,7 @@ pub struct Directory {
     pub(super) options: DirectoryOptions,
     state: Mutex<State>,
     pub(super) logins: Logins,
+    pub(super) maps: MapsInUse,
     pub(super) metrics: Mutex<Metrics>,
     /// Held for the length of a deploy.
     pub(super) deploying: Mutex<()>,
@@ -163,8 +165,8 @@ impl Directory {
     ) -> Result<Arc<Self>, StoreError> {
         let settings = account.configs().room.settings.clone();
         let state = Mutex::new(State { build: current, settings, ..State::default() });
-        let (logins, metrics, deploying) = Default::default();
-        let directory = Self { scheduler, account, options, state, logins, metrics, deploying };
+        let (logins, maps, metrics, deploying) = Default::default();
+        let directory = Self { scheduler, account, options, state, logins, maps, metrics, deploying };
         let stored = directory.options.store.as_deref().map(|store| read_all(store, &directory.key("")));
         for (name, record) in stored.transpose()?.unwrap_or_default() {
             let mut entry = directory.entry(&name, record, directory.account.rooms.hold(1));

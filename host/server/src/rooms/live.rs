@@ -132,7 +132,7 @@ impl Live {
 
     /// Call this from the lane for loads. None if the room has closed.
     pub fn swap(&self, build: &Build, options: SwapOptions) -> Option<Result<PendingSwap, String>> {
-        let rules = build.rules(&self.directory.account);
+        let rules = self.directory.rules(build);
         let mut running = lock(&self.running);
         let running = running.as_mut()?;
         running.incoming = Some(build.clone());

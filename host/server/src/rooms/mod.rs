@@ -7,6 +7,7 @@ mod directory;
 mod joining;
 mod keys;
 mod live;
+mod map_files;
 mod metrics;
 mod opening;
 mod request;

@@ -225,7 +225,7 @@ impl Directory {
         mut config: RoomConfig,
         snapshot: Option<tickhost_room::Snapshot>,
     ) -> Result<Room, OpenError> {
-        let rules = build.rules(&self.account).map_err(OpenError::Other)?;
+        let rules = self.rules(build).map_err(OpenError::Other)?;
         if let Some(known) = &build.schema.settings {
             // Stored settings may be for another version. Only those of the server's own flags must all be known.
             let flags = &self.account.configs().room.settings;

@@ -31,12 +31,7 @@ pub struct Site {
 impl Site {
     /// The routes of a server with one game, `/healthz` included.
     pub fn router(directory: Arc<Directory>, config: &NetConfig) -> Router {
-        let (health, owner) = (directory.scheduler.clone(), directory.clone());
-        let folders = Folders::of(config).with_maps_in_use(move |name| {
-            let maps = owner.state().build.as_ref()?.maps.clone()?;
-            let (_, content) = maps.sources().find(|source| source.0 == name)?;
-            Some((content.into(), maps.version()))
-        });
+        let (health, folders) = (directory.scheduler.clone(), Folders::of(config));
         let paths = [&config.ws_path, &config.wt_path].map(|path| path.as_str().into());
         let allowed_origins = config.allowed_origins.as_slice().into();
         let site = Self { directory, reception: Reception::new(config), allowed_origins, paths };
@@ -44,7 +39,10 @@ impl Site {
             let path = request.uri().path().to_owned();
             match site.respond(&path, request) {
                 Ok(response) => response,
-                Err(request) => folders.respond(*request).await,
+                Err(request) => {
+                    let in_use = site.directory.map_file(&path, &request);
+                    folders.respond(*request, in_use).await
+                }
             }
         };
         tickhost_net::for_browsers(
