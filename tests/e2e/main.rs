@@ -6,6 +6,7 @@ mod connections;
 mod hostile_guests;
 mod hosting;
 mod maps;
+mod mods;
 mod range;
 mod replaying;
 mod resuming;

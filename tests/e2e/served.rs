@@ -87,6 +87,11 @@ impl Served {
         (self.child.wait().unwrap().success(), log)
     }
 
+    pub fn ended(&mut self) -> std::process::ExitStatus {
+        self.lines().iter().for_each(|line| println!("{line}"));
+        self.child.wait().unwrap()
+    }
+
     pub fn stop(self) {
         let (succeeded, log) = self.end(Signal::TERM);
         assert!(succeeded, "{log}");

@@ -52,7 +52,8 @@ pub fn assert_has(text: &str, words: &[&str]) {
 pub fn wasm(name: &str) -> PathBuf {
     static BUILT: Mutex<BTreeMap<String, PathBuf>> = Mutex::new(BTreeMap::new());
     let build = || {
-        let folders = ["examples", "tests/games"].map(|parent| root().join(parent).join(name));
+        let folders =
+            ["examples", "examples/arena/mods", "tests/games"].map(|parent| root().join(parent).join(name));
         let folder = folders.into_iter().find(|folder| folder.is_dir()).unwrap();
         succeeds(tickhost().arg("build").arg(folder)).trim_end().into()
     };
@@ -74,7 +75,9 @@ pub fn module(name: &str) -> Module {
 pub fn compile(wasm: &[u8]) -> Module {
     static SANDBOX: LazyLock<Sandbox> = LazyLock::new(|| {
         let minute = std::time::Duration::from_secs(60);
-        sandbox(|config| (config.tick_budget, config.load_budget) = (minute, minute))
+        sandbox(|config| {
+            (config.tick_budget, config.load_budget, config.mod_tick_budget) = (minute, minute, minute)
+        })
     });
     SANDBOX.load(wasm).unwrap()
 }

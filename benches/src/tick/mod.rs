@@ -5,9 +5,9 @@ mod movers;
 use std::hint::black_box;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use rustix::time::{ClockId, clock_gettime};
-use tickhost_room::{Game, Room, RoomConfig};
+use tickhost_room::{Room, RoomConfig, Rules};
 use tickhost_sandbox::{Sandbox, SandboxConfig};
 
 use self::movers::{Movers, NativeSwarm};
@@ -16,6 +16,7 @@ use crate::report::{machine, median, print_table, spread, verdict};
 
 const MANY: usize = 100_000;
 const FEW: usize = 100;
+const SWARM: usize = 10_000;
 const SIDE: f32 = 6325.0;
 const DT: f32 = 0.05;
 
@@ -37,7 +38,10 @@ pub fn run(options: &Options) -> Result<()> {
     if cfg!(debug_assertions) {
         eprintln!("This is a debug build, so its figures mean little. Add --release.");
     }
-    let module = Sandbox::new(SandboxConfig::default())?.load_file(options.project.game()?)?;
+    let sandbox = Sandbox::new(SandboxConfig::default())?;
+    let module = sandbox.load_file(options.project.game()?)?;
+    let modded =
+        with_idle_mods(module.game().into(), &sandbox, &std::fs::read(options.project.fixture("idle")?)?)?;
     let native = Box::new(NativeSwarm::new(Movers::scatter(MANY, SIDE))?);
     let mut cases = [
         ("bare loop, movement only", bare_loop(false)),
@@ -45,6 +49,8 @@ pub fn run(options: &Options) -> Result<()> {
         ("native game", room(native, MANY, 0)?),
         ("wasm game", room(module.game(), MANY, 0)?),
         ("wasm game, 100 movers among 100,000 idle", room(module.game(), FEW, MANY)?),
+        ("wasm game, 10,000 movers", room(module.game(), SWARM, 0)?),
+        ("wasm game, 10,000 movers and ten idle mods", room(modded, SWARM, 0)?),
     ]
     .map(|(name, tick)| (name, tick, Vec::new()));
 
@@ -61,10 +67,12 @@ pub fn run(options: &Options) -> Result<()> {
     println!("{}. Medians of {} interleaved runs of {} ticks.", machine(), options.runs, options.ticks);
     let rows = cases.each_ref().map(|(name, _, times_ms)| [name.to_string(), spread(times_ms)]);
     print_table(["100,000 movers", "CPU ms per tick"], &rows);
-    let [_, bare, native, wasm, idle] = cases.map(|(_, _, times_ms)| median(times_ms).unwrap_or(f64::NAN));
+    let [_, bare, native, wasm, idle, swarm, modded] =
+        cases.map(|(_, _, times_ms)| median(times_ms).unwrap_or(f64::NAN));
     let targets = [
         ("wasm minus native, in bare loops", (wasm - native) / bare, 8.0),
         ("100 movers among 100,000 idle, in % of 100,000 movers", idle / wasm * 100.0, 2.0),
+        ("what ten idle mods add to 10,000 movers, in %", (modded / swarm - 1.0) * 100.0, 5.0),
     ];
     let rows = targets.map(|(label, value, limit)| {
         let [value, limit, outcome] = verdict(Some(value), limit);
@@ -72,6 +80,17 @@ pub fn run(options: &Options) -> Result<()> {
     });
     print_table(["Target", "Measured", "At most", "Result"], &rows);
     Ok(())
+}
+
+/// Each has its own code and name, and an empty `on_tick`.
+fn with_idle_mods(rules: Rules, sandbox: &Sandbox, wasm: &[u8]) -> Result<Rules> {
+    const NAME: &[u8] = b"idle-mod-0";
+    let end = wasm.windows(NAME.len()).position(|bytes| bytes == NAME).context("the idle mod has no name")?
+        + NAME.len();
+    (b'0'..=b'9').try_fold(rules, |rules, digit| {
+        let renamed = [&wasm[..end - 1], &[digit], &wasm[end..]].concat();
+        Ok(rules.with_mod(sandbox.load(&renamed)?.game(), Vec::new()))
+    })
 }
 
 fn bare_loop(hurts: bool) -> Tick {
@@ -87,7 +106,7 @@ fn bare_loop(hurts: bool) -> Tick {
 }
 
 /// Each tick checks that the movers moved, so that a game which fails can't look fast.
-fn room(game: Box<dyn Game>, movers: usize, idle: usize) -> Result<Tick> {
+fn room(game: impl Into<Rules>, movers: usize, idle: usize) -> Result<Tick> {
     let mut config = RoomConfig::default();
     let settings = [("movers", movers.to_string()), ("idle", idle.to_string()), ("side", SIDE.to_string())];
     config.settings.extend(settings.map(|(key, value)| (key.to_owned(), value)));

@@ -2,7 +2,7 @@
 //!
 //! This file has the hooks, `ship` the players, `bolt` and `beam` the shooting, `gem` the collecting,
 //! `wall` the cover, `round` the clock and the scores, and `bot` the computer players.
-//! The page is in `web/`.
+//! The page is in `web/`, and two mods are in `mods/`.
 
 mod beam;
 mod bolt;
@@ -17,7 +17,7 @@ use tickhost_guest::prelude::*;
 use beam::Beam;
 use bolt::{Bolt, Downed, Hit, Stopped};
 use gem::Gem;
-use round::{Round, Scoreboard};
+use round::{Round, RoundStarted, Scoreboard};
 use ship::{Respawn, Ship, Steer};
 use wall::Wall;
 
@@ -54,6 +54,13 @@ struct Second;
 #[derive(Timer)]
 struct Think;
 
+/// A mod sends this to give a ship gems.
+#[derive(Signal)]
+struct Award {
+    ship: Id<Ship>,
+    gems: u32,
+}
+
 #[game(
     tick_rate = 30,
     interest,
@@ -66,7 +73,9 @@ struct Think;
     entities(Ship, Bolt, Gem, Wall),
     events(Hit, Downed, Stopped, Beam),
     data(Field, Round, Scoreboard),
-    settings(Rules)
+    settings(Rules),
+    signals(RoundStarted),
+    grants("read Ship.at", "read Ship.hue", "write Ship.health", "collision", "hear RoundStarted", "send Award")
 )]
 impl Arena {
     fn on_start(world: &mut World) -> Result<()> {
@@ -100,6 +109,11 @@ impl Arena {
     #[command]
     fn steer(world: &mut World, pilot: Session, ship: &mut Ship, steer: Steer) -> Result<()> {
         ship.fly(world, steer, Some(pilot))
+    }
+
+    #[signal]
+    fn award(world: &mut World, Award { ship, gems }: Award) -> Result<()> {
+        world.update(ship, |ship| ship.gems = ship.gems.saturating_add(gems.min(10)))
     }
 
     #[timer]

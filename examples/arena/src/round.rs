@@ -30,6 +30,10 @@ pub struct Pilot {
     gems: u32,
 }
 
+/// For mods.
+#[derive(Signal)]
+pub struct RoundStarted;
+
 impl Pilot {
     pub fn of(id: Id<Ship>, ship: &Ship) -> Self {
         Self { ship: id, name: ship.name.clone(), hue: ship.hue, gems: ship.gems }
@@ -40,6 +44,7 @@ pub fn start(world: &mut World) -> Result<()> {
     for ship in world.ids::<Ship>()? {
         world.set_field(ship, Ship::GEMS, 0)?;
     }
+    world.signal(RoundStarted)?;
     world.set_data(Round { seconds_left: world.settings::<Rules>().round_seconds, winner: None })
 }
 

@@ -65,7 +65,8 @@ export class Scene {
     this.#floor(radius);
     this.#sparks.draw(pen, seconds);
     this.#beams.draw(pen, seconds);
-    for (const entity of ["Wall", "Gem", "Bolt", "Ship"].flatMap((kind) => client.all(kind))) {
+    const ofMods = (client.schema?.kinds ?? []).map(({ name }) => name).filter((name) => name.includes(":"));
+    for (const entity of [...ofMods, "Wall", "Gem", "Bolt", "Ship"].flatMap((kind) => client.all(kind))) {
       const pose = entity === myShip ? me : { at: moment.position(entity), angle: moment.rotation(entity) };
       this.#entity(entity, pose, moment, seconds);
     }
@@ -125,10 +126,11 @@ export class Scene {
    */
   #entity(entity, { at, angle }, moment, seconds) {
     const { id, kind, fields } = entity;
-    if (fields.health === 0) return;
+    if (fields.health === 0 || !at) return;
     const pen = this.#pen;
     pen.save();
     pen.translate(at.x, at.y);
+    if (kind.includes(":")) shapes.marker(pen, kind.replace(/.*:/, ""), fields);
     if (kind === "Wall") shapes.wall(pen, fields);
     if (kind === "Gem") shapes.gem(pen, id + (moment.tick + moment.alpha) / 8);
     if (kind === "Bolt") shapes.bolt(pen, fields.hue, angle);

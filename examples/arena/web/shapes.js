@@ -136,3 +136,22 @@ function glow(pen, hue, radius, strength) {
   pen.fillStyle = light;
   pen.fillRect(-radius, -radius, 2 * radius, 2 * radius);
 }
+
+/**
+ * An entity of a mod, which the page knows nothing else about.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {string} label
+ * @param {Record<string, any>} fields
+ */
+export function marker(pen, label, { radius, hue }) {
+  const tint = Number(hue) || 0;
+  circle(pen, 0, 0, radius > 0 ? Number(radius) : 12);
+  pen.fillStyle = colour(tint, 60, 0.15);
+  pen.fill();
+  pen.lineWidth = 3;
+  pen.strokeStyle = pen.fillStyle = colour(tint, 70);
+  pen.stroke();
+  pen.font = "bold 14px system-ui, sans-serif";
+  pen.textAlign = "center";
+  pen.fillText(label, 0, 5);
+}

@@ -35,17 +35,28 @@ pub trait Data: Declared<AsData> + Default {
 )]
 pub trait Timer: Declared<AsTimer> {}
 
+/// A message between the game and its mods. Derive it, and handle it with a `#[signal]` function, or list it in
+/// `#[game(signals(..))]` to send it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a signal",
+    note = "add `#[derive(Signal)]` to `{Self}`"
+)]
+pub trait Signal: Declared<AsSignal> {}
+
 // Each derive implements `Value` for a role of its own, so that one type can take several derives.
 pub enum AsCommand {}
 pub enum AsEvent {}
 pub enum AsData {}
 pub enum AsTimer {}
+pub enum AsSignal {}
 
 pub trait Declared<Role>: Value<Role> {
     /// Its earlier names.
     const WAS: &'static [&'static str];
     const LANE: Option<&'static str>;
     const INPUT: bool;
+    /// The module that it belongs to, if that is another.
+    const OF: Option<&'static str>;
 
     fn name() -> &'static Name;
 }
@@ -81,4 +92,8 @@ pub(crate) fn data_id<D: Data>() -> Result<u32> {
 
 pub(crate) fn timer_id<T: Timer>() -> Result<u32> {
     T::name().id(raw::names::timer, "give it a `#[timer]` function in the `#[game]` block")
+}
+
+pub(crate) fn signal_id<S: Signal>() -> Result<u32> {
+    S::name().id(raw::names::signal, "list it in `#[game(signals(..))]`")
 }

@@ -3,14 +3,14 @@
 use crate::json::Json;
 use crate::world::{encode_row, load_row};
 use crate::{
-    Admission, Command, Entity, Error, Id, OnRemove, OnSpawn, Result, Timer, Value, World, log, raw,
+    Admission, Command, Entity, Error, Id, OnRemove, OnSpawn, Result, Signal, Timer, Value, World, log, raw,
 };
 
 /// Why there is a new instance of the game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Load {
-    /// The room is new and empty.
+    /// The room is new and empty, or this mod is new to it.
     Fresh,
     /// The last instance failed, and the world is as it was before the tick that failed.
     Recovered,
@@ -21,6 +21,10 @@ pub enum Load {
     /// A reason that this SDK doesn't know. The world exists.
     Other(u32),
 }
+
+/// Who sent a signal: `game`, or a mod's name. A `#[signal]` function may take one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sender(pub String);
 
 pub fn load_reason(reason: u32) -> Load {
     match reason {
@@ -150,6 +154,10 @@ pub fn command_payload<C: Command>(payload: raw::Value) -> Result<C> {
 
 pub fn timer_payload<T: Timer>(payload: raw::Value) -> Result<T> {
     T::from_raw_value(payload)
+}
+
+pub fn signal_payload<S: Signal>(payload: raw::Value) -> Result<S> {
+    S::from_raw_value(payload)
 }
 
 /// The current entity's id, for a handler that takes one. Only a timer can lack an entity.

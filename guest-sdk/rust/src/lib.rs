@@ -35,11 +35,11 @@ pub use collision::{
     Body, Collider, Collision, Contact, Filter, Hit, Layers, OnEnter, OnExit, OnStay, Phase, Shape, Slid,
     Walk,
 };
-pub use declare::{Command, Data, Event, Timer};
+pub use declare::{Command, Data, Event, Signal, Timer};
 pub use entity::{Entity, Field, OnRemove, OnSpawn, Position, Rotation, Tick};
 pub use error::{Error, Result};
 pub use glam;
-pub use handler::Load;
+pub use handler::{Load, Sender};
 pub use id::{Any, Id, Kind};
 pub use maps::{Choice, CurrentMap, Map, MapPlan, Terrain, Walls};
 pub use paths::{Agent, Path, PathOutcome, Search, Travel};
@@ -47,7 +47,9 @@ pub use random::Random;
 pub use rooms::{Players, Rooms, SecondLogin};
 pub use session::{Admission, CloseCode, Lane, Session};
 pub use settings::Settings;
-pub use tickhost_guest_macros::{Command, Data, Entity, Event, Settings, Timer, Value, game};
+pub use tickhost_guest_macros::{
+    Command, Data, Entity, Event, Settings, Signal, Timer, Value, game, game_mod,
+};
 pub use timer::{TimerHandle, When};
 pub use value::Value;
 pub use world::World;
@@ -59,8 +61,9 @@ pub mod prelude {
     pub use crate::{
         Admission, Agent, Body, Choice, CloseCode, Collider, Collision, Command, Contact, Data, Entity,
         Error, Event, Filter, Id, Lane, Load, MapPlan, OnEnter, OnExit, OnRemove, OnSpawn, OnStay, Phase,
-        Players, Random, Result, Rooms, Search, SecondLogin, Session, Settings, Shape, Terrain, Tick, Timer,
-        TimerHandle, Travel, Value, Walk, Walls, When, World, default, game, log,
+        Players, Random, Result, Rooms, Search, SecondLogin, Sender, Session, Settings, Shape, Signal,
+        Terrain, Tick, Timer, TimerHandle, Travel, Value, Walk, Walls, When, World, default, game, game_mod,
+        log,
     };
 }
 
@@ -75,7 +78,7 @@ pub mod __private {
     pub use crate::collision::{
         DeclaresOnEnter, DeclaresOnExit, DeclaresOnStay, run_contacts, typed_contacts,
     };
-    pub use crate::declare::{AsCommand, AsData, AsEvent, AsTimer, Declared, Name};
+    pub use crate::declare::{AsCommand, AsData, AsEvent, AsSignal, AsTimer, Declared, Name};
     pub use crate::entity::{DeclaresOnRemove, DeclaresOnSpawn, DeclaresTick, Position};
     pub use crate::handler::*;
     pub use crate::json::Json;
@@ -97,3 +100,7 @@ struct CollisionManual;
 #[cfg(doctest)]
 #[doc = include_str!("../maps.md")]
 struct MapsManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../mods.md")]
+struct ModsManual;

@@ -6,8 +6,8 @@ use crate::handler::Reply;
 use crate::json::Json;
 use crate::migration::Old;
 use crate::{
-    Body, Collider, Collision, Command, CurrentMap, Data, Entity, Event, Players, Rooms, Terrain, Timer,
-    Value,
+    Body, Collider, Collision, Command, CurrentMap, Data, Entity, Event, Players, Rooms, Signal, Terrain,
+    Timer, Value,
 };
 
 pub struct GameSchema {
@@ -28,6 +28,10 @@ pub struct GameSchema {
     pub data: Vec<Json>,
     pub timers: Vec<Json>,
     pub migrations: Vec<Json>,
+    pub signals: Vec<Json>,
+    /// What a mod asks for, or what a game grants.
+    pub grants: &'static [&'static str],
+    pub is_mod: bool,
 }
 
 pub struct InterestSchema {
@@ -38,6 +42,7 @@ pub struct InterestSchema {
 pub struct KindSchema {
     pub name: &'static str,
     pub was: &'static [&'static str],
+    pub of: Option<&'static str>,
     pub flags: &'static [(&'static str, bool)],
     /// The field's name, and its number of dimensions.
     pub position: Option<(&'static str, u8)>,
@@ -91,6 +96,9 @@ impl GameSchema {
             ("data", Some(Json::array(self.data))),
             ("timers", Some(Json::array(self.timers))),
             ("migrations", (!self.migrations.is_empty()).then(|| Json::array(self.migrations))),
+            ("signals", (!self.signals.is_empty()).then(|| Json::array(self.signals))),
+            ("grants", (!self.is_mod && !self.grants.is_empty()).then(|| Json::strings(self.grants))),
+            ("mod", self.is_mod.then(|| Json::tagged("asks", Json::strings(self.grants)))),
         ]);
         json.to_string()
     }
@@ -101,6 +109,7 @@ impl KindSchema {
         let mut keys = vec![
             ("position", self.position.map(|(field, _)| Json::string(field))),
             ("rotation", self.rotation.map(Json::string)),
+            ("of", self.of.map(Json::string)),
         ];
         keys.extend(self.flags.iter().map(|&(key, value)| (key, Some(Json::literal(value)))));
         let colliders: Vec<_> = self.colliders.into_iter().map(Collider::into_json).collect();
@@ -165,6 +174,10 @@ pub fn timer_schema<T: Timer>() -> Json {
     declared::<T, _>(vec![("type", Some(T::schema()))])
 }
 
+pub fn signal_schema<S: Signal>(hears: bool) -> Json {
+    declared::<S, _>(vec![("type", Some(S::schema())), ("hears", Some(Json::literal(hears)))])
+}
+
 /// `sort` is the key that takes `name`. Only a field also has a `kind`.
 pub fn migration_schema<V: Old>(kind: Option<&str>, sort: &str, name: &str) -> Json {
     let kind = kind.map(Json::string);
@@ -173,6 +186,7 @@ pub fn migration_schema<V: Old>(kind: Option<&str>, sort: &str, name: &str) -> J
 
 fn declared<D: Declared<Role>, Role>(mut keys: Vec<(&str, Option<Json>)>) -> Json {
     keys.extend([("lane", D::LANE.map(Json::string)), ("input", D::INPUT.then(|| Json::literal(true)))]);
+    keys.push(("of", D::OF.map(Json::string)));
     named(D::name().text, D::WAS, keys)
 }
 

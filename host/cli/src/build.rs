@@ -38,11 +38,15 @@ pub fn main(Args { dir, output }: Args) -> Result<()> {
     output::print(path.display())
 }
 
+pub fn is_project(dir: &Path) -> bool {
+    dir.join("Cargo.toml").is_file()
+}
+
 /// Returns the component's path. Cargo's messages go to stderr.
 pub fn build(dir: &Path) -> Result<PathBuf> {
     let name = dir.display();
     ensure!(dir.is_dir(), "{name} isn't a folder; name a game's project folder");
-    ensure!(dir.join("Cargo.toml").is_file(), "{name} has no Cargo.toml; name a game's project folder");
+    ensure!(is_project(dir), "{name} has no Cargo.toml; name a game's project folder");
     add_target(dir)?;
 
     let mut cargo = Command::new("cargo");

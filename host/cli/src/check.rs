@@ -28,18 +28,20 @@ pub struct Args {
 
 pub fn main(args: Args) -> Result<()> {
     let configs = args.game.configs();
-    let room = args.game.open_room(&args.game.load(&configs)?, &configs)?;
+    let sandbox = Sandbox::new(configs.sandbox.clone())?;
+    let module = args.game.load(&sandbox)?;
+    if module.is_mod() && args.from.is_none() {
+        return describe(module.schema(), Vec::new(), args.json);
+    }
+    let room = args.game.open_room(&sandbox, &module, &configs)?;
     room.output().logs.iter().for_each(tickhost::log_line);
-    let schema = room.world().schema();
+    let mut schema = Schema::clone(room.world().schema());
     let Some(old) = &args.from else {
-        return output::print(if args.json {
-            schema.to_json().to_string()
-        } else {
-            let maps = room.world().maps().all().iter().map(|map| format!("map {}", map.name.escape_debug()));
-            outline(schema).into_iter().chain(maps).collect::<Vec<_>>().join("\n")
-        });
+        (schema.signals, schema.grants) = (module.schema().signals.clone(), module.schema().grants.clone());
+        let maps = room.world().maps().all().iter().map(|map| format!("map {}", map.name.escape_debug()));
+        return describe(&schema, maps.collect(), args.json);
     };
-    let plan = Plan::between(&old_schema(old, &configs)?, schema);
+    let plan = Plan::between(&old_schema(old, &sandbox, &configs)?, &schema);
     let loses_data = plan.losses().next().is_some();
     if args.json {
         output::print(json!({"changes": plan.changes, "loses_data": loses_data}))?;
@@ -56,11 +58,19 @@ pub fn main(args: Args) -> Result<()> {
     Ok(())
 }
 
-fn old_schema(old: &Path, configs: &Configs) -> Result<Schema> {
-    let mut schema = if old.is_dir() && !old.join("Cargo.toml").exists() {
+fn describe(schema: &Schema, more: Vec<String>, json: bool) -> Result<()> {
+    let mut whole = schema.to_json();
+    if schema.as_mod.is_some() {
+        whole["needs"] = json!(schema.needs());
+    }
+    output::print(if json { whole.to_string() } else { [outline(schema), more].concat().join("\n") })
+}
+
+fn old_schema(old: &Path, sandbox: &Sandbox, configs: &Configs) -> Result<Schema> {
+    let mut schema = if old.is_dir() && !crate::build::is_project(old) {
         data::read(old, MAIN_ROOM, None)?.schema().clone()
     } else {
-        Sandbox::new(configs.sandbox.clone())?.load_file(component(old)?)?.schema().clone()
+        sandbox.load_file(component(old)?)?.schema().clone()
     };
     schema.tick_rate = configs.room.tick_rate.unwrap_or(schema.tick_rate);
     Ok(schema)
@@ -71,6 +81,14 @@ fn outline(schema: &Schema) -> Vec<String> {
     let (name, dimensions, rate) = (&schema.name, schema.dimensions, schema.rate());
     let mut lines =
         vec![format!("{name}: {dimensions}D, {rate} ticks a second, interest management {interest}")];
+    if schema.as_mod.is_some() {
+        let needs = schema.needs();
+        lines =
+            vec![format!("{name}: a mod, which asks for{}", if needs.is_empty() { " nothing" } else { "" })];
+        lines.extend(needs.iter().map(|need| format!("  {need}")));
+    }
+    lines.extend(schema.grants.iter().map(|grant| format!("grants {grant}")));
+    lines.extend(schema.mods.iter().map(|name| format!("mod {name}")));
     if let Some(settings) = schema.settings.as_ref().filter(|settings| !settings.is_empty()) {
         lines.push(format!("settings: {}", settings.join(", ").escape_debug()));
     }
@@ -84,6 +102,7 @@ fn outline(schema: &Schema) -> Vec<String> {
     }
     for kind in &schema.kinds {
         let flags = [
+            (kind.of.is_some(), "the game's"),
             (kind.tick, "tick"),
             (kind.global, "global"),
             (kind.has_body(), "collides"),
@@ -100,6 +119,10 @@ fn outline(schema: &Schema) -> Vec<String> {
     lines.extend(schema.events.iter().map(|event| format!("event {}{}", event.name, payload(&event.ty))));
     lines.extend(schema.data.iter().map(|datum| format!("data {}: {}", datum.name, datum.ty)));
     lines.extend(schema.timers.iter().map(|timer| format!("timer {}{}", timer.name, payload(&timer.ty))));
+    for signal in &schema.signals {
+        let name = schema.name_in_room(signal.of.as_deref(), &signal.name);
+        lines.push(format!("signal {name}{}{}", payload(&signal.ty), remarks(&[(signal.hears, "heard")])));
+    }
     lines
 }
 

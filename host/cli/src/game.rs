@@ -8,6 +8,7 @@ use tickhost::maps::Maps;
 use tickhost::{Configs, Module, Room, Rules, Sandbox, StartError};
 
 use crate::limits::LimitArgs;
+use crate::mods::ModArgs;
 
 #[derive(clap::Args)]
 pub struct GameArgs {
@@ -24,6 +25,8 @@ pub struct GameArgs {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     tick_rate: Option<f64>,
     #[command(flatten)]
+    pub mods: ModArgs,
+    #[command(flatten)]
     limits: LimitArgs,
 }
 
@@ -37,19 +40,22 @@ impl GameArgs {
         configs
     }
 
-    pub fn load(&self, configs: &Configs) -> Result<Module> {
-        Ok(Sandbox::new(configs.sandbox.clone())?.load_file(component(&self.path)?)?)
+    pub fn load(&self, sandbox: &Sandbox) -> Result<Module> {
+        Ok(sandbox.load_file(component(&self.path)?)?)
     }
 
-    pub fn open_room(&self, module: &Module, configs: &Configs) -> Result<Room> {
-        Room::new(Rules::from(module.game()).with_maps(maps(configs)?), configs.room.clone()).map_err(
-            |error| {
-                if let StartError::Load { logs, .. } = &error {
-                    logs.iter().for_each(tickhost::log_line);
-                }
-                anyhow!("{}: {error}", self.path.display())
-            },
-        )
+    pub fn open_room(&self, sandbox: &Sandbox, game: &Module, configs: &Configs) -> Result<Room> {
+        let mods = self.mods.paths()?.into_iter().map(|path| Ok(sandbox.load_file(component(&path)?)?));
+        let mods = self.mods.with_grants(mods.collect::<Result<_>>()?)?;
+        let rules = Rules::from(game.game()).with_maps(maps(configs)?);
+        let rules =
+            mods.into_iter().fold(rules, |rules, (module, grants)| rules.with_mod(module.game(), grants));
+        Room::new(rules, configs.room.clone()).map_err(|error| {
+            if let StartError::Load { logs, .. } = &error {
+                logs.iter().for_each(tickhost::log_line);
+            }
+            anyhow!("{}: {error}", self.path.display())
+        })
     }
 }
 

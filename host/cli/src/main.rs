@@ -9,6 +9,7 @@ mod game;
 mod keys;
 mod limits;
 mod map;
+mod mods;
 mod network;
 mod output;
 mod record;

@@ -72,6 +72,7 @@ pub fn main(args: Args) -> Result<()> {
 fn open(args: &Args) -> Result<Replay> {
     let mut configs = Configs::default();
     (configs.sandbox.tick_budget, configs.sandbox.load_budget) = (BUDGET, BUDGET);
+    configs.sandbox.mod_tick_budget = BUDGET;
     let configs = args.limits.apply(configs);
     let (name, sandbox) = (args.file.display(), Sandbox::new(configs.sandbox)?);
     let file = File::open(&args.file).with_context(|| format!("can't read {name}"))?;

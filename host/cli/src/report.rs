@@ -43,4 +43,7 @@ pub fn log_tick(output: &TickOutput) {
     for trap in &output.traps {
         tracing::error!(target: "tickhost", "tick {} was rolled back: {trap}", output.tick);
     }
+    for name in &output.switched_off {
+        tracing::error!(target: "tickhost", "the mod {name} keeps failing, so it is switched off at tick {}", output.tick);
+    }
 }

@@ -49,7 +49,7 @@ pub struct Limits {
     pub max_tick_bytes: usize,
     pub max_timers: usize,
     pub max_sessions: usize,
-    /// Rounds of `on-spawn`, `on-remove` and `on-disconnect` that one hook may set off.
+    /// Rounds of `on-spawn`, `on-remove`, `on-signal` and `on-disconnect` that one hook may set off.
     pub max_hook_chain: usize,
     /// Input that waits while the game recovers from traps.
     pub max_queue_bytes: usize,
@@ -84,7 +84,16 @@ pub struct Limits {
     pub max_terrain_work: usize,
     /// The work of finding one path.
     pub max_path_steps: usize,
-    /// The game's log. It may burst to four seconds' worth.
+    pub max_mods: usize,
+    /// For each mod: its entities, and separately its timers.
+    pub max_mod_entities: usize,
+    /// Its share of `max_state_bytes`.
+    pub max_mod_state_bytes: usize,
+    /// Its share of `max_tick_bytes`.
+    pub max_mod_tick_bytes: usize,
+    /// Its events in one tick, and separately its world data that clients get.
+    pub max_mod_send_bytes: usize,
+    /// The game's log, and each mod's. It may burst to four seconds' worth.
     pub log_bytes_per_second: usize,
     /// How long `on-connect` may hold a session, in game time.
     pub hold_timeout: Duration,
@@ -120,6 +129,11 @@ impl Default for Limits {
             max_section_bytes: 2 << 20,
             max_total_in_view: 16_000_000,
             max_collision_pairs: 200_000,
+            max_mods: 16,
+            max_mod_entities: 20_000,
+            max_mod_state_bytes: 16 << 20,
+            max_mod_tick_bytes: 4 << 20,
+            max_mod_send_bytes: 64 << 10,
             log_bytes_per_second: 16 << 10,
             hold_timeout: Duration::from_secs(30),
             trial_period: Duration::from_secs(60),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tickhost_schema::{CommandId, EntityId, Error, KindId, Schema, SessionId, TimerId, Value};
+use tickhost_schema::{CommandId, EntityId, Error, KindId, Schema, SessionId, SignalId, TimerId, Value};
 use tickhost_wire::CloseCode;
 
 use crate::{ContactReport, World};
@@ -18,6 +18,9 @@ pub trait Game: Send {
 
     /// A tick starts. Its hooks, and those of its reruns, share one budget.
     fn renew_budget(&mut self) {}
+
+    /// Another module's hook comes next, or this one's again. A mod's budget starts out paused.
+    fn set_budget_running(&mut self, running: bool) {}
 
     /// What a recording keeps of the game, and gives to the [`Loader`](crate::Loader) of a replay.
     fn code(&self) -> &[u8] {
@@ -106,6 +109,11 @@ pub trait Game: Send {
         Ok(())
     }
 
+    /// `sender` is `game` or a mod's name.
+    fn on_signal(&mut self, world: &mut World, signal: SignalId, sender: &str, payload: Value) -> HookResult {
+        Ok(())
+    }
+
     fn tick(&mut self, world: &mut World, kind: KindId, dt: f64) -> HookResult {
         Ok(())
     }
@@ -138,7 +146,7 @@ pub trait Game: Send {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LoadReason {
-    /// The room is new and empty.
+    /// The room is new and empty, or this mod is new to it.
     Fresh = 0,
     /// The world is as it was before a tick that failed, in this game or in the one that had replaced it.
     Recovered = 1,

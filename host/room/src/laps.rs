@@ -36,6 +36,11 @@ impl Laps {
         Self { stopwatch, last: stopwatch.map_or(Duration::ZERO, |read| read()), ..Self::default() }
     }
 
+    /// Zero if there is no stopwatch.
+    pub fn now(&self) -> Duration {
+        self.stopwatch.map_or(Duration::ZERO, |read| read())
+    }
+
     pub fn end(&mut self, phase: Phase) {
         if let Some(now) = self.stopwatch.map(|read| read()) {
             self.times[phase as usize] += now.saturating_sub(std::mem::replace(&mut self.last, now));

@@ -33,7 +33,7 @@ pub use recording::{Difference, Loader, Progress, Replay, ReplayError, is_record
 pub use registry::{Cells, Staleness};
 pub use replication::{FrameBuffers, Link, Scene, SessionView};
 pub use room::{Rehearsal, Room, StartError, SwapError, SwapOutcome};
-pub use rules::Rules;
+pub use rules::{ModReport, Rules};
 pub use tick::{Event, TickInput, TickOutput};
 pub use tickhost_maps as maps;
 pub use tickhost_physics as physics;

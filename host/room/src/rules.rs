@@ -1,15 +1,51 @@
 //! All that a room is given to run, and that a swap replaces.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tickhost_maps::Maps;
+use tickhost_schema::mods::{Grant, Scope, merge};
+use tickhost_schema::{Schema, SchemaError};
+use xxhash_rust::xxh3::xxh3_128;
 
-use crate::Game;
+use crate::{Game, RoomConfig};
 
-/// A game with its maps. A boxed [`Game`] converts to one that has none.
+/// A tick with a failure of a module's own adds this to its score, and a good tick takes 1 off. So five failures
+/// in a row are too many, and so is a steady failure of more than one tick in five.
+pub(crate) const FAILURE_SCORE: u32 = 4;
+pub(crate) const MAX_SCORE: u32 = 20;
+
+/// A game with its maps and its mods. A boxed [`Game`] converts to one that has neither.
 pub struct Rules {
     pub(crate) game: Box<dyn Game>,
     pub(crate) maps: Arc<Maps>,
+    pub(crate) mods: Vec<Mod>,
+    /// The game's and each mod's, once [`Rules::bind`] has made them.
+    pub(crate) scopes: Arc<[Scope]>,
+}
+
+pub(crate) struct Mod {
+    pub game: Box<dyn Game>,
+    pub grants: Vec<Grant>,
+    pub score: u32,
+    /// It has failed, so it gets no hook until a tick has committed.
+    pub sits_out: bool,
+    pub is_loaded: bool,
+    /// These two are of the last tick.
+    pub time: Duration,
+    pub traps: u32,
+}
+
+/// How a mod stands after a tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ModReport<'a> {
+    pub name: &'a str,
+    /// It kept failing. It gets no hook until other code takes its place, or the room is loaded again.
+    pub is_off: bool,
+    /// In that tick's hooks, if the room has a [stopwatch](crate::RoomConfig::stopwatch).
+    pub time: Duration,
+    pub traps: u32,
 }
 
 impl Rules {
@@ -20,11 +56,89 @@ impl Rules {
     pub fn with_maps(self, maps: Arc<Maps>) -> Self {
         Self { maps, ..self }
     }
+
+    /// Adds a mod after those that it has, with what it may have beyond the game's own grants.
+    ///
+    /// Hooks give a mod its own ids. A sandbox holds it to its [`Scope`]; a native one gets the whole [`World`](crate::World).
+    pub fn with_mod(mut self, game: Box<dyn Game>, grants: Vec<Grant>) -> Self {
+        let (score, sits_out, is_loaded, time, traps) = Default::default();
+        self.mods.push(Mod { game, grants, score, sits_out, is_loaded, time, traps });
+        self
+    }
+
+    /// Without its maps and mods.
+    pub fn into_game(self) -> Box<dyn Game> {
+        self.game
+    }
+
+    /// Checks that the modules fit together, and gives their room's schema.
+    pub(crate) fn bind(&mut self, config: &RoomConfig) -> Result<Schema, SchemaError> {
+        let (count, limit) = (self.mods.len(), config.limits.max_mods);
+        if count > limit {
+            return Err(SchemaError(format!("the room would have {count} mods, and max_mods is {limit}")));
+        }
+        let mods: Vec<_> = self.mods.iter().map(|it| (it.game.schema(), it.grants.as_slice())).collect();
+        let mut merged = merge(self.game.schema(), &mods)?;
+        self.scopes = merged.scopes.into();
+        merged.schema.tick_rate = config.tick_rate.unwrap_or(merged.schema.tick_rate);
+        Ok(merged.schema)
+    }
+
+    fn modules(&mut self) -> impl Iterator<Item = &mut Box<dyn Game>> {
+        [&mut self.game].into_iter().chain(self.mods.iter_mut().map(|it| &mut it.game))
+    }
+
+    pub(crate) fn renew_budgets(&mut self) {
+        self.modules().for_each(|module| module.renew_budget());
+    }
+
+    pub(crate) fn unload(&mut self) {
+        self.modules().for_each(|module| module.unload());
+        self.mods.iter_mut().for_each(|it| (it.is_loaded, it.sits_out) = (false, false));
+    }
+
+    pub(crate) fn memory_bytes(&self) -> usize {
+        self.game.memory_bytes() + self.mods.iter().map(|it| it.game.memory_bytes()).sum::<usize>()
+    }
+
+    pub(crate) fn reports(&self) -> impl Iterator<Item = ModReport<'_>> {
+        (self.mods.iter()).map(|it| ModReport {
+            name: &it.game.schema().name,
+            is_off: it.is_off(),
+            time: it.time,
+            traps: it.traps,
+        })
+    }
+
+    /// The hashes of the mods that are switched off.
+    pub(crate) fn switched_off(&self) -> Vec<u128> {
+        let codes = self.mods.iter().filter(|it| it.is_off()).map(|it| it.game.code());
+        codes.filter(|code| !code.is_empty()).map(xxh3_128).collect()
+    }
+
+    /// A swap of another module doesn't give a failed mod a new chance.
+    pub(crate) fn keep_off(&mut self, hashes: &[u128]) {
+        for it in self.mods.iter_mut().filter(|_| !hashes.is_empty()) {
+            if hashes.contains(&xxh3_128(it.game.code())) {
+                it.score = MAX_SCORE;
+            }
+        }
+    }
+}
+
+impl Mod {
+    pub fn is_off(&self) -> bool {
+        self.score >= MAX_SCORE
+    }
+
+    pub fn plays(&self) -> bool {
+        !self.is_off() && !self.sits_out
+    }
 }
 
 impl From<Box<dyn Game>> for Rules {
     fn from(game: Box<dyn Game>) -> Self {
-        Self { game, maps: Arc::default() }
+        Self { game, maps: Arc::default(), mods: Vec::new(), scopes: Arc::default() }
     }
 }
 

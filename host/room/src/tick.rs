@@ -103,6 +103,8 @@ pub struct TickOutput {
     pub failed: bool,
     /// Whether this tick's failure paused the game.
     pub paused: bool,
+    /// The mods that this tick switched off, since they kept failing.
+    pub switched_off: Vec<String>,
     /// Set if another game took over at the start of this tick, or tried to.
     pub swap: Option<SwapOutcome>,
     /// Whether the game asked for the world to be saved.
@@ -121,6 +123,7 @@ impl TickOutput {
         self.closed.clear();
         self.logs.clear();
         self.traps.clear();
+        self.switched_off.clear();
         (self.tick, self.failed, self.paused) = (tick, false, false);
         (self.swap, self.save_requested) = (None, false);
     }

@@ -1,5 +1,6 @@
 //! How long a guest may run. It is CPU time, so a busy machine fails no game.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -10,15 +11,14 @@ use wasmtime::Engine;
 const MIN_WAIT: Duration = Duration::from_millis(1);
 const MAX_WAIT: Duration = Duration::from_secs(1);
 
-/// CPU time on one thread at a time. Reading that clock is a system call, so it is read when the epoch
-/// advances rather than around each hook.
+/// CPU time on one thread at a time.
 #[derive(Clone, Copy)]
 pub(crate) struct Budget {
     name: &'static str,
     limit: Duration,
     spent: Duration,
-    /// This thread's clock when the budget last started to run.
-    since: Duration,
+    /// This thread's clock when the budget last started to run, unless it is paused.
+    since: Option<Duration>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -30,21 +30,28 @@ pub(crate) struct OverBudget {
 
 impl Budget {
     pub fn start(name: &'static str, limit: Duration) -> Self {
-        Self { name, limit, spent: Duration::ZERO, since: thread_time() }
+        Self { since: Some(rough_thread_time()), ..Self::paused(name, limit) }
+    }
+
+    pub fn paused(name: &'static str, limit: Duration) -> Self {
+        Self { name, limit, spent: Duration::ZERO, since: None }
+    }
+
+    fn spent(&self) -> Duration {
+        self.spent + self.since.map_or(Duration::ZERO, |since| rough_thread_time().saturating_sub(since))
     }
 
     pub fn remaining(&self) -> Result<Duration, OverBudget> {
-        let spent = self.spent + thread_time().saturating_sub(self.since);
-        self.limit.checked_sub(spent).ok_or(OverBudget { name: self.name, limit: self.limit })
+        self.limit.checked_sub(self.spent()).ok_or(OverBudget { name: self.name, limit: self.limit })
     }
 
     /// Stops counting until [`Budget::resume`], which may be on another thread.
     pub fn pause(&mut self) {
-        self.spent += thread_time().saturating_sub(self.since);
+        (self.spent, self.since) = (self.spent(), None);
     }
 
     pub fn resume(&mut self) {
-        self.since = thread_time();
+        self.since.get_or_insert_with(rough_thread_time);
     }
 }
 
@@ -60,6 +67,22 @@ pub fn thread_time() -> Duration {
     clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }
 
+/// Reading a thread's clock is a system call, and reading the wall's isn't. So for a moment after each reading the wall
+/// stands in, which is off by no more than that moment.
+fn rough_thread_time() -> Duration {
+    const MOMENT: Duration = Duration::from_micros(100);
+    thread_local!(static READING: Cell<Option<(Instant, Duration)>> = const { Cell::new(None) });
+    let now = Instant::now();
+    match READING.get().map(|(then, time)| (now - then, time)) {
+        Some((passed, time)) if passed < MOMENT => time + passed,
+        _ => {
+            let time = thread_time();
+            READING.set(Some((Instant::now(), time)));
+            time
+        }
+    }
+}
+
 /// Advances an engine's epoch, which makes running guests check their budget.
 ///
 /// CPU time passes no faster than real time. So it is enough to wake once per budget, and again when a guest
@@ -68,11 +91,17 @@ pub fn thread_time() -> Duration {
 pub(crate) struct Watchdog(Arc<Alarm>);
 
 struct Alarm {
-    period: Duration,
+    period_us: AtomicU64,
     due: Mutex<Instant>,
     brought_forward: Condvar,
     /// The epoch, which an engine doesn't let us read.
     rounds: AtomicU64,
+}
+
+impl Alarm {
+    fn period(&self) -> Duration {
+        Duration::from_micros(self.period_us.load(Ordering::Relaxed))
+    }
 }
 
 impl Watchdog {
@@ -80,7 +109,7 @@ impl Watchdog {
     pub fn spawn(engine: &Engine, shortest_budget: Duration) -> std::io::Result<Self> {
         let (engine, period) = (engine.weak(), shortest_budget.clamp(MIN_WAIT, MAX_WAIT));
         let watchdog = Self(Arc::new(Alarm {
-            period,
+            period_us: (period.as_micros() as u64).into(),
             due: Instant::now().into(),
             brought_forward: Condvar::new(),
             rounds: 0.into(),
@@ -96,7 +125,7 @@ impl Watchdog {
                         .unwrap_or_else(PoisonError::into_inner)
                         .0;
                 }
-                *due = Instant::now() + period;
+                *due = Instant::now() + shared.period();
                 let Some(engine) = engine.upgrade() else { return };
                 engine.increment_epoch();
                 shared.rounds.fetch_add(1, Ordering::Relaxed);
@@ -112,9 +141,15 @@ impl Watchdog {
 
     /// For a budget that starts now, and may be shorter than those that the watchdog was made for.
     pub fn expect(&self, budget: Duration) {
-        if budget < self.0.period {
+        if budget < self.0.period() {
             self.wake_within(budget);
         }
+    }
+
+    /// For budgets that run at any moment of a tick. It then wakes this often for good.
+    pub fn hasten(&self, period: Duration) {
+        self.expect(period);
+        self.0.period_us.fetch_min(period.max(MIN_WAIT).as_micros() as u64, Ordering::Relaxed);
     }
 
     pub fn wake_within(&self, time: Duration) {

@@ -10,10 +10,13 @@ use std::time::Duration;
 pub struct SandboxConfig {
     /// CPU time for all hooks of a tick, with their calls to the host and their reruns.
     pub tick_budget: Duration,
+    /// The same for a mod, whose budget runs only within its own hooks.
+    pub mod_tick_budget: Duration,
     /// CPU time for starting an instance, `on-load` included.
     pub load_budget: Duration,
     /// An instance's memories and tables together.
     pub max_memory_bytes: usize,
+    pub max_mod_memory_bytes: usize,
     /// The arguments of one call to the host, or the result of one hook.
     pub max_call_bytes: usize,
     /// The size of a component's file.
@@ -34,6 +37,8 @@ impl Default for SandboxConfig {
     fn default() -> Self {
         Self {
             tick_budget: Duration::from_millis(250),
+            mod_tick_budget: Duration::from_millis(25),
+            max_mod_memory_bytes: 128 << 20,
             load_budget: Duration::from_secs(5),
             max_memory_bytes: 256 << 20,
             max_call_bytes: 8 << 20,

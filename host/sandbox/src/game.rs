@@ -3,16 +3,16 @@
 use std::time::Duration;
 
 use tickhost_room::{Admission, ContactReport, Failure, Game, HookResult, Leftover, LoadReason, Trap, World};
-use tickhost_schema::{CommandId, EntityId, KindId, Schema, SessionId, TimerId, Value};
+use tickhost_schema::{CommandId, EntityId, KindId, Schema, SessionId, SignalId, TimerId, Value};
 use tickhost_wire::CloseCode;
 use wasmtime::{Store, format_err};
 
-use crate::Module;
 use crate::bindings::hooks::swap_hooks;
 use crate::bindings::host::types;
 use crate::bindings::to_guest;
 use crate::budget::Budget;
 use crate::instance::{Hooks, Host, Instance};
+use crate::{Module, SandboxConfig};
 
 pub(crate) struct WasmGame {
     module: Module,
@@ -25,7 +25,14 @@ pub(crate) struct WasmGame {
 
 impl WasmGame {
     pub fn new(module: Module) -> Self {
-        Self { module, instance: None, budget: Budget::start("tick_budget", Duration::ZERO), loading: false }
+        if module.is_mod() {
+            module.linked.watchdog.hasten(module.config.mod_tick_budget);
+        }
+        Self { module, instance: None, budget: Budget::paused("tick_budget", Duration::ZERO), loading: false }
+    }
+
+    fn running_budget(&mut self) -> &mut Budget {
+        self.instance.as_mut().map_or(&mut self.budget, Instance::budget)
     }
 
     fn call<T: Send>(
@@ -57,10 +64,18 @@ impl Game for WasmGame {
     }
 
     fn renew_budget(&mut self) {
-        let budget = self.instance.as_mut().map_or(&mut self.budget, Instance::budget);
-        *budget = Budget::start("tick_budget", self.module.config.tick_budget);
-        self.module.linked.watchdog.expect(self.module.config.tick_budget);
+        let SandboxConfig { tick_budget, mod_tick_budget, .. } = *self.module.config;
+        *self.running_budget() = if self.module.is_mod() {
+            Budget::paused("mod_tick_budget", mod_tick_budget)
+        } else {
+            self.module.linked.watchdog.expect(tick_budget);
+            Budget::start("tick_budget", tick_budget)
+        };
         self.loading = false;
+    }
+
+    fn set_budget_running(&mut self, running: bool) {
+        if running { self.running_budget().resume() } else { self.running_budget().pause() }
     }
 
     fn memory_bytes(&self) -> usize {
@@ -184,6 +199,13 @@ impl Game for WasmGame {
         let payload = to_guest(payload)?;
         self.call(world, |hooks, store| {
             exported(&hooks.timers)?.call_on_timer(store, timer.0, handle, entity.0, &payload)
+        })
+    }
+
+    fn on_signal(&mut self, world: &mut World, signal: SignalId, sender: &str, payload: Value) -> HookResult {
+        let payload = to_guest(payload)?;
+        self.call(world, |hooks, store| {
+            exported(&hooks.signals)?.call_on_signal(store, signal.0, sender, &payload)
         })
     }
 

@@ -8,7 +8,8 @@ use wasmtime::{CallHook, Store, UpdateDeadline, WasmBacktrace, format_err};
 
 use crate::SandboxConfig;
 use crate::bindings::hooks::{
-    connection_hooks, contact_hooks, entity_hooks, session_hooks, setup, swap_hooks, tick_hooks, timer_hooks,
+    connection_hooks, contact_hooks, entity_hooks, session_hooks, setup, signal_hooks, swap_hooks,
+    tick_hooks, timer_hooks,
 };
 use crate::budget::{Budget, OverBudget};
 use crate::memory::MemoryLimit;
@@ -36,6 +37,7 @@ pub(crate) struct Hooks {
     pub connections: Option<connection_hooks::Guest>,
     pub entities: Option<entity_hooks::Guest>,
     pub timers: Option<timer_hooks::Guest>,
+    pub signals: Option<signal_hooks::Guest>,
     pub contacts: Option<contact_hooks::Guest>,
     pub swaps: Option<swap_hooks::Guest>,
 }
@@ -58,6 +60,7 @@ impl Hooks {
             connections: optional!(connections),
             entities: optional!(entities),
             timers: optional!(timers),
+            signals: optional!(signals),
             contacts: optional!(contacts),
             swaps: optional!(swaps),
         })
@@ -71,7 +74,10 @@ impl Instance {
             world: World::default(),
             wasi: Wasi::new(world.random_fingerprint() ^ world.tick()),
             budget: Budget::start("load_budget", config.load_budget),
-            memory: MemoryLimit::new(config.max_memory_bytes),
+            memory: match world.mod_scope() {
+                Some(_) => MemoryLimit::new("max_mod_memory_bytes", config.max_mod_memory_bytes),
+                None => MemoryLimit::new("max_memory_bytes", config.max_memory_bytes),
+            },
         };
         let mut store = Store::new(linked.component.engine(), host);
         store.limiter(|host| &mut host.memory);

@@ -3,13 +3,14 @@
 use wasmtime::{ResourceLimiter, Result, bail};
 
 pub(crate) struct MemoryLimit {
+    name: &'static str,
     limit: usize,
     pub used: usize,
 }
 
 impl MemoryLimit {
-    pub fn new(limit: usize) -> Self {
-        Self { limit, used: 0 }
+    pub fn new(name: &'static str, limit: usize) -> Self {
+        Self { name, limit, used: 0 }
     }
 
     /// An error traps. A plain refusal would reach the log as the guest's unexplained abort.
@@ -25,7 +26,7 @@ impl MemoryLimit {
         }
         let wanted = self.used.saturating_add(desired.saturating_sub(current).saturating_mul(unit_bytes));
         if wanted > self.limit {
-            bail!("it wanted {wanted} bytes of memory, and max_memory_bytes is {}", self.limit);
+            bail!("it wanted {wanted} bytes of memory, and {} is {}", self.name, self.limit);
         }
         self.used = wanted;
         Ok(true)

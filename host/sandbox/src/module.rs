@@ -11,7 +11,8 @@ use wasmtime::component::{HasSelf, InstancePre, Linker};
 use wasmtime::{Config, Engine};
 
 use crate::bindings::hooks::{
-    connection_hooks, contact_hooks, entity_hooks, session_hooks, setup, swap_hooks, tick_hooks, timer_hooks,
+    connection_hooks, contact_hooks, entity_hooks, session_hooks, setup, signal_hooks, swap_hooks,
+    tick_hooks, timer_hooks,
 };
 use crate::budget::Watchdog;
 use crate::game::WasmGame;
@@ -45,6 +46,7 @@ pub(crate) struct Linked {
     pub connections: Option<connection_hooks::GuestIndices>,
     pub entities: Option<entity_hooks::GuestIndices>,
     pub timers: Option<timer_hooks::GuestIndices>,
+    pub signals: Option<signal_hooks::GuestIndices>,
     pub contacts: Option<contact_hooks::GuestIndices>,
     pub swaps: Option<swap_hooks::GuestIndices>,
 }
@@ -143,6 +145,7 @@ impl Sandbox {
             connections: connection_hooks::GuestIndices::new(&component).ok(),
             entities: entity_hooks::GuestIndices::new(&component).ok(),
             timers: timer_hooks::GuestIndices::new(&component).ok(),
+            signals: signal_hooks::GuestIndices::new(&component).ok(),
             contacts: contact_hooks::GuestIndices::new(&component).ok(),
             swaps: swap_hooks::GuestIndices::new(&component).ok(),
             component,
@@ -174,6 +177,7 @@ impl Linked {
         let connections = wants(&[Hook::OnDatagram, Hook::OnAway, Hook::OnBack]);
         let interfaces = [
             ("connection-hooks", connections && self.connections.is_none()),
+            ("signal-hooks", schema.signals.iter().any(|signal| signal.hears) && self.signals.is_none()),
             ("swap-hooks", swaps && self.swaps.is_none()),
             ("contact-hooks", contacts && self.contacts.is_none()),
             ("tick-hooks", ticks && self.ticks.is_none()),
@@ -191,6 +195,10 @@ impl Linked {
 impl Module {
     pub fn schema(&self) -> &Schema {
         &self.schema
+    }
+
+    pub fn is_mod(&self) -> bool {
+        self.schema.as_mod.is_some()
     }
 
     /// The same code, whose games get other limits.

@@ -35,6 +35,8 @@ ids! {
     DataId(u32);
     /// The place in the schema of a sort of timer.
     TimerId(u32);
+    /// A signal's place in the schema of one module.
+    SignalId(u32);
 }
 
 impl EntityId {

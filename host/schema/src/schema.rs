@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::collision::{Body, Collider, Collision, Phase};
-use crate::{CommandId, DataId, ErrorCode, EventId, FieldId, KindId, Result, TimerId, Type, Value, validate};
+use crate::mods::{Grant, Mod};
+use crate::{
+    CommandId, DataId, ErrorCode, EventId, FieldId, KindId, Result, SignalId, TimerId, Type, Value, validate,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -36,6 +39,17 @@ pub struct Schema {
     pub timers: Vec<Message>,
     #[serde(default)]
     pub migrations: Vec<Migration>,
+    #[serde(default)]
+    pub signals: Vec<Signal>,
+    /// What a game lets every mod have.
+    #[serde(default)]
+    pub grants: Vec<Grant>,
+    /// Makes it a mod.
+    #[serde(rename = "mod")]
+    pub as_mod: Option<Mod>,
+    /// In a room's schema: the mods whose declarations follow the game's.
+    #[serde(default)]
+    pub mods: Vec<String>,
 }
 
 /// Where the host puts what it makes of a map.
@@ -91,6 +105,8 @@ pub struct Kind {
     /// Its earlier names.
     #[serde(default)]
     pub was: Vec<String>,
+    /// In a mod: `game`, for a kind of the game's. Its fields are then those that the mod uses.
+    pub of: Option<String>,
     #[serde(default)]
     pub fields: Vec<Field>,
     pub position: Option<String>,
@@ -236,6 +252,22 @@ pub struct Datum {
     #[serde(default)]
     pub sync: SyncMode,
     pub default: Option<Json>,
+    /// In a mod: `game`, for a datum of the game's.
+    pub of: Option<String>,
+}
+
+/// A message from one module to the others.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Signal {
+    pub name: String,
+    /// `game` or a mod's name, if the signal is another module's.
+    pub of: Option<String>,
+    #[serde(rename = "type", default)]
+    pub ty: Type,
+    /// Whether `on-signal` is called for it.
+    #[serde(default)]
+    pub hears: bool,
 }
 
 /// Old values that `on-migrate` asks for: of a field, a kind that is gone, a world datum or a timer.
@@ -339,12 +371,15 @@ fn prune(json: &mut Json) {
         "colliders",
         "contacts",
         "rewind",
+        "signals",
+        "grants",
     ];
     match json {
         Json::Object(object) => {
             let is_usual = |key: &str, value: &Json| match key {
                 "lane" => value == "ordered",
                 "input" => value == false,
+                "mods" => value.as_array().is_some_and(Vec::is_empty),
                 _ => value.is_null(),
             };
             object.retain(|key, value| !is_usual(key, value) && !PRIVATE.contains(&key.as_str()));
@@ -387,6 +422,7 @@ lookups! {
     Schema.events: event, event_id, EventId, Message, "event";
     Schema.data: datum, data_id, DataId, Datum, "world datum";
     Schema.timers: timer, timer_id, TimerId, Message, "timer";
+    Schema.signals: signal, signal_id, SignalId, Signal, "signal";
     Kind.fields: field, field_id, FieldId, Field, "field";
 }
 

@@ -20,9 +20,9 @@ const MAX_NAME_BYTES: usize = 64;
 const MAX_DEPTH: usize = 16;
 const NO_COLLISION: &str = "contacts and colliders need `collision` in the game's schema";
 
-type Checked = Result<(), SchemaError>;
+pub(crate) type Checked = Result<(), SchemaError>;
 
-fn require(holds: bool, place: &str, rule: impl std::fmt::Display) -> Checked {
+pub(crate) fn require(holds: bool, place: &str, rule: impl std::fmt::Display) -> Checked {
     if holds { Ok(()) } else { Err(SchemaError(format!("{place}: {rule}"))) }
 }
 
@@ -43,7 +43,8 @@ impl Schema {
             let flat = interest.shape == Shape::Ground && self.dimensions == 2;
             require(!flat, "interest.shape", "\"ground\" is for games with 3 dimensions")?;
         }
-        names("settings", self.settings.iter().flatten())?;
+        names("mods", &self.mods)?;
+        names_of(&self.mods, "settings", self.settings.iter().flatten())?;
         if let Some(rooms) = &self.rooms {
             require(rooms.seats != Some(0), "rooms.seats", "the least is 1")?;
             names("rooms.client_settings", &rooms.client_settings)?;
@@ -56,21 +57,29 @@ impl Schema {
                 )?;
             }
         }
-        entries("kinds", &self.kinds)?;
-        entries("commands", &self.commands)?;
-        entries("events", &self.events)?;
-        entries("data", &self.data)?;
-        entries("timers", &self.timers)?;
+        entries_of(&self.mods, "kinds", &self.kinds)?;
+        entries_of(&self.mods, "commands", &self.commands)?;
+        entries_of(&self.mods, "events", &self.events)?;
+        entries_of(&self.mods, "data", &self.data)?;
+        entries_of(&self.mods, "timers", &self.timers)?;
 
         if let Some(collision) = &self.collision {
             names("collision.layers", &collision.layers)?;
             within("collision", collision.check(self.dimensions))?;
         }
         self.map.iter().try_for_each(|roles| check_map_roles(self, roles))?;
-        require(self.collision.is_some() || !self.wants(Hook::OnContacts), "hooks", NO_COLLISION)?;
-        self.kinds
-            .iter()
-            .try_for_each(|kind| check_kind(self, kind).and_then(|()| check_body(self, kind)))?;
+        self.kinds.iter().try_for_each(|kind| check_kind(self, kind))?;
+        // A mod's bodies are checked in its room's schema, which has the game's layers.
+        if self.as_mod.is_none() {
+            require(self.collision.is_some() || !self.wants(Hook::OnContacts), "hooks", NO_COLLISION)?;
+            self.kinds.iter().try_for_each(|kind| check_body(self, kind))?;
+        }
+        names("signals", self.signals.iter().map(|signal| &signal.name))?;
+        for signal in &self.signals {
+            let place = format!("signal {}", signal.name);
+            names(&place, &signal.of).and_then(|()| payload(&place, &signal.ty))?;
+        }
+        crate::mods::check(self)?;
         for command in &self.commands {
             let place = format!("command {}", command.name);
             [&command.ty].into_iter().chain(&command.reply).try_for_each(|ty| payload(&place, ty))?;
@@ -119,7 +128,7 @@ fn check_map_roles(schema: &Schema, roles: &MapRoles) -> Checked {
 
 fn check_migration(schema: &Schema, place: &str, migration: &Migration) -> Checked {
     let Migration { kind, field, data, timer, ty } = migration;
-    [kind, field, data, timer].into_iter().try_for_each(|name| names(place, name))?;
+    [kind, field, data, timer].into_iter().try_for_each(|name| names_of(&schema.mods, place, name))?;
     payload(place, ty)?;
     match (kind, field, data, timer) {
         (Some(kind), Some(_), None, None) => within(place, schema.kind_id(kind)).map(drop),
@@ -237,13 +246,24 @@ fn check_type(place: &str, ty: &Type, depth: usize) -> Checked {
 }
 
 fn entries(place: &str, entries: &[impl Named]) -> Checked {
-    names(place, entries.iter().map(Named::name))?;
-    names(&format!("`was` in {place}"), entries.iter().flat_map(Named::was))
+    entries_of(&[], place, entries)
+}
+
+fn entries_of(mods: &[String], place: &str, entries: &[impl Named]) -> Checked {
+    names_of(mods, place, entries.iter().map(Named::name))?;
+    names_of(mods, &format!("`was` in {place}"), entries.iter().flat_map(Named::was))
 }
 
 fn names<'a>(place: &str, names: impl IntoIterator<Item = &'a String>) -> Checked {
+    names_of(&[], place, names)
+}
+
+/// A name may have that of one of `mods` before it.
+fn names_of<'a>(mods: &[String], place: &str, names: impl IntoIterator<Item = &'a String>) -> Checked {
     let mut seen = HashSet::new();
-    for name in names {
+    for whole in names {
+        let of_mod = whole.split_once(':').filter(|(owner, _)| mods.iter().any(|name| name == owner));
+        let name = of_mod.map_or(whole.as_str(), |(_, name)| name);
         require(
             name.len() <= MAX_NAME_BYTES,
             place,
@@ -253,7 +273,7 @@ fn names<'a>(place: &str, names: impl IntoIterator<Item = &'a String>) -> Checke
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
         let rule = "start with an ASCII letter or `_`, and go on with letters, digits, `_` or `-`";
         require(spelled, place, format_args!("the name {name:?} must {rule}"))?;
-        require(seen.insert(name), place, format_args!("the name {name:?} is used twice"))?;
+        require(seen.insert(whole), place, format_args!("the name {name:?} is used twice"))?;
         require(seen.len() <= MAX_ENTRIES, place, format_args!("there are more than {MAX_ENTRIES} entries"))?;
     }
     Ok(())

@@ -28,6 +28,9 @@ impl Configs {
         (limits.max_entities, limits.max_timers, limits.max_sessions) = (50_000, 50_000, 500);
         (limits.max_state_bytes, limits.max_tick_bytes, limits.max_queue_bytes) =
             (32 << 20, 8 << 20, 1 << 20);
+        (sandbox.mod_tick_budget, sandbox.max_mod_memory_bytes) = (Duration::from_micros(2500), 64 << 20);
+        (limits.max_mods, limits.max_mod_entities, limits.max_mod_send_bytes) = (10, 2000, 16 << 10);
+        (limits.max_mod_state_bytes, limits.max_mod_tick_bytes) = (1 << 20, 256 << 10);
         (limits.max_section_bytes, limits.max_total_in_view) = (256 << 10, 250_000);
         (limits.max_collision_pairs, limits.max_path_steps) = (10_000, 200_000);
         (limits.max_map_bytes, limits.max_map_cells, limits.max_map_memory_bytes) =
@@ -77,6 +80,7 @@ pub struct Quotas {
     pub max_files: usize,
     pub max_games: usize,
     pub max_versions: usize,
+    pub max_mod_versions: usize,
     pub max_tokens: usize,
 }
 
@@ -98,6 +102,7 @@ impl Default for Quotas {
             max_files: 2000,
             max_games: 20,
             max_versions: 10,
+            max_mod_versions: 50,
             max_tokens: 100,
         }
     }

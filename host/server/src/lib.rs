@@ -54,8 +54,8 @@ pub use hosting::{Bundle, Hosting, HostingConfig, HostingError};
 pub use limits::Limit;
 pub use log::log_line;
 pub use rooms::{
-    Build, DeployError, DeployOptions, Deployed, Directory, DirectoryOptions, Keys, MAIN_ROOM, OpenError,
-    RoomInfo, RoomSpec, Scheduler, Site,
+    Build, DeployError, DeployOptions, Deployed, Directory, DirectoryOptions, Keys, MAIN_ROOM, ModInfo,
+    OpenError, RoomInfo, RoomSpec, Scheduler, Site,
 };
 pub use server::{Observer, Running, Server};
 pub use storage::{Edit, NewSave, RestoreError, SaveInfo, Saves, SqliteStore, Store, StoreError};
@@ -65,10 +65,10 @@ pub use tickhost_physics as physics;
 pub use tickhost_room::maps;
 pub use tickhost_room::{
     Admission, Cells, ContactReport, Difference, Event, Failure, Found, FrameBuffers, Game, HookResult,
-    Leftover, Level, Limits, Link, Listing, LoadReason, Loader, LogLine, MapPlan, NextIds, Outline, Phase,
-    Progress, Rehearsal, Replay, ReplayError, Room, RoomConfig, Rules, Scene, SessionView, Sight, Slide,
-    Snapshot, SnapshotError, Staleness, StartError, SwapError, SwapOutcome, TickInput, TickOutput, Trap,
-    Walls, World, is_recording, printable,
+    Leftover, Level, Limits, Link, Listing, LoadReason, Loader, LogLine, MapPlan, ModReport, NextIds,
+    Outline, Phase, Progress, Rehearsal, Replay, ReplayError, Room, RoomConfig, Rules, Scene, SessionView,
+    Sight, Slide, Snapshot, SnapshotError, Staleness, StartError, SwapError, SwapOutcome, TickInput,
+    TickOutput, Trap, Walls, World, is_recording, printable,
 };
 pub use tickhost_sandbox::{LoadError, Module, Sandbox, SandboxConfig, compile_stdin, lower_thread_priority};
 pub use tickhost_schema as schema;

@@ -42,14 +42,15 @@ macro_rules! limits {
 const LIMITS: &[&[Entry]] = limits! {
     sandbox: [
         tick_budget, load_budget, max_memory_bytes, max_call_bytes, max_module_bytes, compile_budget,
-        max_compile_bytes, max_cache_bytes
+        max_compile_bytes, max_cache_bytes, mod_tick_budget, max_mod_memory_bytes
     ];
     room.limits: [
         max_entities, max_state_bytes, max_value_bytes, max_tick_bytes, max_timers, max_sessions,
         max_hook_chain, max_queue_bytes, spawn_bytes_per_frame, max_section_bytes, max_total_in_view,
         log_bytes_per_second, hold_timeout, max_collision_pairs, trial_period, change_bytes_per_frame,
         max_resume_bytes, max_grace, max_rewind, max_map_bytes, max_map_cells, max_map_memory_bytes,
-        max_grid_cells, max_wall_points, max_terrain_work, max_path_steps
+        max_grid_cells, max_wall_points, max_terrain_work, max_path_steps, max_mods, max_mod_entities,
+        max_mod_state_bytes, max_mod_tick_bytes, max_mod_send_bytes
     ];
     server: [
         max_delta, hello_timeout, max_messages_per_second, max_bytes_per_second, shutdown_grace,
@@ -60,7 +61,7 @@ const LIMITS: &[&[Entry]] = limits! {
         tick_budget_percent, max_tick_rate, room_cpu_per_second, tenant_cpu_per_second,
         tenant_request_cpu_per_second, room_bytes_per_second, tenant_bytes_per_second, tenant_memory_bytes,
         tenant_sessions, tenant_log_bytes_per_second, tenant_storage_bytes, max_upload_bytes, max_files,
-        max_games, max_versions, max_tokens
+        max_games, max_versions, max_mod_versions, max_tokens
     ];
     net: [
         max_connections, max_connections_per_address, max_message_bytes, max_read_bytes_per_tick,

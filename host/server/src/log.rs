@@ -29,8 +29,8 @@ pub(crate) struct Logger {
 }
 
 impl Logger {
-    pub fn game(&self, LogLine { level, text }: &LogLine) {
-        self.write(*level, true, text);
+    pub fn game(&self, line: &LogLine) {
+        self.write(line.level, true, line.module.as_deref(), &line.text);
     }
 
     pub fn error(&self, text: impl Display) {
@@ -44,7 +44,7 @@ impl Logger {
     /// These are for the operator alone.
     pub fn debug(&self, text: impl Display) {
         if tracing::enabled!(target: "tickhost", tracing::Level::DEBUG) {
-            self.trace(Level::Debug, false, &text.to_string());
+            self.trace(Level::Debug, false, None, &text.to_string());
         }
     }
 
@@ -52,15 +52,16 @@ impl Logger {
     fn host(&self, level: Level, text: impl Display) {
         let text = text.to_string();
         let lines = text[..text.floor_char_boundary(MAX_TEXT_BYTES)].lines().map(printable);
-        self.write(level, false, &lines.collect::<Vec<_>>().join("\n  "));
+        self.write(level, false, None, &lines.collect::<Vec<_>>().join("\n  "));
     }
 
-    fn write(&self, level: Level, from_game: bool, text: &str) {
-        let Some((account, game)) = &self.owner else { return self.trace(level, from_game, text) };
+    fn write(&self, level: Level, from_game: bool, module: Option<&str>, text: &str) {
+        let Some((account, game)) = &self.owner else { return self.trace(level, from_game, module, text) };
         let limit = account.configs().quotas.tenant_log_bytes_per_second;
         let (admitted, is_last) = account.log.admits(text.len(), from_game, limit);
         let add = |level, from_game, text: &str| {
-            self.trace(level, from_game, text);
+            let module = module.filter(|_| from_game);
+            self.trace(level, from_game, module, text);
             account.log.add(Line {
                 number: 0,
                 utc_ms: RealClock::default().utc_ms(),
@@ -68,6 +69,7 @@ impl Logger {
                 source: if from_game { "game" } else { "host" },
                 game: game.clone(),
                 room: self.room.clone(),
+                module: module.map(str::to_owned),
                 text: text.into(),
             });
         };
@@ -83,16 +85,16 @@ impl Logger {
         }
     }
 
-    fn trace(&self, level: Level, from_game: bool, text: &str) {
+    fn trace(&self, level: Level, from_game: bool, module: Option<&str>, text: &str) {
         let tenant = self.owner.as_ref().and_then(|(account, _)| account.tenant.as_deref());
         let (game, room) = (self.owner.as_ref().map(|(_, game)| game.as_str()), self.room.as_deref());
         macro_rules! emit {
             ($target:literal) => {
                 match level {
-                    Level::Error => tracing::error!(target: $target, tenant, game, room, "{text}"),
-                    Level::Warning => tracing::warn!(target: $target, tenant, game, room, "{text}"),
-                    Level::Information => tracing::info!(target: $target, tenant, game, room, "{text}"),
-                    Level::Debug => tracing::debug!(target: $target, tenant, game, room, "{text}"),
+                    Level::Error => tracing::error!(target: $target, tenant, game, room, module, "{text}"),
+                    Level::Warning => tracing::warn!(target: $target, tenant, game, room, module, "{text}"),
+                    Level::Information => tracing::info!(target: $target, tenant, game, room, module, "{text}"),
+                    Level::Debug => tracing::debug!(target: $target, tenant, game, room, module, "{text}"),
                 }
             };
         }
@@ -119,6 +121,9 @@ impl Log {
         output.logs.iter().for_each(|line| to.game(line));
         for trap in output.traps.iter().filter(|_| self.traps.allows(now, "rollbacks", to)) {
             to.error(format_args!("tick {tick} was rolled back: {trap}"));
+        }
+        for name in &output.switched_off {
+            to.error(format_args!("the mod {name} keeps failing, so it is switched off at tick {tick}"));
         }
         if let Some(SwapOutcome::WentBack(changes)) = &output.swap {
             let changes = Change::lines(changes);

@@ -74,8 +74,9 @@ impl Server {
     }
 
     pub(crate) fn of(account: Arc<Account>, logger: Logger, room: Room, config: ServerConfig) -> Self {
-        room.output().logs.iter().for_each(|line| logger.game(line));
         let (clock, handle) = (RealClock::default(), Handle::new(config.max_mailbox_bytes, logger.clone()));
+        let mut log = Log::new(logger);
+        log.tick(clock.now(), room.output());
         let mut frames = FrameWriter::default();
         frames.stays_on_thread = account.is_tenant();
         Self {
@@ -84,7 +85,7 @@ impl Server {
             _owner: Owner(handle.clone()),
             clock: Box::new(clock),
             observer: Box::new(()),
-            log: Log::new(logger),
+            log,
             swapper: Swapper::Idle,
             saver: None,
             recorder: None,

@@ -4,6 +4,7 @@ mod access;
 mod bad_input;
 mod isolation;
 mod life;
+mod mods;
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -16,7 +17,7 @@ use crate::served::{Served, eventually, http};
 use crate::support::tickhost;
 
 /// A test build on a loaded machine must pass no limit on time but those that a test sets.
-const PATIENT: &str = "--limit=tick_budget=10s --limit=tick_budget_percent=100000 --limit=load_budget=1min \
+const PATIENT: &str = "--limit=tick_budget=10s --limit=mod_tick_budget=10s --limit=tick_budget_percent=100000 --limit=load_budget=1min \
     --limit=room_cpu_per_second=1min --limit=tenant_cpu_per_second=1min --limit=compile_budget=10min";
 
 struct Hosted {
@@ -43,7 +44,14 @@ impl Hosted {
     }
 
     fn restart(self) -> Self {
-        self.served.stop();
+        self.served.signal(rustix::process::Signal::TERM);
+        self.start_again()
+    }
+
+    /// Waits for the server to end. Unless it was killed, it must end well.
+    fn start_again(mut self) -> Self {
+        let status = self.served.ended();
+        assert!(status.code().is_none_or(|code| code == 0), "{status}");
         let served = Served::start(serve(&self.folder, ""));
         assert_eq!(served.said("operator token"), None);
         Self { admin: served.said("admin API on ").unwrap(), served, ..self }

@@ -19,6 +19,7 @@ const KIND_KEYS: &[&str] = &[
     "rewind",
     "name",
     "was",
+    "of",
     "collider",
     "colliders",
     "body",
@@ -34,6 +35,7 @@ struct Kind<'a> {
     ident: &'a Ident,
     name: String,
     was: Was,
+    of: Option<String>,
     flags: Vec<(String, bool)>,
     fields: Vec<Field<'a>>,
     body: Option<Expr>,
@@ -85,12 +87,14 @@ impl<'a> Kind<'a> {
     fn parse(input: &'a DeriveInput) -> Result<Self> {
         refuse_misplaced(input)?;
         let (mut name, mut was, mut flags) = (None, Was::default(), Vec::new());
-        let (mut body, mut colliders, mut contacts) = (None, Vec::new(), [false; 3]);
+        let (mut of, mut body, mut colliders, mut contacts) = (None, None, Vec::new(), [false; 3]);
         parse_attributes(&input.attrs, "entity", KIND_KEYS, |key, meta| {
             if key == "name" {
                 name = Some(given_name(meta)?);
             } else if key == "was" {
                 was.add(meta)?;
+            } else if key == "of" {
+                of = Some(given_name(meta)?);
             } else if key == "body" {
                 body = Some(meta.value()?.parse()?);
             } else if key == "collider" {
@@ -113,6 +117,7 @@ impl<'a> Kind<'a> {
             ident: &input.ident,
             name: name.map_or_else(|| schema_name(&input.ident), Ok)?,
             was,
+            of,
             flags,
             fields,
             body,
@@ -129,7 +134,7 @@ impl<'a> Kind<'a> {
         }));
         let rotation = optional(self.fields.iter().find(|field| field.rotation).map(|field| &field.name));
         let fields = self.fields.iter().map(Field::schema);
-        let body = optional(self.body.as_ref());
+        let (body, of) = (optional(self.body.as_ref()), optional(self.of.as_ref()));
         let colliders = self
             .colliders
             .iter()
@@ -142,6 +147,7 @@ impl<'a> Kind<'a> {
                 __private::KindSchema {
                     name: #name,
                     was: #was,
+                    of: #of,
                     flags: &[#(#flags),*],
                     position: #position,
                     rotation: #rotation,

@@ -27,10 +27,18 @@ const KEYS: &[&str] = &[
     "name",
     "tick_rate",
     "dimensions",
+    "signals",
+    "grants",
 ];
+const MOD_KEYS: &[&str] =
+    &["entities", "events", "data", "signals", "settings", "asks", "name", "dimensions"];
 
 #[derive(Default)]
 struct Game {
+    is_mod: bool,
+    /// What a mod asks for, or what a game grants.
+    grants: Vec<syn::LitStr>,
+    signals: Vec<Type>,
     name: Option<String>,
     tick_rate: Option<f64>,
     dimensions: Option<u8>,
@@ -48,12 +56,12 @@ struct Game {
     migrations: Vec<Migration>,
 }
 
-pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
+pub fn expand(options: TokenStream, item: TokenStream, is_mod: bool) -> TokenStream {
     let (ident, mut block) = match parse_block(item) {
         Ok(parsed) => parsed,
         Err(error) => return error.into_compile_error(),
     };
-    let mut game = Game::default();
+    let mut game = Game { is_mod, ..Game::default() };
     let mut errors = Vec::from_iter(game.parse_options(options).err());
     for item in &mut block.items {
         if let ImplItem::Fn(function) = item {
@@ -89,7 +97,9 @@ impl Game {
     fn parse_options(&mut self, options: TokenStream) -> Result<()> {
         let mut seen = Vec::new();
         let parser = syn::meta::parser(|meta| {
-            match key(&meta, KEYS, &mut seen)?.as_str() {
+            match key(&meta, if self.is_mod { MOD_KEYS } else { KEYS }, &mut seen)?.as_str() {
+                "signals" => self.signals = types(&meta)?,
+                "grants" | "asks" => self.grants = list(&meta)?,
                 "entities" => self.entities = types(&meta)?,
                 "events" => self.events = types(&meta)?,
                 "data" => self.data = types(&meta)?,
@@ -120,7 +130,7 @@ impl Game {
             function.attrs.extract_if(.., |attribute| attribute.path().is_ident(name)).collect()
         };
         let mut marks = Vec::new();
-        for sort in [Sort::Command, Sort::Timer] {
+        for sort in [Sort::Command, Sort::Timer, Sort::Signal] {
             marks.extend(take(sort.attribute()).into_iter().map(|attribute| (sort, attribute)));
         }
         match &take("migrate")[..] {
@@ -136,7 +146,10 @@ impl Game {
                 Handler::parse(*sort, &function.sig)?
             }
             [.., (_, attribute)] => {
-                return Err(Error::new_spanned(attribute, "write one plain `#[command]` or `#[timer]`"));
+                return Err(Error::new_spanned(
+                    attribute,
+                    "write one plain `#[command]`, `#[timer]` or `#[signal]`",
+                ));
             }
         };
         if self.handlers(handler.sort).any(|other| same(&other.payload, &handler.payload)) {
@@ -184,10 +197,11 @@ impl Game {
         let tick = by_kind(quote!(tick_all(__dt as f32)));
         let (spawned, removed) = (by_kind(quote!(spawned(__ids))), by_kind(quote!(removed(__ids))));
         let touched = by_kind(quote!(touched(__contacts)));
-        let [commands, timers] = [Sort::Command, Sort::Timer].map(|sort| -> TokenStream {
-            let calls = self.handlers(sort).map(|handler| handler.dispatch(game));
-            calls.zip(0u32..).map(|(call, id)| quote!(#id => #call,)).collect()
-        });
+        let [commands, timers, signals] =
+            [Sort::Command, Sort::Timer, Sort::Signal].map(|sort| -> TokenStream {
+                let calls = self.handlers(sort).map(|handler| handler.dispatch(game));
+                calls.zip(0u32..).map(|(call, id)| quote!(#id => #call,)).collect()
+            });
         quote! {
             impl __sdk::raw::Game for #game {
                 #describe
@@ -217,6 +231,11 @@ impl Game {
                     let __world = &mut __private::enter(entity);
                     match timer { #timers _ => {} }
                 }
+
+                fn on_signal(signal: u32, __sender: ::std::string::String, __payload: __sdk::raw::Value) {
+                    let __world = &mut __private::enter(0);
+                    match signal { #signals _ => {} }
+                }
             }
 
             __sdk::export!(#game);
@@ -224,7 +243,7 @@ impl Game {
     }
 
     fn describe(&self) -> TokenStream {
-        let Self { entities, events, data, maps, .. } = self;
+        let Self { entities, events, data, maps, grants, is_mod, .. } = self;
         let name = self.name.as_ref().map_or(quote!(::core::env!("CARGO_PKG_NAME")), |name| quote!(#name));
         let (tick_rate, dimensions) = (optional(self.tick_rate), optional(self.dimensions));
         let hooks = self.hooks.iter().filter_map(Hook::schema_name);
@@ -232,8 +251,10 @@ impl Game {
         let (rooms, players) = (optional(self.rooms.as_ref()), optional(self.players.as_ref()));
         let settings =
             optional(self.settings.as_ref().map(|settings| quote!(<#settings as __sdk::Settings>::KEYS)));
-        let [commands, timers] =
-            [Sort::Command, Sort::Timer].map(|sort| self.handlers(sort).map(Handler::schema));
+        let [commands, timers, heard] =
+            [Sort::Command, Sort::Timer, Sort::Signal].map(|sort| self.handlers(sort).map(Handler::schema));
+        let sent =
+            self.signals.iter().filter(|ty| !self.handlers(Sort::Signal).any(|it| same(&it.payload, ty)));
         let migrations = self.migrations.iter().map(Migration::schema);
         quote! {
             fn describe() -> ::std::string::String {
@@ -254,6 +275,9 @@ impl Game {
                     data: ::std::vec![#(__private::data_schema::<#data>()),*],
                     timers: ::std::vec![#(#timers),*],
                     migrations: ::std::vec![#(#migrations),*],
+                    signals: ::std::vec![#(#heard,)* #(__private::signal_schema::<#sent>(false)),*],
+                    grants: &[#(#grants),*],
+                    is_mod: #is_mod,
                 };
                 schema.describe()
             }
@@ -265,12 +289,16 @@ fn same(one: &Type, other: &Type) -> bool {
     one.to_token_stream().to_string() == other.to_token_stream().to_string()
 }
 
-/// The types in `key(A, B)`.
-fn types(meta: &ParseNestedMeta) -> Result<Vec<Type>> {
+/// The items in `key(a, b)`.
+fn list<T: syn::parse::Parse>(meta: &ParseNestedMeta) -> Result<Vec<T>> {
     let list;
     syn::parenthesized!(list in meta.input);
+    Ok(Punctuated::<T, Token![,]>::parse_terminated(&list)?.into_iter().collect())
+}
+
+fn types(meta: &ParseNestedMeta) -> Result<Vec<Type>> {
     let mut types = Vec::new();
-    for ty in Punctuated::<Type, Token![,]>::parse_terminated(&list)? {
+    for ty in list::<Type>(meta)? {
         if types.iter().any(|earlier| same(earlier, &ty)) {
             return Err(Error::new_spanned(ty, "this is listed twice; remove one"));
         }

@@ -1,4 +1,4 @@
-//! `#[command]` and `#[timer]` functions, whose parameters are known by their types.
+//! `#[command]`, `#[timer]` and `#[signal]` functions, whose parameters are known by their types.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -11,6 +11,7 @@ use crate::parameter::Parameter;
 pub enum Sort {
     Command,
     Timer,
+    Signal,
 }
 
 impl Sort {
@@ -18,6 +19,7 @@ impl Sort {
         match self {
             Sort::Command => "command",
             Sort::Timer => "timer",
+            Sort::Signal => "signal",
         }
     }
 }
@@ -48,8 +50,14 @@ impl Handler {
             arguments.push(match (parsed.name.as_str(), parsed.borrowed, sort) {
                 ("World", ..) => quote!(__world),
                 ("Session", _, Sort::Command) => quote!(__sdk::Session::from_raw(__session)),
-                ("Session", _, Sort::Timer) => {
-                    return refuse("a timer has no session; put one in its payload");
+                ("Session", ..) => {
+                    return refuse(&format!("a {what} has no session; put one in its payload"));
+                }
+                ("Sender", false, Sort::Signal) => quote!(__sdk::Sender(__sender)),
+                ("Id", _, Sort::Signal) | (_, true, Sort::Signal) => {
+                    return refuse(
+                        "a signal has no entity; put an `Id` in its payload, and take that by value",
+                    );
                 }
                 ("TimerHandle", _, Sort::Timer) => quote!(__sdk::TimerHandle::from_raw(__handle)),
                 ("Id", ..) => {
@@ -96,6 +104,7 @@ impl Handler {
         match self.sort {
             Sort::Command => quote!(__private::command_schema::<#payload, #output>(#target)),
             Sort::Timer => quote!(__private::timer_schema::<#payload>()),
+            Sort::Signal => quote!(__private::signal_schema::<#payload>(true)),
         }
     }
 
@@ -105,6 +114,7 @@ impl Handler {
         let (decode, convert) = match self.sort {
             Sort::Command => (quote!(command_payload), quote!(<#output as __private::Reply>::into_reply)),
             Sort::Timer => (quote!(timer_payload), quote!(<#output as __private::Outcome>::into_result)),
+            Sort::Signal => (quote!(signal_payload), quote!(<#output as __private::Outcome>::into_result)),
         };
         let id = self.id.as_ref().map(|kind| quote!(let __id = __private::target::<#kind>(__world)?;));
         let mut call = quote!(#convert(#game::#function(#(#arguments),*)));
@@ -117,10 +127,10 @@ impl Handler {
                 #call
             })
         };
-        let name = format!("the timer function `{function}`");
+        let name = format!("the {} function `{function}`", self.sort.attribute());
         match self.sort {
             Sort::Command => result,
-            Sort::Timer => quote!(__private::report(#name, #result)),
+            _ => quote!(__private::report(#name, #result)),
         }
     }
 }

@@ -40,7 +40,7 @@ fn scoped(items: proc_macro2::TokenStream) -> proc_macro2::TokenStream {
 /// Makes a struct a kind of entity, with a constant per field: `Player::HEALTH` for `health`.
 ///
 /// - `#[entity(..)]`: `tick`, `on_spawn`, `on_remove`, `global`, `leaves_with_owner`, `persistent = false`,
-///   `rewind`, `name = "Other"`, `was = "Old"`.
+///   `rewind`, `name = "Other"`, `was = "Old"`, and in a mod `of = "game"`.
 /// - `#[field(..)]`: `position`, `rotation`, `step = 0.01`, `sync = tick | once | never`,
 ///   `audience = everyone | owner`, `was = "old"`.
 ///
@@ -75,7 +75,7 @@ pub fn derive_event(input: TokenStream) -> TokenStream {
 
 /// Makes a type world data, which starts as its `Default`.
 ///
-/// `#[data(..)]` takes `sync = tick | once | never`, `name = "other"` and `was = "old"`.
+/// `#[data(..)]` takes `sync = tick | once | never`, `name = "other"`, `was = "old"`, and in a mod `of = "game"`.
 #[proc_macro_derive(Data, attributes(data, field))]
 pub fn derive_data(input: TokenStream) -> TokenStream {
     derive(input, |input| message::expand(input, Role::Data))
@@ -85,6 +85,13 @@ pub fn derive_data(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Timer, attributes(timer, field))]
 pub fn derive_timer(input: TokenStream) -> TokenStream {
     derive(input, |input| message::expand(input, Role::Timer))
+}
+
+/// Makes a type a signal. `#[signal(..)]` takes `name = "Other"`, and `of = "game"` or a mod's name for one that is
+/// another module's.
+#[proc_macro_derive(Signal, attributes(signal, field))]
+pub fn derive_signal(input: TokenStream) -> TokenStream {
+    derive(input, |input| message::expand(input, Role::Signal))
 }
 
 /// Makes each field of a struct a setting of the same name, parsed with `FromStr`.
@@ -97,11 +104,21 @@ pub fn derive_settings(input: TokenStream) -> TokenStream {
 ///
 /// It takes `entities(..)`, `events(..)`, `data(..)`, `settings(Type)`, `name = "other"`, `tick_rate = 30`,
 /// `dimensions = 3`, `interest` or `interest(cell_size = 100, shape = sphere | ground)`,
-/// `collision = Collision::detect()`, `maps`, `rooms` or `rooms = Rooms::new()`, and `players = Players::new()`.
+/// `collision = Collision::detect()`, `maps`, `rooms` or `rooms = Rooms::new()`, `players = Players::new()`,
+/// and for mods `signals(..)` and `grants("read Ship", ..)`.
 ///
-/// The block holds hooks such as `on_connect`, functions marked `#[command]`, `#[timer]` or
+/// The block holds hooks such as `on_connect`, functions marked `#[command]`, `#[timer]`, `#[signal]` or
 /// `#[migrate(field | kind | data | timer = "old")]`, and any helpers.
 #[proc_macro_attribute]
 pub fn game(options: TokenStream, item: TokenStream) -> TokenStream {
-    game::expand(options.into(), item.into()).into()
+    game::expand(options.into(), item.into(), false).into()
+}
+
+/// Like [`#[game]`](macro@game), for a mod. `docs/mods.md` is the manual.
+///
+/// It takes `entities(..)`, `events(..)`, `data(..)`, `signals(..)`, `settings(Type)`, `name = "other"`,
+/// `dimensions = 3`, and `asks("write Ship.health", ..)`.
+#[proc_macro_attribute]
+pub fn game_mod(options: TokenStream, item: TokenStream) -> TokenStream {
+    game::expand(options.into(), item.into(), true).into()
 }

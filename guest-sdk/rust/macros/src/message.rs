@@ -1,4 +1,4 @@
-//! The derives for commands, events, world data and timers.
+//! The derives for commands, events, world data, timers and signals.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -16,6 +16,7 @@ pub enum Role {
     Event,
     Data,
     Timer,
+    Signal,
 }
 
 pub fn expand(input: &DeriveInput, role: Role) -> Result<TokenStream> {
@@ -23,13 +24,16 @@ pub fn expand(input: &DeriveInput, role: Role) -> Result<TokenStream> {
     let keys: &[_] = match role {
         Role::Command => &["name", "was", "lane", "input"],
         Role::Event => &["name", "was", "lane"],
-        Role::Data => &["name", "was", "sync"],
+        Role::Data => &["name", "was", "sync", "of"],
+        Role::Signal => &["name", "of"],
         Role::Timer => &["name", "was"],
     };
     let (mut name, mut was, mut sync, mut lane, mut is_input) = (None, Was::default(), None, None, false);
+    let mut of = None;
     parse_attributes(&input.attrs, &derive.to_lowercase(), keys, |key, meta| {
         match key {
             "name" => name = Some(given_name(meta)?),
+            "of" => of = Some(given_name(meta)?),
             "was" => was.add(meta)?,
             "lane" => lane = Some(choice(meta, &["ordered", "unordered", "unreliable"])?),
             "input" => is_input = true,
@@ -43,7 +47,7 @@ pub fn expand(input: &DeriveInput, role: Role) -> Result<TokenStream> {
         let sync = optional(sync);
         body = quote!(const SYNC: ::core::option::Option<&'static str> = #sync;);
     }
-    let lane = optional(lane);
+    let (lane, of) = (optional(lane), optional(of));
 
     let (ident, marker, public_trait) =
         (&input.ident, format_ident!("As{derive}"), format_ident!("{derive}"));
@@ -54,6 +58,7 @@ pub fn expand(input: &DeriveInput, role: Role) -> Result<TokenStream> {
         impl __private::Declared<__private::#marker> for #ident {
             const WAS: &'static [&'static str] = #was;
             const LANE: ::core::option::Option<&'static str> = #lane;
+            const OF: ::core::option::Option<&'static str> = #of;
             const INPUT: bool = #is_input;
             #name
         }

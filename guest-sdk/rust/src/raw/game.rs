@@ -1,7 +1,8 @@
 //! The hooks of `wit/hooks.wit` as one trait.
 
 use super::bindings::exports::tickhost::game::{
-    connection_hooks, contact_hooks, entity_hooks, session_hooks, setup, swap_hooks, tick_hooks, timer_hooks,
+    connection_hooks, contact_hooks, entity_hooks, session_hooks, setup, signal_hooks, swap_hooks,
+    tick_hooks, timer_hooks,
 };
 use super::collision::Contacts;
 use super::{Leftover, Value};
@@ -55,6 +56,8 @@ pub trait Game {
     fn on_remove(_kind: u32, _ids: Vec<u64>) {}
 
     fn on_timer(_timer: u32, _handle: u64, _entity: u64, _payload: Value) {}
+
+    fn on_signal(_signal: u32, _sender: String, _payload: Value) {}
 
     fn on_migrate(migration: u32, _leftovers: Vec<Leftover>) -> Result<()> {
         Err(undeclared("handler for migration", migration))
@@ -124,6 +127,10 @@ forward! { entity_hooks:
 
 forward! { timer_hooks:
     on_timer(timer: u32, handle: u64, entity: u64, payload: Value);
+}
+
+forward! { signal_hooks:
+    on_signal(signal: u32, sender: String, payload: Value);
 }
 
 forward! { contact_hooks:

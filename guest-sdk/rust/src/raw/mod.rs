@@ -19,7 +19,7 @@ pub use bindings::tickhost::game::columns::Cells;
 pub use bindings::tickhost::game::types::{Error, Quat, Value, Vec2, Vec3};
 pub use bindings::tickhost::game::{
     clock, collision, columns, entities, events, interest, lifecycle, log, maps, names, paths, random,
-    rewind, room, sessions, settings, timers, world_data,
+    rewind, room, sessions, settings, signals, timers, world_data,
 };
 pub use game::Game;
 

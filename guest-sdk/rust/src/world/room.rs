@@ -4,10 +4,10 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use super::World;
-use crate::declare::{data_id, event_id, timer_id};
-use crate::raw::{clock, events, lifecycle, sessions, timers, world_data};
+use crate::declare::{data_id, event_id, signal_id, timer_id};
+use crate::raw::{clock, events, lifecycle, sessions, signals, timers, world_data};
 use crate::settings::{load_settings, read_setting};
-use crate::{Data, Event, Id, Kind, Lane, Result, Session, Settings, Timer, TimerHandle, When};
+use crate::{Data, Event, Id, Kind, Lane, Result, Session, Settings, Signal, Timer, TimerHandle, When};
 
 impl World<'_> {
     /// The sessions that have joined, by rising id.
@@ -32,6 +32,11 @@ impl World<'_> {
 
     pub fn broadcast_bytes_on(&mut self, lane: Lane, bytes: &[u8]) -> Result<()> {
         Ok(events::broadcast_raw_on(lane as u32, bytes)?)
+    }
+
+    /// The other modules that hear it get it when this hook has returned.
+    pub fn signal<S: Signal>(&mut self, signal: S) -> Result<()> {
+        Ok(signals::send(signal_id::<S>()?, &signal.to_raw_value())?)
     }
 
     /// A copy of the room's `D`.

@@ -88,10 +88,7 @@ pub fn roll_back(api: &Api, RollbackArgs { game, order }: RollbackArgs) -> Resul
     )
 }
 
-fn report(api: &Api, game: &Place<2>, answer: Json, order: &Order, to_some: bool) -> Result<()> {
-    let items = |key| answer[key].as_array().cloned().unwrap_or_default();
-    let (refusals, took): (Vec<_>, Vec<_>) =
-        items("rooms").into_iter().partition(|room| room["error"].is_string());
+pub fn changes(answer: &Json) -> Vec<String> {
     let change = |it: &Json| {
         format!(
             "{}: {}{}",
@@ -100,7 +97,14 @@ fn report(api: &Api, game: &Place<2>, answer: Json, order: &Order, to_some: bool
             if it["lossy"] == true { " (loses data)" } else { "" }
         )
     };
-    let mut lines: Vec<_> = items("changes").iter().map(change).collect();
+    answer["changes"].as_array().into_iter().flatten().map(change).collect()
+}
+
+fn report(api: &Api, game: &Place<2>, answer: Json, order: &Order, to_some: bool) -> Result<()> {
+    let items = |key| answer[key].as_array().cloned().unwrap_or_default();
+    let (refusals, took): (Vec<_>, Vec<_>) =
+        items("rooms").into_iter().partition(|room| room["error"].is_string());
+    let mut lines = changes(&answer);
     lines.extend(
         refusals.iter().map(|room| {
             format!("room {} stays on its version: {}", text(&room["name"]), text(&room["error"]))

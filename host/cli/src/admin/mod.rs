@@ -3,6 +3,7 @@
 mod api;
 mod deploy;
 mod games;
+mod mods;
 mod tenants;
 
 use anyhow::Result;
@@ -43,6 +44,8 @@ pub enum Command {
     Games(Sub<games::Games>),
     /// Manage a game's rooms
     Rooms(Sub<games::Rooms>),
+    /// Manage a room's mods
+    Mods(Sub<mods::Mods>),
 }
 
 pub fn main(command: Command) -> Result<()> {
@@ -55,6 +58,7 @@ pub fn main(command: Command) -> Result<()> {
         Command::Tokens(Sub { action, api }) => tenants::tokens(&Api::new(api)?, action),
         Command::Games(Sub { action, api }) => games::games(&Api::new(api)?, action),
         Command::Rooms(Sub { action, api }) => games::rooms(&Api::new(api)?, action),
+        Command::Mods(Sub { action, api }) => mods::mods(&Api::new(api)?, action),
     }
 }
 

@@ -165,5 +165,6 @@ fn describe(line: &Json) -> String {
     let time = format!("{:02}:{:02}:{:02}Z", seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
     let room = line["room"].as_str().map(|room| format!("/{room}")).unwrap_or_default();
     let [level, game, source, said] = ["level", "game", "source", "text"].map(|key| text(&line[key]));
-    format!("{time} {level:5} {game}{room} {source}: {said}")
+    let module = line["module"].as_str().map(|name| format!(" (mod {name})")).unwrap_or_default();
+    format!("{time} {level:5} {game}{room} {source}{module}: {said}")
 }

@@ -1,5 +1,6 @@
 //! `tickhost run`: one game.
 
+mod files;
 mod watch;
 
 use std::io::{self, Write};
@@ -9,13 +10,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, anyhow, ensure};
 use tickhost::{
-    Account, Build, DeployOptions, Directory, DirectoryOptions, Limit, MAIN_ROOM, OpenError, Sandbox,
-    Scheduler, Site, SqliteStore, StartError, Store, SwapError, SwapOptions, net,
+    Account, DeployOptions, Directory, DirectoryOptions, Limit, MAIN_ROOM, OpenError, Scheduler, Site,
+    SqliteStore, StartError, Store, SwapError, SwapOptions, net,
 };
 use tickhost_client::Relay;
 
-use self::watch::Watcher;
-use crate::game::{GameArgs, component, maps};
+use self::watch::Builder;
+use crate::game::GameArgs;
 use crate::keys::KeyArgs;
 use crate::network::{ConditionArgs, ListenArgs};
 use crate::record::{self, Earlier};
@@ -54,7 +55,7 @@ pub struct Args {
     /// Seeds the game's random numbers [default: a new one each time]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Swap in a new build whenever the game's files or maps change
+    /// Swap in a new build whenever the game's files, maps or mods change
     #[arg(long)]
     watch: bool,
     /// How many ticks a new build first runs on a copy of the world
@@ -107,12 +108,9 @@ pub fn main(args: Args) -> Result<()> {
     (options.seed, options.keeps_main_loaded) = (args.seed, true);
     options.record = args.record.clone().map(|path| Box::new(recorder(path)) as _);
 
-    let watcher = args.watch.then(|| Watcher::new(&args.game.path, configs.net.map_dir.as_deref()));
-    let maps = maps(&configs)?;
-    let (sandbox, built) = (Sandbox::new(configs.sandbox.clone())?, component(&args.game.path)?);
-    let module = sandbox.load_file(&built)?;
-    let (schema, mut build) = (module.schema().clone(), Build::of(1, module.clone()).with_maps(maps));
-    build.allow_data_loss = args.allow_data_loss;
+    let mut builder = Builder::new(&args.game, &configs, args.allow_data_loss)?;
+    let build = builder.build()?;
+    let schema = build.room_schema().map_err(|error| anyhow!("{}: {error}", args.game.path.display()))?;
     let scheduler = Scheduler::start(std::thread::available_parallelism()?, false)?;
     let directory =
         Directory::open(scheduler, Account::trusted(configs.clone()), options, Some(build.clone()), &[])?;
@@ -124,14 +122,10 @@ pub fn main(args: Args) -> Result<()> {
     }
     let rate = configs.room.tick_rate.filter(|&rate| rate > 0.0).unwrap_or(schema.rate());
     tracing::info!(target: "tickhost", "{} runs at {rate} ticks a second", schema.name);
-    if let Some(watcher) = watcher {
+    if args.watch {
         let mut options = DeployOptions::default();
         options.rehearsal_ticks = args.rehearsal_ticks;
-        let (directory, configs) = (directory.clone(), configs.clone());
-        watcher.start(
-            &built,
-            watch::Target { sandbox, configs, directory, module: Some(module), build, options },
-        )?;
+        builder.watch(directory.clone(), options)?;
     }
 
     let stopped = stop_signal(&runtime)?;

@@ -41,10 +41,10 @@ pub struct Args {
 pub fn main(args: Args) -> Result<()> {
     let mut configs = args.game.configs();
     (configs.room.seed, configs.room.record) = (args.seed, args.record.is_some());
-    let module = args.game.load(&configs)?;
-    let script = args.script.as_deref().map(|path| script::read(path, module.schema())).transpose()?;
+    let sandbox = tickhost::Sandbox::new(configs.sandbox.clone())?;
+    let mut room = args.game.open_room(&sandbox, &args.game.load(&sandbox)?, &configs)?;
+    let script = args.script.as_deref().map(|path| script::read(path, room.world().schema())).transpose()?;
     let mut players = Players::new(script.unwrap_or_default());
-    let mut room = args.game.open_room(&module, &configs)?;
     room.output().logs.iter().for_each(tickhost::log_line);
     let mut recording =
         args.record.as_deref().map(|path| record::create(path, Earlier::Replace)).transpose()?;

@@ -12,6 +12,9 @@ use crate::{Admission, Event, Failure, HookResult, Level, World};
 /// A command that fits the present schema.
 struct Checked {
     id: CommandId,
+    /// Whose it is, and that module's id for it.
+    module: usize,
+    own: CommandId,
     target: EntityId,
     payload: Value,
     awaits_reply: bool,
@@ -33,23 +36,25 @@ impl Attempt<'_> {
                 }
             }
             (Event::Message(session, sequence, bytes), Some(Standing::Joined)) => {
-                if self.world.take_sequence(*session, *sequence) && self.schema.wants(Hook::OnMessage) {
-                    self.hook("on-message", |game, world| game.on_message(world, *session, bytes))?;
+                if self.world.take_sequence(*session, *sequence) {
+                    self.each(Hook::OnMessage, "on-message", |game, world| {
+                        game.on_message(world, *session, bytes)
+                    })?;
                 }
             }
             (Event::Datagram(session, bytes), Some(Standing::Joined)) => {
-                if self.schema.wants(Hook::OnDatagram) {
-                    self.hook("on-datagram", |game, world| game.on_datagram(world, *session, bytes))?;
-                }
+                self.each(Hook::OnDatagram, "on-datagram", |game, world| {
+                    game.on_datagram(world, *session, bytes)
+                })?;
             }
             (Event::Resume(session, resume), Some(Standing::Joined)) => {
-                if self.world.come_back(*session, resume) && self.schema.wants(Hook::OnBack) {
-                    self.hook("on-back", |game, world| game.on_back(world, *session))?;
+                if self.world.come_back(*session, resume) {
+                    self.each(Hook::OnBack, "on-back", |game, world| game.on_back(world, *session))?;
                 }
             }
             (Event::Away(session, close), Some(_)) => {
-                if self.world.go_away(*session, close) && self.schema.wants(Hook::OnAway) {
-                    self.hook("on-away", |game, world| game.on_away(world, *session))?;
+                if self.world.go_away(*session, close) {
+                    self.each(Hook::OnAway, "on-away", |game, world| game.on_away(world, *session))?;
                 }
             }
             (Event::Disconnect(session, close), Some(_)) => self.world.begin_ending(*session, close.clone()),
@@ -76,7 +81,7 @@ impl Attempt<'_> {
             self.world.open_session(id, hello);
             let asks = self.schema.wants(Hook::OnConnect);
             match if asks {
-                self.call(|game, world| game.on_connect(world, id))
+                self.call(0, |game, world| game.on_connect(world, id))
             } else {
                 Ok(Admission::Admit)
             } {
@@ -89,17 +94,42 @@ impl Attempt<'_> {
                                 if admission == Admission::Hold { held } else { Standing::Joined };
                         }
                     });
-                    return Ok(());
+                    return (1..self.scopes.len()).try_for_each(|module| self.introduce(module, id));
                 }
                 Err(Failure::Error(error)) => {
                     self.world.roll_back_to(savepoint);
                     Close::new(CloseCode::REFUSED, brief(&error.message))
                 }
-                Err(trap) => return Err(fault("on-connect")(trap)),
+                Err(trap) => return Err(fault(0, "on-connect")(trap)),
             }
         };
         self.world.outbox.closed.push((id, refusal));
         Ok(())
+    }
+
+    /// A mod hears of a session that the game has let in or held, and has no say in that.
+    fn introduce(&mut self, module: usize, id: SessionId) -> Step {
+        if !self.wants(module, Hook::OnConnect) {
+            return Ok(());
+        }
+        self.settle()?;
+        if !self.world.sessions.contains_key(&id) {
+            return Ok(());
+        }
+        let savepoint = self.world.savepoint();
+        let greeted = self.call(module, |game, world| {
+            game.on_connect(world, id).inspect_err(|failure| {
+                if let Failure::Error(error) = failure {
+                    world.log(Level::Error, &format!("on-connect failed: {error}"));
+                }
+            })
+        });
+        match greeted {
+            Ok(_) => self.world.release(savepoint),
+            Err(Failure::Error(_)) => self.world.roll_back_to(savepoint),
+            Err(trap) => return Err(fault(module, "on-connect")(trap)),
+        }
+        self.settle().map_err(|fault| fault.or_by(module))
     }
 
     /// `sequence` is what an answer names.
@@ -113,16 +143,16 @@ impl Attempt<'_> {
                 return Ok(());
             }
         };
-        let savepoint = self.world.savepoint();
+        let (savepoint, module) = (self.world.savepoint(), checked.module);
         match self.try_command(session, sequence, checked) {
             Ok(()) => self.world.release(savepoint),
             Err(Failure::Error(error)) => {
                 self.world.roll_back_to(savepoint);
                 self.world.reject(session, sequence, &error);
             }
-            Err(trap) => return Err(fault("on-command")(trap)),
+            Err(trap) => return Err(fault(module, "on-command")(trap)),
         }
-        Ok(())
+        self.settle().map_err(|fault| fault.or_by(module))
     }
 
     /// None for an input that is one too many.
@@ -134,7 +164,13 @@ impl Attempt<'_> {
     ) -> Result<Option<Checked>> {
         let (id, payload, awaits_reply) =
             self.world.generations.current_form(command, self.world.limits.max_value_bytes)?;
-        let declared = self.schema.command(id)?;
+        let (declared, (module, own)) =
+            (self.schema.command(id)?, self.owner_of(id.0, |scope| &scope.commands));
+        if !self.plays(module) {
+            return Err(
+                ErrorCode::FAILED.because(format!("the mod {} has failed", self.scopes[module].schema.name))
+            );
+        }
         let payload = declared.way().check(payload.len()).and_then(|()| checked_payload(declared, &payload));
         let payload = payload.map_err(|error| error.at(&declared.name))?;
         let target = self.target(session, declared, command.target)?;
@@ -143,19 +179,32 @@ impl Attempt<'_> {
                 .because(format!("{} is an input, so it may come once a tick", declared.name));
             return if sequence == 0 { Ok(None) } else { Err(error) };
         }
-        Ok(Some(Checked { id, target, payload, awaits_reply: awaits_reply && sequence != 0 }))
+        Ok(Some(Checked {
+            id,
+            module,
+            own: CommandId(own),
+            target,
+            payload,
+            awaits_reply: awaits_reply && sequence != 0,
+        }))
     }
 
     fn try_command(&mut self, session: SessionId, sequence: u64, checked: Checked) -> HookResult {
-        let Checked { id, target, payload, awaits_reply } = checked;
-        let declared = self.schema.command(id)?;
-        let reply = self.call(|game, world| game.on_command(world, session, id, target, payload))?;
-        let Some(ty) = declared.reply.as_ref().filter(|_| awaits_reply) else { return Ok(()) };
-        let reply = reply.ok_or_else(|| ErrorCode::WRONG_TYPE.because("there is none"));
-        reply.and_then(|reply| self.world.reply(session, sequence, ty, &reply)).map_err(|error| {
-            let error = error.at(format_args!("the game's reply to {} is wrong", declared.name));
-            self.world.log(Level::Error, &error.message);
-            error.into()
+        let Checked { id, module, own, target, payload, awaits_reply } = checked;
+        self.call(module, |game, world| {
+            let reply = game.on_command(world, session, own, target, payload)?;
+            if !awaits_reply {
+                return Ok(());
+            }
+            let schema = world.schema().clone();
+            let declared = schema.command(id)?;
+            let Some(ty) = &declared.reply else { return Ok(()) };
+            let reply = reply.ok_or_else(|| ErrorCode::WRONG_TYPE.because("there is none"));
+            reply.and_then(|reply| world.reply(session, sequence, ty, &reply)).map_err(|error| {
+                let error = error.at(format_args!("the game's reply to {} is wrong", declared.name));
+                world.log(Level::Error, &error.message);
+                error.into()
+            })
         })
     }
 

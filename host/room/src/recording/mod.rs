@@ -74,6 +74,11 @@ impl Recorder {
             put_bytes(out, name.as_bytes());
             put_varint(out, self.file(content));
         }
+        put_varint(out, rules.mods.len() as u64);
+        for it in &rules.mods {
+            put_varint(out, self.file(it.game.code()));
+            put_bytes(out, &serde_json::to_vec(&it.grants).unwrap_or_default());
+        }
     }
 
     fn file(&mut self, content: &[u8]) -> u64 {

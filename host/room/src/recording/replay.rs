@@ -23,6 +23,8 @@ pub struct Replay {
     config: RoomConfig,
     snapshot: Option<Snapshot>,
     start_hash: Option<u64>,
+    /// The record that names the first rules.
+    start: Vec<u8>,
     rival: Option<Rival>,
 }
 
@@ -31,6 +33,7 @@ struct Source {
     loader: Loader,
     files: Vec<Vec<u8>>,
     map_limits: MapLimits,
+    max_mods: usize,
     /// The last tick that was whole.
     tick: u64,
 }
@@ -82,32 +85,38 @@ impl Replay {
             [_, _, _, _, _, _, _, other] => return Err(ReplayError::Version(other)),
             _ => return Err(ReplayError::Empty),
         }
-        let mut source =
-            Source { reader, loader, files: Vec::new(), map_limits: base.limits.of_maps(), tick: 0 };
+        let mut source = Source {
+            reader,
+            loader,
+            files: Vec::new(),
+            map_limits: base.limits.of_maps(),
+            max_mods: base.limits.max_mods,
+            tick: 0,
+        };
         let body = match source.next()? {
             Next::Record(record::START, body) => body,
             Next::Record(..) => return Err(source.damaged("it doesn't begin with a start")),
             _ => return Err(ReplayError::Empty),
         };
-        let mut body = Reader::new(&body);
-        let rules = source.rules(&mut body)?;
-        let (settings, snapshot, hash) = read_start(body).map_err(|cause| source.damaged(cause))?;
+        let mut reader = Reader::new(&body);
+        let rules = source.rules(&mut reader)?;
+        let (settings, snapshot, hash) = read_start(reader).map_err(|cause| source.damaged(cause))?;
         within(&settings.limits, &base.limits)?;
         let config = settings.into_config(base);
         let room = start(rules, &config, &snapshot)?;
         source.tick = room.world().tick();
-        Ok(Self { source, room, config, snapshot, start_hash: Some(hash), rival: None })
+        Ok(Self { source, room, config, snapshot, start_hash: Some(hash), start: body, rival: None })
     }
 
-    /// Plays another build alongside, in place of every module of the recording, so that [`Replay::step`]
+    /// Plays another build alongside, in place of every game of the recording, so that [`Replay::step`]
     /// tells where it first differs. Call this before the first step.
-    pub fn compare_with(&mut self, build: impl FnMut() -> Box<dyn Game> + 'static) -> Result<(), StartError> {
+    pub fn compare_with(
+        &mut self,
+        build: impl FnMut() -> Box<dyn Game> + 'static,
+    ) -> Result<(), ReplayError> {
         let mut build = Box::new(build);
-        let room = start(
-            Rules::from(build()).with_maps(self.room.world().maps().clone()),
-            &self.config,
-            &self.snapshot,
-        )?;
+        let rules = Rules { game: build(), ..self.source.rules(&mut Reader::new(&self.start))? };
+        let room = start(rules, &self.config, &self.snapshot)?;
         self.rival = Some(Rival::new(room, build, &self.room));
         Ok(())
     }
@@ -125,13 +134,16 @@ impl Replay {
     /// Checks the start at first, and then runs and checks one tick.
     pub fn step(&mut self) -> Result<Progress, ReplayError> {
         if let Some(hash) = self.start_hash.take() {
-            self.snapshot = None;
+            (self.snapshot, self.start) = Default::default();
             return Ok(self.verdict(hash));
         }
         loop {
             match self.source.next()? {
                 Next::Record(record::SWAP, body) => {
                     let rules = self.source.rules(&mut Reader::new(&body))?;
+                    if let Some(rival) = &mut self.rival {
+                        rival.expect(self.source.rules(&mut Reader::new(&body))?);
+                    }
                     self.room.swap(rules, true).map_err(|error| ReplayError::Module(error.to_string()))?;
                 }
                 Next::Record(record::TICK, body) => {
@@ -184,11 +196,15 @@ impl Source {
         let mut read = || -> Result<_, DecodeError> {
             let code = file(reader)?;
             let maps = (0..reader.count()?).map(|_| Ok((reader.str()?, file(reader)?)));
-            Ok((code, maps.collect::<Result<Vec<_>, DecodeError>>()?))
+            let maps = maps.collect::<Result<Vec<_>, DecodeError>>()?;
+            let mods = (0..reader.count()?).map(|_| Ok((file(reader)?, from_json(reader)?)));
+            Ok((code, maps, mods.take(self.max_mods + 1).collect::<Result<Vec<_>, DecodeError>>()?))
         };
-        let (code, maps) = read().map_err(|cause| self.damaged(cause))?;
+        let (code, maps, mods) = read().map_err(|cause| self.damaged(cause))?;
         let maps = Maps::from_files(maps, &self.map_limits)?;
-        Ok(Rules::from((self.loader)(code).map_err(ReplayError::Module)?).with_maps(maps.into()))
+        let mut load = |code| (self.loader)(code).map_err(ReplayError::Module);
+        let rules = Rules::from(load(code)?).with_maps(maps.into());
+        mods.into_iter().try_fold(rules, |rules, (code, grants)| Ok(rules.with_mod(load(code)?, grants)))
     }
 
     fn damaged(&self, cause: impl std::fmt::Display) -> ReplayError {
@@ -197,13 +213,16 @@ impl Source {
 }
 
 fn read_start(mut reader: Reader<'_>) -> Result<(Settings, Option<Snapshot>, u64), DecodeError> {
-    let settings =
-        serde_json::from_slice(reader.bytes()?).map_err(|error| DecodeError::new(error.to_string()))?;
+    let settings = from_json(&mut reader)?;
     let snapshot =
         Some(reader.bytes()?).filter(|bytes| !bytes.is_empty()).map(Snapshot::from_bytes).transpose();
     let snapshot =
         snapshot.map_err(|error| DecodeError::new(format!("its saved world is wrong: {error}")))?;
     Ok((settings, snapshot, u64::from_le_bytes(reader.array()?)))
+}
+
+fn from_json<T: serde::de::DeserializeOwned>(reader: &mut Reader<'_>) -> Result<T, DecodeError> {
+    serde_json::from_slice(reader.bytes()?).map_err(|error| DecodeError::new(error.to_string()))
 }
 
 fn start(rules: Rules, config: &RoomConfig, snapshot: &Option<Snapshot>) -> Result<Room, StartError> {

@@ -7,6 +7,8 @@ use crate::{Event, Game, Room, Rules, SwapOutcome, TickInput};
 pub struct Rival {
     room: Room,
     build: Box<dyn FnMut() -> Box<dyn Game>>,
+    /// With the maps and the mods of the recording's last swap.
+    next: Option<Rules>,
     /// From each schema that the recording's room has had, by generation from 1.
     translations: Vec<Translation>,
 }
@@ -14,11 +16,15 @@ pub struct Rival {
 impl Rival {
     pub fn new(room: Room, build: Box<dyn FnMut() -> Box<dyn Game>>, original: &Room) -> Self {
         let translations = vec![Translation::between(original.world().schema(), room.world().schema())];
-        Self { room, build, translations }
+        Self { room, build, next: None, translations }
     }
 
     pub fn room(&self) -> &Room {
         &self.room
+    }
+
+    pub fn expect(&mut self, rules: Rules) {
+        self.next = Some(Rules { game: (self.build)(), ..rules });
     }
 
     /// Runs the tick that `original` has just run. Whether it panics is for this build to show, so of the
@@ -28,9 +34,10 @@ impl Rival {
         if world.generations.current() as usize > self.translations.len() {
             self.translations.push(Translation::between(world.schema(), self.room.world().schema()));
         }
-        if matches!(original.output().swap, Some(SwapOutcome::Done(_))) {
-            // It swaps for itself, which no plan refuses.
-            _ = self.room.swap(Rules::from((self.build)()).with_maps(world.maps().clone()), true);
+        if let Some(rules) =
+            self.next.take().filter(|_| matches!(original.output().swap, Some(SwapOutcome::Done(_))))
+        {
+            _ = self.room.swap(rules, true);
         }
         (input.traps, input.overruns) = (Vec::new(), original.calls.overruns());
         for event in &mut input.events {

@@ -17,17 +17,14 @@ use crate::laps::{Laps, Phase};
 use crate::phases::{Attempt, Calls, Fault, without_game};
 use crate::queue::Queue;
 use crate::recording::Recorder;
+use crate::rules::{FAILURE_SCORE, MAX_SCORE};
 use crate::world::{Standing, printable};
 use crate::{
-    Event, FrameBuffers, Limits, Link, LoadReason, RoomConfig, Rules, Scene, SessionView, Snapshot,
-    TickInput, TickOutput, Trap, World,
+    Event, FrameBuffers, Limits, Link, LoadReason, ModReport, RoomConfig, Rules, Scene, SessionView,
+    Snapshot, TickInput, TickOutput, Trap, World,
 };
 
 const MAX_RERUNS: usize = 2;
-/// A tick with a failure of the game's own adds this to its score, and a good tick takes 1 off. So five failures
-/// in a row are too many, and so is a steady failure of more than one tick in five.
-const FAILURE_SCORE: u32 = 4;
-const PAUSE_SCORE: u32 = 20;
 const MAX_TRAP_BYTES: usize = 16 << 10;
 const PAUSED: &str = "the game keeps failing, so it is paused";
 
@@ -113,17 +110,23 @@ impl Room {
 
     /// Whether the next tick begins with a new instance.
     pub fn will_load(&self) -> bool {
-        self.successor.is_some() || self.needs_instance && !self.is_paused()
+        let awaits_mod = self.rules.mods.iter().any(|it| it.plays() && !it.is_loaded);
+        self.successor.is_some() || (self.needs_instance || awaits_mod) && !self.is_paused()
     }
 
     /// About how much memory the game's instance takes, and the host on its behalf.
     pub fn memory_bytes(&self) -> usize {
         let queued: usize = self.queue.events.iter().map(Event::weight).sum();
-        self.rules.game.memory_bytes() + self.world.memory_bytes() + queued
+        self.rules.memory_bytes() + self.world.memory_bytes() + queued
+    }
+
+    /// In their order.
+    pub fn mods(&self) -> impl Iterator<Item = ModReport<'_>> {
+        self.rules.reports()
     }
 
     fn is_failing(&self) -> bool {
-        self.failure_score >= PAUSE_SCORE
+        self.failure_score >= MAX_SCORE
     }
 
     /// The world as of the last tick, with the kinds that aren't persistent. It copies every column.
@@ -161,6 +164,7 @@ impl Room {
         let (was_paused, after_failure) = (self.is_paused(), self.output.failed);
         self.output.reset(self.world.tick() + 1);
         self.calls = Calls::imposing(std::mem::take(&mut input.traps), std::mem::take(&mut input.overruns));
+        self.rules.mods.iter_mut().for_each(|it| (it.time, it.traps) = Default::default());
         self.calls.laps = Laps::start(self.config.stopwatch);
         let may_load = !self.config.defer_loading || self.will_load();
         self.recorder.iter_mut().for_each(|recorder| recorder.begin_tick(&input));
@@ -279,33 +283,41 @@ impl Room {
 
     /// Returns whether an attempt succeeded.
     fn run(&mut self, dt: Duration, frame: Option<Duration>, after_failure: bool, may_load: bool) -> bool {
-        let (schema, timers) = (self.world.schema().clone(), self.world.due_timers());
-        self.rules.game.renew_budget();
+        let timers = self.world.due_timers();
+        self.rules.renew_budgets();
         self.calls.begin_play();
-        let mut scored = false;
-        for rerun in 0..=MAX_RERUNS {
+        let (mut scored, mut rerun) = (false, 0);
+        while rerun <= MAX_RERUNS {
             let count = self.queue.portion(after_failure || rerun == MAX_RERUNS);
-            let mut attempt = Attempt {
-                rules: &mut self.rules,
-                world: &mut self.world,
-                schema: &schema,
-                culprits: &self.queue.culprits,
-                calls: &mut self.calls,
+            let known = self.world.schema().clone();
+            let mut attempt =
+                Attempt::new(&mut self.rules, &mut self.world, &self.queue.culprits, &mut self.calls);
+            let loaded = match self.needs_instance {
+                true => attempt.load(LoadReason::Recovered, &[], &known.mods),
+                false => attempt.load_returning_mods(),
             };
-            let loaded = if self.needs_instance { attempt.load(LoadReason::Recovered, &[]) } else { Ok(()) };
             let has_instance = loaded.is_ok();
-            let Err(Fault { trap, culprit, event }) =
+            let Err(fault) =
                 loaded.and_then(|()| attempt.run(dt, frame, &self.queue.events[..count], &timers))
             else {
                 self.queue.commit(count);
                 self.needs_instance = false;
                 self.failure_score = self.failure_score.saturating_sub(1);
+                for it in self.rules.mods.iter_mut().filter(|it| !it.is_off()) {
+                    it.score = it.score.saturating_sub((!std::mem::take(&mut it.sits_out)).into());
+                }
                 return true;
             };
             self.world.roll_back();
             self.needs_instance = true;
-            let budget_spent = trap.budget_spent;
-            self.output.traps.push(presentable(trap));
+            let Fault { module, culprit, event, trap: Trap { budget_spent, .. } } = fault;
+            self.output.traps.push(presentable(fault.into_trap(&self.rules)));
+            if module > 0 {
+                self.queue.culprits.extend(culprit);
+                self.bench(module - 1);
+                if may_load { continue } else { break }
+            }
+            rerun += 1;
             if budget_spent && has_instance && self.queue.excuse_overrun(event, count) {
                 break;
             }
@@ -321,6 +333,17 @@ impl Room {
         }
         self.world.skip_random();
         false
+    }
+
+    /// The tick runs again without a mod that failed. The others aren't to pay for that, so they get new budgets.
+    fn bench(&mut self, index: usize) {
+        let it = &mut self.rules.mods[index];
+        (it.sits_out, it.score, it.traps) = (true, it.score + FAILURE_SCORE, it.traps + 1);
+        if it.is_off() {
+            it.game.unload();
+            self.output.switched_off.push(it.game.schema().name.clone());
+        }
+        self.rules.renew_budgets();
     }
 }
 

@@ -17,6 +17,7 @@ pub struct Rehearsal {
     config: RoomConfig,
     generations: Generations,
     handover: Option<Blob>,
+    switched_off: Vec<u128>,
     input: TickInput,
 }
 
@@ -34,6 +35,7 @@ impl Rehearsal {
             config: RoomConfig { record: false, ..room.config.clone() },
             generations: room.world.generations.clone(),
             handover,
+            switched_off: room.rules.switched_off(),
             input: TickInput { rehearse: false, ..input.clone() },
         }
     }
@@ -51,7 +53,9 @@ impl Rehearsal {
         allow_data_loss: bool,
         ticks: usize,
     ) -> Result<Rules, SwapError> {
-        let Self { snapshot, config, generations, handover, input } = self;
+        let Self { snapshot, config, generations, handover, switched_off, input } = self;
+        let mut rules = rules.into();
+        rules.keep_off(&switched_off);
         let mut room = copy_of(snapshot, generations, config, handover)?;
         room.swap(rules, allow_data_loss)?;
         room.step(input);
@@ -77,7 +81,8 @@ impl Rehearsal {
                 return Err(SwapError::Rehearsal { tick, trap: trap.clone() });
             }
         }
-        room.rules.game.unload();
+        room.rules.unload();
+        room.rules.mods.iter_mut().for_each(|it| it.score = 0);
         Ok(room.rules)
     }
 }
@@ -94,7 +99,9 @@ fn copy_of(
     let mut world = rebuilt.map_err(|error| SwapError::Unfit(error.message))?.world;
     world.renew_views();
     world.generations = generations;
-    let mut room = Room::assemble(Box::new(Understudy { schema, handover }).into(), world, config);
+    let mut rules = Rules::from(Box::new(Understudy { schema, handover }));
+    rules.scopes = [Default::default()].into();
+    let mut room = Room::assemble(rules, world, config);
     room.world.commit(&mut room.output);
     Ok(room)
 }

@@ -10,6 +10,7 @@ use super::swap::checked_plan;
 use super::{Room, presentable};
 use crate::phases::Attempt;
 use crate::recording::Recorder;
+use crate::rules::MAX_SCORE;
 use crate::world::Rebuilt;
 use crate::{
     Event, Leftover, LoadReason, LogLine, RoomConfig, Rules, SessionView, Snapshot, SwapError, Trap, World,
@@ -18,7 +19,7 @@ use crate::{
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum StartError {
-    #[error("the game's schema is wrong: {0}")]
+    #[error("{0}")]
     Schema(#[from] SchemaError),
     #[error("the game has no setting {key:?}; it has {known}")]
     Setting { key: String, known: String },
@@ -37,7 +38,10 @@ impl StartError {
         mut keys: impl Iterator<Item = &'a String>,
     ) -> Result<(), Self> {
         let Some(known) = &schema.settings else { return Ok(()) };
-        keys.find(|key| !known.contains(key)).map_or(Ok(()), |key| {
+        // One for a mod that isn't there waits until it is.
+        let waits =
+            |key: &str| key.split_once(':').is_some_and(|(name, _)| schema.mods.iter().all(|it| it != name));
+        keys.find(|key| !known.contains(key) && !waits(key)).map_or(Ok(()), |key| {
             let known = if known.is_empty() { "none".into() } else { known.join(", ") };
             Err(Self::Setting { key: key.clone(), known })
         })
@@ -47,11 +51,11 @@ impl StartError {
 impl Room {
     /// Runs `on-load`. [`Room::output`] then has what that did, as tick 0.
     pub fn new(rules: impl Into<Rules>, config: RoomConfig) -> Result<Self, StartError> {
-        let rules = rules.into();
-        let world = World::new(starting_schema(&rules, &config)?, config.clone());
+        let mut rules = rules.into();
+        let world = World::new(starting_schema(&mut rules, &config)?, config.clone());
         let mut room = Self::assemble(rules, world.map_err(|error| SchemaError(error.message))?, config);
         room.world.begin_life(room.config.utc_ms);
-        room.load(LoadReason::Fresh, &[])?;
+        room.load(LoadReason::Fresh, &[], &[])?;
         room.begin_recording(&[]);
         Ok(room)
     }
@@ -65,21 +69,21 @@ impl Room {
         mut snapshot: Snapshot,
         allow_data_loss: bool,
     ) -> Result<Self, StartError> {
-        let rules = rules.into();
-        let schema = starting_schema(&rules, &config)?;
+        let mut rules = rules.into();
+        let schema = starting_schema(&mut rules, &config)?;
         let plan = checked_plan(snapshot.schema(), &schema, allow_data_loss).map_err(StartError::Restore)?;
+        let known = snapshot.schema().mods.clone();
         snapshot.renumber();
         let recorded = if config.record { snapshot.to_bytes() } else { Vec::new() };
         let Rebuilt { mut world, leftovers, .. } = snapshot
             .rebuild(schema, &plan, &config)
             .map_err(|error| StartError::Restore(SwapError::Unfit(error.message)))?;
         world.begin_life(config.utc_ms);
-        world.renew_views();
         let lost = Close::new(CloseCode::LOST, "the server restarted");
         let farewells = world.sessions.keys().map(|&id| Event::Away(id, lost.clone())).collect();
 
         let mut room = Self::assemble(rules, world, config);
-        room.load(LoadReason::Restored, &leftovers)?;
+        room.load(LoadReason::Restored, &leftovers, &known)?;
         room.queue.events = farewells;
         room.world.replication.views.iter_mut().for_each(SessionView::detach);
         room.output.joined.clear();
@@ -87,14 +91,33 @@ impl Room {
         Ok(room)
     }
 
-    fn load(&mut self, reason: LoadReason, leftovers: &[(u32, Vec<Leftover>)]) -> Result<(), StartError> {
-        let (schema, culprits) = (self.world.schema().clone(), BTreeSet::new());
-        self.rules.game.renew_budget();
-        let Self { rules, world, calls, .. } = self;
-        let mut attempt = Attempt { rules, world, schema: &schema, culprits: &culprits, calls };
-        if let Err(fault) = attempt.load(reason, leftovers) {
-            return Err(StartError::Load { trap: presentable(fault.trap), logs: self.world.take_logs() });
+    /// No mod may keep a saved world shut, so one that fails is switched off, unless it has data to migrate.
+    fn load(
+        &mut self,
+        reason: LoadReason,
+        leftovers: &[(u32, Vec<Leftover>)],
+        known: &[String],
+    ) -> Result<(), StartError> {
+        loop {
+            self.rules.renew_budgets();
+            let Self { rules, world, calls, .. } = self;
+            let Err(fault) =
+                Attempt::new(rules, world, &BTreeSet::new(), calls).load(reason, leftovers, known)
+            else {
+                break;
+            };
+            let (module, scope) = (fault.module, &self.rules.scopes[fault.module]);
+            let trap = presentable(fault.into_trap(&self.rules));
+            let migrates = leftovers.iter().any(|(migration, _)| scope.migrations.contains(migration));
+            if module == 0 || migrates || !known.contains(&scope.schema.name) {
+                return Err(StartError::Load { trap, logs: self.world.take_logs() });
+            }
+            self.world.roll_back();
+            self.output.traps.push(trap);
+            self.rules.mods[module - 1].score = MAX_SCORE;
+            self.bench(module - 1);
         }
+        self.world.renew_views();
         self.output.tick = self.world.tick();
         self.world.commit(&mut self.output);
         Ok(())
@@ -107,16 +130,8 @@ impl Room {
     }
 }
 
-/// The game's schema, at the rate that the room's settings ask for.
-pub(super) fn schema_in_room(rules: &Rules, config: &RoomConfig) -> Result<Schema, SchemaError> {
-    let mut schema = rules.game.schema().clone();
-    schema.validate()?;
-    schema.tick_rate = config.tick_rate.unwrap_or(schema.tick_rate);
-    Ok(schema)
-}
-
-fn starting_schema(rules: &Rules, config: &RoomConfig) -> Result<Arc<Schema>, StartError> {
-    let schema = schema_in_room(rules, config)?;
+fn starting_schema(rules: &mut Rules, config: &RoomConfig) -> Result<Arc<Schema>, StartError> {
+    let schema = rules.bind(config)?;
     if schema.tick_rate.is_nan() || schema.validate().is_err() {
         return Err(StartError::TickRate(schema.tick_rate));
     }

@@ -6,7 +6,6 @@ use std::time::Duration;
 use tickhost_schema::migration::{Change, Plan};
 use tickhost_schema::{Hook, Schema, SchemaError};
 
-use super::start::schema_in_room;
 use super::{Room, presentable};
 use crate::phases::Attempt;
 use crate::registry::Blob;
@@ -17,7 +16,7 @@ use crate::{Leftover, LoadReason, Rules, TickInput, Trap};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SwapError {
-    #[error("its schema is wrong: {0}")]
+    #[error("{0}")]
     Schema(#[from] SchemaError),
     #[error("it would lose data:{}", Change::lines(.0))]
     Loss(Vec<Change>),
@@ -48,6 +47,8 @@ pub(super) struct Successor {
     schema: Arc<Schema>,
     plan: Plan,
     reason: LoadReason,
+    /// The mods that the world had before it.
+    known: Vec<String>,
 }
 
 pub(super) struct Predecessor {
@@ -68,11 +69,12 @@ impl Room {
     ///
     /// It replaces a swap that is waiting. To try the game first, see [`Rehearsal`](crate::Rehearsal).
     pub fn swap(&mut self, rules: impl Into<Rules>, allow_data_loss: bool) -> Result<(), SwapError> {
-        let rules = rules.into();
-        let schema = Arc::new(schema_in_room(&rules, &self.config)?);
+        let mut rules = rules.into();
+        let schema = Arc::new(rules.bind(&self.config)?);
         let plan = checked_plan(self.world.schema(), &schema, allow_data_loss)?;
         self.recorder.iter_mut().for_each(|recorder| recorder.swap(&rules));
-        self.successor = Some(Successor { rules, schema, plan, reason: LoadReason::Swapped });
+        self.successor =
+            Some(Successor { rules, schema, plan, reason: LoadReason::Swapped, known: Vec::new() });
         Ok(())
     }
 
@@ -87,13 +89,12 @@ impl Room {
 
     /// A game that is in trouble has nothing to hand over.
     pub(super) fn hand_over(&mut self) -> Option<Blob> {
-        let schema = self.world.schema().clone();
-        if self.needs_instance || self.is_failing() || !schema.wants(Hook::OnHandOver) {
+        if self.needs_instance || self.is_failing() || !self.world.schema().wants(Hook::OnHandOver) {
             return None;
         }
         self.rules.game.renew_budget();
         let Self { rules, world, queue, calls, .. } = self;
-        let bytes = Attempt { rules, world, schema: &schema, culprits: &queue.culprits, calls }.hand_over();
+        let bytes = Attempt::new(rules, world, &queue.culprits, calls).hand_over();
         let failed = |trap| {
             self.world.roll_back();
             self.needs_instance = true;
@@ -111,6 +112,8 @@ impl Room {
         after_failure: bool,
     ) -> bool {
         let old_schema = self.world.schema().clone();
+        next.rules.keep_off(&self.rules.switched_off());
+        next.known = old_schema.mods.clone();
         let events = self.queue.portion(after_failure);
         let outcome = if next.schema == old_schema {
             self.first_tick(&mut next, &[], handover, input, events)
@@ -118,19 +121,25 @@ impl Room {
             self.migrate(&mut next, handover, input, events)
         };
         if let Err(error) = outcome {
-            self.world.maps = self.rules.maps.clone();
+            self.world.follow_rules(&self.rules);
             self.output.swap = Some(SwapOutcome::Refused(error));
             return false;
         }
-        let Successor { rules, schema, plan, reason } = next;
+        let Successor { rules, schema, plan, reason, .. } = next;
         let mut old = std::mem::replace(&mut self.rules, rules);
-        old.game.unload();
+        old.unload();
         let goes_forward = reason == LoadReason::Swapped;
         self.predecessor = (goes_forward && plan.reversible && !self.is_failing()).then(|| {
             let plan = Plan::between(&schema, &old_schema);
             let period =
                 if plan.losses().next().is_some() { self.world.limits.trial_period } else { Duration::MAX };
-            let way_back = Successor { rules: old, schema: old_schema, plan, reason: LoadReason::Recovered };
+            let way_back = Successor {
+                rules: old,
+                schema: old_schema,
+                plan,
+                reason: LoadReason::Recovered,
+                known: Vec::new(),
+            };
             Predecessor { way_back, until: self.world.time().saturating_add(period) }
         });
         (self.needs_instance, self.failure_score) = (false, 0);
@@ -178,16 +187,10 @@ impl Room {
         self.world.handover = handover;
         let mut has_played = false;
         loop {
-            next.rules.game.renew_budget();
+            next.rules.renew_budgets();
             let Self { world, queue, calls, .. } = self;
-            let mut attempt = Attempt {
-                rules: &mut next.rules,
-                world,
-                schema: &next.schema,
-                culprits: &queue.culprits,
-                calls,
-            };
-            let ran = attempt.load(next.reason, leftovers).and_then(|()| {
+            let mut attempt = Attempt::new(&mut next.rules, world, &queue.culprits, calls);
+            let ran = attempt.load(next.reason, leftovers, &next.known).and_then(|()| {
                 if !std::mem::replace(&mut has_played, true) {
                     attempt.calls.begin_play();
                 }
@@ -202,7 +205,7 @@ impl Room {
             let may_be_input = fault.event.is_some() || fault.trap.budget_spent && has_played;
             if events == 0 || !may_be_input {
                 self.world.handover = None;
-                return Err(SwapError::Trap(presentable(fault.trap)));
+                return Err(SwapError::Trap(presentable(fault.into_trap(&next.rules))));
             }
             events = 0;
         }

@@ -34,6 +34,7 @@ impl World {
         self.remember(&teleported);
         paced.dedup();
         self.journal.extra_bytes = 0;
+        self.modules.close_tabs();
         (self.pending, self.handover) = (Default::default(), None);
 
         let (registry, replication) = (&mut self.registry, &mut self.replication);

@@ -18,6 +18,7 @@ impl World {
         if *old != *new {
             self.value_fits(new.len()).map_err(|error| error.at(&declared.name))?;
             if new.len() > old.len() && declared.sync != SyncMode::Never {
+                self.mod_may_publish(new.len() - old.len())?;
                 let public =
                     self.schema.data.iter().zip(&self.data).filter(|(d, _)| d.sync != SyncMode::Never);
                 let bytes = public.map(|(_, blob)| blob.len()).sum::<usize>() + new.len() - old.len();

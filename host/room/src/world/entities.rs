@@ -96,6 +96,7 @@ impl World {
     ) -> Result<()> {
         self.owner_exists(owner)?;
         self.afford(0)?;
+        self.mod_may_create(count)?;
         within(self.registry.rows().saturating_add(count), self.limits.max_entities, "max_entities")?;
         let (start, row_bytes) = (self.registry.table(kind).rows.len(), self.registry.table(kind).row_bytes);
         self.state_after(row_bytes.saturating_mul(count), 0)?;
@@ -184,6 +185,12 @@ impl World {
         Ok(())
     }
 
+    /// Sets all of these, or none.
+    pub fn set_fields(&mut self, id: EntityId, fields: &[(FieldId, Value)]) -> Result<()> {
+        self.registry.living(id)?;
+        self.atomically(|world| fields.iter().try_for_each(|(field, value)| world.set(id, *field, value)))
+    }
+
     pub(super) fn put_cell(&mut self, place: Place, field: usize, cell: Cell) {
         let (table, row) = (self.registry.table_mut(place.kind), place.row as usize);
         let column = &mut table.columns[field];
@@ -264,6 +271,11 @@ impl World {
     pub fn kind_of(&self, id: EntityId) -> Option<KindId> {
         let place = self.registry.place(self.registry.handle(id)?);
         (self.registry.row(place).life == Life::Alive).then_some(place.kind)
+    }
+
+    /// Like [`World::kind_of`], and also for an entity that `on_remove` is running for.
+    pub fn last_kind_of(&self, id: EntityId) -> Result<KindId> {
+        Ok(self.registry.readable(id)?.kind)
     }
 
     /// [`SessionId::NONE`] if it has no owner.

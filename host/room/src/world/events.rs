@@ -167,7 +167,9 @@ impl World {
         lane.check(payload.len())?;
         self.afford(payload.len())?;
         let bytes = size_of::<Note>() + payload.len() + size_of_val(mentions);
-        if !matches!(to, Recipients::Session(_)) {
+        let is_shared = !matches!(to, Recipients::Session(_));
+        self.charge_mod_for_event(if is_shared { bytes } else { 4 + payload.len() })?;
+        if is_shared {
             within(self.outbox.shared_bytes + bytes, self.limits.max_section_bytes, "max_section_bytes")
                 .map_err(|error| error.at("this tick has too many events for everyone or for viewers"))?;
             self.outbox.shared_bytes += bytes;

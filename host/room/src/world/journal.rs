@@ -87,14 +87,20 @@ impl Journal {
 impl World {
     /// Fails if the tick has no room for `bytes` more. Cleaning up is never refused, so doesn't ask.
     pub(super) fn afford(&self, bytes: usize) -> Result<()> {
-        let journal = (self.journal.entries.len() + 1) * size_of::<Undo>() + self.journal.extra_bytes;
-        within(journal + self.outbox.bytes() + bytes, self.limits.max_tick_bytes, "max_tick_bytes")
+        let bytes = self.tick_bytes() + size_of::<Undo>() + bytes;
+        self.mod_may_spend(bytes)?;
+        within(bytes, self.limits.max_tick_bytes, "max_tick_bytes")
+    }
+
+    pub(super) fn tick_bytes(&self) -> usize {
+        self.journal.entries.len() * size_of::<Undo>() + self.journal.extra_bytes + self.outbox.bytes()
     }
 
     /// The state's size after `added` bytes replace `removed`, if the room may grow so far.
     pub(super) fn state_after(&self, added: usize, removed: usize) -> Result<usize> {
         let bytes = self.counters.state_bytes.saturating_add(added) - removed;
         if added > removed {
+            self.mod_may_hold(bytes)?;
             within(bytes, self.limits.max_state_bytes, "max_state_bytes")?;
         }
         Ok(bytes)
@@ -123,6 +129,7 @@ impl World {
         let added = std::mem::replace(&mut self.pending, pending);
         self.pending.spawns.extend(added.spawns);
         self.pending.removals.extend(added.removals);
+        self.pending.signals.extend(added.signals);
         self.pending.endings.extend(added.endings);
         self.journal.in_savepoint = in_savepoint;
         result
@@ -156,6 +163,7 @@ impl World {
         });
         self.registry.tables.iter_mut().for_each(|table| table.restore_fields());
         self.roll_back_counters();
+        self.modules.close_tabs();
         self.physics.iter_mut().for_each(|physics| physics.roll_back());
     }
 

@@ -1,5 +1,6 @@
 //! The game's log: limited in rate, and safe to print.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::World;
@@ -18,8 +19,11 @@ pub enum Level {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct LogLine {
     pub level: Level,
+    /// The mod that it is from, or none for the game.
+    pub module: Option<Arc<str>>,
     /// One line, with no control characters.
     pub text: String,
 }
@@ -27,46 +31,56 @@ pub struct LogLine {
 pub(super) struct Log {
     pub lines: Vec<LogLine>,
     bytes_per_second: usize,
-    allowance: usize,
+    /// By module, so that no mod drowns another.
+    debts: Vec<Debt>,
+}
+
+#[derive(Clone, Default)]
+struct Debt {
+    bytes: usize,
     dropping: bool,
 }
 
 impl Log {
     pub fn new(bytes_per_second: usize) -> Self {
-        let allowance = bytes_per_second.saturating_mul(BURST_SECONDS);
-        Self { lines: Vec::new(), bytes_per_second, allowance, dropping: false }
+        Self { lines: Vec::new(), bytes_per_second, debts: Vec::new() }
+    }
+
+    fn burst(&self) -> usize {
+        self.bytes_per_second.saturating_mul(BURST_SECONDS)
     }
 
     pub fn refill(&mut self, dt: Duration) {
-        let earned = (self.bytes_per_second as f64 * dt.as_secs_f64()).ceil() as usize;
-        self.allowance =
-            self.allowance.saturating_add(earned).min(self.bytes_per_second.saturating_mul(BURST_SECONDS));
-        self.dropping &= self.allowance < self.bytes_per_second.max(1);
+        let (earned, burst) =
+            ((self.bytes_per_second as f64 * dt.as_secs_f64()).ceil() as usize, self.burst());
+        for debt in &mut self.debts {
+            debt.bytes = debt.bytes.saturating_sub(earned);
+            debt.dropping &= burst - debt.bytes < self.bytes_per_second.max(1);
+        }
     }
 }
 
 impl World {
     /// Logs each line of `message`. This is the one thing that a rollback doesn't undo.
     pub fn log(&mut self, level: Level, message: &str) {
-        let log = &mut self.log;
         for line in message.lines() {
-            if log.dropping {
+            let (acting, module) =
+                (self.modules.acting, self.mod_scope().and_then(|scope| scope.name.clone()));
+            let (burst, log) = (self.log.burst(), &mut self.log);
+            log.debts.resize(log.debts.len().max(acting + 1), Debt::default());
+            let debt = &mut log.debts[acting];
+            if debt.dropping {
                 return;
             }
             let text = printable(&line[..line.floor_char_boundary(MAX_LINE_BYTES)]);
-            log.lines.push(match log.allowance.checked_sub(text.len() + LINE_OVERHEAD_BYTES) {
-                Some(left) => {
-                    log.allowance = left;
-                    LogLine { level, text }
-                }
-                None => {
-                    (log.dropping, log.allowance) = (true, 0);
-                    let text = format!(
-                        "dropping logs for a second: log_bytes_per_second is {}",
-                        log.bytes_per_second
-                    );
-                    LogLine { level: Level::Warning, text }
-                }
+            debt.bytes += text.len() + LINE_OVERHEAD_BYTES;
+            log.lines.push(if debt.bytes <= burst {
+                LogLine { level, module, text }
+            } else {
+                *debt = Debt { bytes: burst, dropping: true };
+                let text =
+                    format!("dropping logs for a second: log_bytes_per_second is {}", log.bytes_per_second);
+                LogLine { level: Level::Warning, module, text }
             });
         }
     }

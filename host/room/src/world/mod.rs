@@ -14,6 +14,7 @@ mod journal;
 mod lifecycle;
 mod listing;
 mod log;
+mod modules;
 mod presence;
 mod rewind;
 mod sessions;
@@ -33,6 +34,7 @@ pub use interest::Sight;
 use journal::Journal;
 pub use listing::Listing;
 pub use log::{Level, LogLine, printable};
+pub(crate) use modules::Signal;
 pub(crate) use presence::{Away, Pace};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -66,7 +68,7 @@ pub struct World {
     pub(crate) data: Vec<Blob>,
     timers: timers::Timers,
     physics: Option<Box<Physics>>,
-    pub(crate) maps: Arc<Maps>,
+    maps: Arc<Maps>,
     ground: Option<Box<ground::Ground>>,
     listing: Arc<Listing>,
     counters: Counters,
@@ -78,6 +80,7 @@ pub struct World {
     /// In the tick of a swap, what the last game left for this one.
     pub(crate) handover: Option<Blob>,
 
+    modules: modules::Modules,
     journal: Journal,
     pub(crate) outbox: Outbox,
     pub(crate) pending: Pending,
@@ -99,12 +102,17 @@ struct Counters {
 pub(crate) struct Pending {
     pub spawns: Vec<Place>,
     pub removals: Vec<Place>,
+    pub signals: Vec<Signal>,
     pub endings: Vec<SessionId>,
 }
 
 impl Pending {
     pub fn is_empty(&self) -> bool {
-        self.spawns.is_empty() && self.removals.is_empty() && self.endings.is_empty()
+        self.len() == 0
+    }
+
+    pub fn len(&self) -> usize {
+        self.spawns.len() + self.removals.len() + self.signals.len() + self.endings.len()
     }
 }
 
@@ -162,6 +170,7 @@ impl World {
             life: Default::default(),
             history: Default::default(),
             handover: None,
+            modules: Default::default(),
             outbox: Outbox::default(),
             pending: Pending::default(),
         }
@@ -230,9 +239,9 @@ impl World {
         self.utc_ms
     }
 
-    /// The room's generator, which is part of the state. It is not for secrets.
+    /// The room's generator, which is part of the state, or one of the acting mod's own. It is not for secrets.
     pub fn random_u64(&mut self) -> u64 {
-        self.counters.random.next_u64()
+        self.generator_mut().next_u64()
     }
 
     /// Uniform from 0 up to but not including 1.
@@ -242,7 +251,7 @@ impl World {
 
     /// A number that follows from the seed and the draws so far, without being a draw.
     pub fn random_fingerprint(&self) -> u64 {
-        xxhash_rust::xxh3::xxh3_64(&self.counters.random.clone().next_u64().to_le_bytes())
+        xxhash_rust::xxh3::xxh3_64(&self.generator().clone().next_u64().to_le_bytes())
     }
 
     /// Makes the next tick draw other numbers, so that one unlucky draw doesn't fail every tick.

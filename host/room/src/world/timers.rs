@@ -1,6 +1,7 @@
 //! Calls to `on-timer` after some game time.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::time::Duration;
 
 use foldhash::HashMap;
@@ -20,6 +21,8 @@ pub(super) struct Timers {
     by_handle: HashMap<u64, Timer>,
     by_due: BTreeSet<(Duration, u64)>,
     by_entity: BTreeSet<(EntityId, u64)>,
+    /// How many there are, and their bytes.
+    by_sort: BTreeMap<u32, (usize, usize)>,
 }
 
 #[derive(Clone)]
@@ -44,13 +47,21 @@ impl Timers {
         if let Some(old) = &old {
             self.by_due.remove(&(old.due, handle));
             self.by_entity.remove(&(old.entity, handle));
+            let totals = self.by_sort.entry(old.sort.0).or_default();
+            *totals = (totals.0 - 1, totals.1 - old.bytes());
         }
         if let Some(new) = new {
             self.by_due.insert((new.due, handle));
             self.by_entity.extend((new.entity != EntityId::NONE).then_some((new.entity, handle)));
+            let totals = self.by_sort.entry(new.sort.0).or_default();
+            *totals = (totals.0 + 1, totals.1 + new.bytes());
             self.by_handle.insert(handle, new);
         }
         old
+    }
+
+    pub fn totals(&self, sorts: Range<u32>) -> (usize, usize) {
+        self.by_sort.range(sorts).fold((0, 0), |sum, (_, totals)| (sum.0 + totals.0, sum.1 + totals.1))
     }
 
     pub fn in_order(&self) -> impl Iterator<Item = (u64, &Timer)> {
@@ -76,6 +87,7 @@ impl World {
             self.registry.living(entity)?;
         }
         self.value_fits(payload.len())?;
+        self.mod_may_start_timer()?;
         within(self.timers.by_handle.len() + 1, self.limits.max_timers, "max_timers")?;
         let timer =
             Timer { sort, due: self.time.saturating_add(delay), interval, entity, payload: payload.into() };
@@ -99,6 +111,11 @@ impl World {
     /// Until it next fires, or none if it isn't running.
     pub fn timer_remaining(&self, handle: u64) -> Option<Duration> {
         Some(self.timers.by_handle.get(&handle)?.due.saturating_sub(self.time))
+    }
+
+    /// None if it isn't running.
+    pub fn timer_sort(&self, handle: u64) -> Option<TimerId> {
+        Some(self.timers.by_handle.get(&handle)?.sort)
     }
 
     fn replace_timer(&mut self, handle: u64, new: Option<Timer>) {

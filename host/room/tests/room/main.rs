@@ -17,6 +17,7 @@ mod listing;
 mod maps;
 mod memory;
 mod migrating;
+mod mods;
 mod refused_swaps;
 mod rehearsing;
 mod replaying;

@@ -3,6 +3,7 @@
 use tickhost_room::physics::{Filter, Vector, Walk};
 use tickhost_room::{ContactReport, Found, Outline};
 use tickhost_schema::collision::{Body, Collider, Rotation, Shape};
+use tickhost_schema::mods::{Power, Verb};
 use tickhost_schema::{EntityId, Error, ErrorCode, SessionId};
 
 use super::Answer;
@@ -13,39 +14,41 @@ use crate::instance::Host;
 
 impl collision::Host for Host {
     fn set_collider(&mut self, id: u64, number: u32, json: String) -> Answer {
-        Ok(self.world.set_collider(EntityId(id), number, Collider::parse(&json)?)?)
+        Ok(self.world.set_collider(self.body(id)?, number, Collider::parse(&json)?)?)
     }
 
     fn remove_collider(&mut self, id: u64, number: u32) -> Answer<bool> {
-        Ok(self.world.remove_collider(EntityId(id), number)?)
+        Ok(self.world.remove_collider(self.body(id)?, number)?)
     }
 
     fn set_body(&mut self, id: u64, json: String) -> Answer {
-        Ok(self.world.set_body(EntityId(id), Body::parse(&json)?)?)
+        Ok(self.world.set_body(self.body(id)?, Body::parse(&json)?)?)
     }
 
     fn velocity(&mut self, id: u64) -> Answer<Vec3> {
-        Ok(self.world.velocity(EntityId(id))?.0.into())
+        Ok(self.world.velocity(self.body(id)?)?.0.into())
     }
 
     fn set_velocity(&mut self, id: u64, velocity: Vec3) -> Answer {
-        Ok(self.world.set_velocity(EntityId(id), velocity.into())?)
+        Ok(self.world.set_velocity(self.body(id)?, velocity.into())?)
     }
 
     fn spin(&mut self, id: u64) -> Answer<Vec3> {
-        Ok(self.world.velocity(EntityId(id))?.1.into())
+        Ok(self.world.velocity(self.body(id)?)?.1.into())
     }
 
     fn set_spin(&mut self, id: u64, spin: Vec3) -> Answer {
-        Ok(self.world.set_spin(EntityId(id), spin.into())?)
+        Ok(self.world.set_spin(self.body(id)?, spin.into())?)
     }
 
     fn apply_impulse(&mut self, id: u64, impulse: Vec3, point: Option<Vec3>) -> Answer {
-        Ok(self.world.apply_impulse(EntityId(id), impulse.into(), point.map(Into::into))?)
+        Ok(self.world.apply_impulse(self.body(id)?, impulse.into(), point.map(Into::into))?)
     }
 
     fn overlaps(&mut self, outline: collision::Outline, filter: collision::Filter) -> Answer<Vec<Hit>> {
-        Ok(hits(self.world.overlaps(&outline.try_into()?, filter.into())?))
+        self.needs(Power::Collision)?;
+        let found = self.world.overlaps(&outline.try_into()?, filter.into())?;
+        Ok(self.hits(found))
     }
 
     fn cast(
@@ -55,7 +58,9 @@ impl collision::Host for Host {
         filter: collision::Filter,
         all: bool,
     ) -> Answer<Vec<Hit>> {
-        Ok(hits(self.world.cast(&outline.try_into()?, to.into(), filter.into(), all)?))
+        self.needs(Power::Collision)?;
+        let found = self.world.cast(&outline.try_into()?, to.into(), filter.into(), all)?;
+        Ok(self.hits(found))
     }
 
     fn slide(
@@ -65,19 +70,22 @@ impl collision::Host for Host {
         walk: collision::Walk,
         filter: collision::Filter,
     ) -> Answer<Slid> {
+        self.needs(Power::Collision)?;
         let walk = Walk { up: walk.up.into(), max_slope: walk.max_slope, step_height: walk.step_height };
         let slide = self.world.slide(&outline.try_into()?, travel.into(), walk, filter.into())?;
-        Ok(Slid { position: slide.position.into(), ground: slide.ground.0, hits: hits(slide.hits) })
+        Ok(Slid { position: slide.position.into(), ground: slide.ground.0, hits: self.hits(slide.hits) })
     }
 }
 
 impl rewind::Host for Host {
     fn seen_tick(&mut self, session: u64) -> Answer<f64> {
+        self.needs(Power::Collision)?;
         Ok(self.world.seen_tick(SessionId(session))?)
     }
 
     fn position(&mut self, session: u64, id: u64) -> Answer<Vec3> {
-        Ok(self.world.position_as_seen(SessionId(session), EntityId(id))?.into())
+        self.needs(Power::Collision)?;
+        Ok(self.world.position_as_seen(SessionId(session), self.placed(id, Verb::Read)?)?.into())
     }
 
     fn overlaps(
@@ -86,7 +94,9 @@ impl rewind::Host for Host {
         outline: collision::Outline,
         filter: collision::Filter,
     ) -> Answer<Vec<Hit>> {
-        Ok(hits(self.world.overlaps_as_seen(SessionId(session), &outline.try_into()?, filter.into())?))
+        self.needs(Power::Collision)?;
+        let found = self.world.overlaps_as_seen(SessionId(session), &outline.try_into()?, filter.into())?;
+        Ok(self.hits(found))
     }
 
     fn cast(
@@ -97,27 +107,35 @@ impl rewind::Host for Host {
         filter: collision::Filter,
         all: bool,
     ) -> Answer<Vec<Hit>> {
-        Ok(hits(self.world.cast_as_seen(
+        self.needs(Power::Collision)?;
+        let found = self.world.cast_as_seen(
             SessionId(session),
             &outline.try_into()?,
             to.into(),
             filter.into(),
             all,
-        )?))
+        )?;
+        Ok(self.hits(found))
     }
 }
 
-fn hits(found: Vec<Found>) -> Vec<Hit> {
-    let hit = |Found { entity, kind, collider, fraction, normal, point, depth, .. }| Hit {
-        entity: entity.0,
-        kind: kind.0,
-        collider,
-        fraction,
-        normal: normal.into(),
-        point: point.into(),
-        depth,
-    };
-    found.into_iter().map(hit).collect()
+impl Host {
+    fn body(&self, id: u64) -> Result<EntityId, Error> {
+        self.needs(Power::Collision).and_then(|()| self.entity(id, Verb::Push))
+    }
+
+    fn hits(&self, found: Vec<Found>) -> Vec<Hit> {
+        let hit = |Found { entity, kind, collider, fraction, normal, point, depth, .. }| Hit {
+            entity: entity.0,
+            kind: self.seen_kind(kind).unwrap_or(u32::MAX),
+            collider,
+            fraction,
+            normal: normal.into(),
+            point: point.into(),
+            depth,
+        };
+        found.into_iter().map(hit).collect()
+    }
 }
 
 impl From<&[ContactReport]> for Contacts {

@@ -4,7 +4,8 @@ use std::cell::Cell as Shared;
 
 use tickhost_room::MapPlan;
 use tickhost_room::maps::{self as model, Flips, Outcome, Point, Properties, Search};
-use tickhost_schema::{EntityId, ErrorCode, Result};
+use tickhost_schema::mods::Power;
+use tickhost_schema::{ErrorCode, Result};
 
 use super::Answer;
 use crate::bindings::host::maps::{self, Cell, Layer, Level, MapInfo, MapObject, Property, Shape, TileInfo};
@@ -21,10 +22,11 @@ struct Copier(Shared<usize>);
 
 impl maps::Host for Host {
     fn all(&mut self) -> Vec<String> {
-        self.world.maps().all().iter().map(|map| map.name.clone()).collect()
+        self.world.maps().all().iter().filter(|_| self.has(Power::Maps)).map(|map| map.name.clone()).collect()
     }
 
     fn info(&mut self, file: String) -> Answer<MapInfo> {
+        self.needs(Power::Maps)?;
         let (map, copy) = (self.world.map(&file)?, Copier::default());
         let levels = copy.list(&map.levels, |level| {
             Ok(Level {
@@ -39,6 +41,7 @@ impl maps::Host for Host {
     }
 
     fn layers(&mut self, file: String, level: u32) -> Answer<Vec<Layer>> {
+        self.needs(Power::Maps)?;
         let copy = Copier::default();
         Ok(copy.list(&nth(&self.world.map(&file)?.levels, level, "level")?.layers, |layer| {
             Ok(Layer {
@@ -93,6 +96,7 @@ impl maps::Host for Host {
     }
 
     fn tile(&mut self, file: String, number: u32) -> Answer<TileInfo> {
+        self.needs(Power::Maps)?;
         let (tile, copy) = (nth(&self.world.map(&file)?.tiles, number, "tile")?, Copier::default());
         Ok(TileInfo {
             tileset: copy.text(&tile.tileset)?,
@@ -105,16 +109,19 @@ impl maps::Host for Host {
     }
 
     fn build(&mut self, plan: String) -> Answer<u64> {
+        self.only_game()?;
         Ok(self.world.build_map(MapPlan::parse(&plan)?)?.0)
     }
 
     fn clear(&mut self) -> Answer {
+        self.only_game()?;
         Ok(self.world.clear_map()?)
     }
 }
 
 impl paths::Host for Host {
     fn find(&mut self, start: Vec2, goal: Vec2, given: paths::Search) -> Answer<paths::Path> {
+        self.needs(Power::Maps)?;
         let mut search = Search::default();
         (search.diagonals, search.smooth, search.radius) = (given.diagonals, given.smooth, given.radius);
         search.max_steps = if given.max_steps == 0 { usize::MAX } else { given.max_steps as usize };
@@ -132,25 +139,29 @@ impl paths::Host for Host {
     }
 
     fn is_open(&mut self, point: Vec2) -> Answer<bool> {
+        self.needs(Power::Maps)?;
         let grid = self.world.grid()?;
         Ok(point.x.is_finite() && point.y.is_finite() && grid.is_open(grid.cell_at(point.into())))
     }
 
     fn is_clear(&mut self, start: Vec2, end: Vec2, radius: f32) -> Answer<bool> {
+        self.needs(Power::Maps)?;
         Ok(self.world.is_clear(start.into(), end.into(), radius)?)
     }
 
     fn set_cells(&mut self, centre: Vec2, size: Vec2, open: Option<bool>, entity: u64) -> Answer {
-        Ok(self.world.set_cells(centre.into(), size.into(), open, EntityId(entity))?)
+        self.needs(Power::Cells)?;
+        Ok(self.world.set_cells(centre.into(), size.into(), open, self.entity_or_none(entity)?)?)
     }
 
     fn version(&mut self) -> u64 {
-        self.world.grid_version()
+        if self.has(Power::Maps) { self.world.grid_version() } else { 0 }
     }
 }
 
 impl Host {
     fn layer_of(&self, file: &str, level: u32, layer: u32) -> Result<&model::Layer> {
+        self.needs(Power::Maps)?;
         nth(&nth(&self.world.map(file)?.levels, level, "level")?.layers, layer, "layer")
     }
 }

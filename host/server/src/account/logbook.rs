@@ -24,6 +24,8 @@ pub(crate) struct Line {
     pub source: &'static str,
     pub game: String,
     pub room: Option<String>,
+    /// The mod that wrote it.
+    pub module: Option<String>,
     pub text: String,
 }
 

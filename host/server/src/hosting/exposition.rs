@@ -3,7 +3,7 @@
 use std::fmt::{Display, Write};
 
 use super::{Host, Tenant};
-use crate::rooms::{LATENESS_SECONDS, Metrics};
+use crate::rooms::{LATENESS_SECONDS, Metrics, ModMetrics};
 
 /// The name of each quota that has a level, how much of it is used, and its limit.
 pub(super) fn levels(tenant: &Tenant) -> [(&'static str, usize, usize); 6] {
@@ -85,6 +85,19 @@ fn of_games(page: &mut Page, games: &[(String, Metrics)]) {
     counter("traps_total", "Attempts at a tick that were rolled back.", |it| it.traps);
     counter("panics_total", "Rooms that a fault in the host took down.", |it| it.panics);
     counter("frame_bytes_total", "Bytes of frames.", |it| it.sent_bytes);
+
+    let mut of_mods = |name, help, read: fn(&ModMetrics) -> f64| {
+        page.family(name, "counter", help);
+        for (labels, metrics) in games {
+            metrics
+                .mods
+                .iter()
+                .for_each(|(name, it)| page.sample("", format_args!("{labels},module=\"{name}\""), read(it)));
+        }
+    };
+    of_mods("mod_seconds_total", "Wall time in a mod's hooks.", |it| it.time.as_secs_f64());
+    of_mods("mod_traps_total", "Attempts at a tick that a mod made fail.", |it| it.traps as f64);
+    of_mods("mod_switch_offs_total", "Times that a room switched a mod off.", |it| it.switched_off as f64);
 
     page.family("phase_seconds_total", "counter", "Wall time in each phase of a tick.");
     for (labels, metrics) in games {

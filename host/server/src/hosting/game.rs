@@ -6,11 +6,13 @@ use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
+use tickhost_schema::mods::Grant;
 
 use super::versions::{Version, VersionRecord};
 use super::{ApiError, Services};
 use crate::{
-    Account, Build, DeployOptions, Deployed, Directory, DirectoryOptions, Edit, Keys, StoreError, lock,
+    Account, Build, DeployOptions, Deployed, Directory, DirectoryOptions, Edit, Keys, StoreError,
+    SwapOptions, lock,
 };
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -173,6 +175,9 @@ impl HostedGame {
     ) -> Result<Deployed, ApiError> {
         let version =
             lock(&self.versions).get(&number).cloned().ok_or_else(|| ApiError::missing("version"))?;
+        if self.record().versions.get(&number).is_some_and(VersionRecord::is_mod) {
+            return Err(ApiError::invalid(format!("version {number} is a mod; add it to a room instead")));
+        }
         let build: Build = version.build(allow_data_loss);
         let deployed = self.directory.deploy(build, options);
         if deployed.is_ok() && !options.dry_run {
@@ -182,6 +187,25 @@ impl HostedGame {
             self.commit(record, Vec::new())?;
             self.directory.logger(None).info(format_args!("version {number} is deployed"));
         }
+        self.release_idle_versions();
+        Ok(deployed?)
+    }
+
+    pub fn set_mods(
+        &self,
+        room: &str,
+        mods: Vec<(u64, Vec<Grant>)>,
+        options: SwapOptions,
+    ) -> Result<Deployed, ApiError> {
+        let build = |(number, grants)| {
+            let missing = || ApiError::missing(&format!("version as {number}"));
+            Ok((lock(&self.versions).get(&number).ok_or_else(missing)?.build(false), grants))
+        };
+        let deployed = self.directory.set_mods(
+            room,
+            mods.into_iter().map(build).collect::<Result<_, ApiError>>()?,
+            options,
+        );
         self.release_idle_versions();
         Ok(deployed?)
     }

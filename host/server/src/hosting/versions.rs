@@ -31,6 +31,12 @@ pub(super) struct VersionRecord {
     pub allow_data_loss: bool,
 }
 
+impl VersionRecord {
+    pub fn is_mod(&self) -> bool {
+        self.schema.as_mod.is_some()
+    }
+}
+
 type Loaded = (Module, Arc<Maps>);
 
 pub(super) struct Version {
@@ -157,21 +163,6 @@ impl HostedGame {
         Bundle::parse(&upload, quotas.max_files).map_err(ApiError::invalid)?;
         account.check_standing()?;
 
-        let needs = self.needs();
-        let need = |number: &u64| needs.iter().filter(|it| it.0 == *number).map(|it| it.1).max();
-        let excess = (record.versions.len() + 1).saturating_sub(quotas.max_versions);
-        let mut idle: Vec<_> =
-            record.versions.keys().copied().filter(|number| need(number) < Some(Need::Pinned)).collect();
-        // Failed attempts mustn't push out the versions that one can go back to.
-        idle.sort_by_key(|number| (need(number), record.history.contains(number)));
-        let dropped =
-            idle.get(..excess).ok_or_else(|| ApiError::quota("max_versions", quotas.max_versions))?;
-        let freed: usize =
-            dropped.iter().filter_map(|number| Some(record.versions.remove(number)?.bytes)).sum();
-        let growth = upload.len().saturating_sub(freed);
-        let mut storage =
-            account.storage.try_hold(growth, quotas.tenant_storage_bytes, "tenant_storage_bytes")?;
-
         let owner = account.clone();
         let check = move || {
             let bundle = Bundle::parse(&upload, usize::MAX);
@@ -185,6 +176,27 @@ impl HostedGame {
                 "game.wasm: its schema has more than {MAX_SCHEMA_BYTES} bytes"
             )));
         }
+
+        let needs = self.needs();
+        let need = |number: &u64| needs.iter().filter(|it| it.0 == *number).map(|it| it.1).max();
+        let is_mod = module.is_mod();
+        let (name, limit) = if is_mod {
+            ("max_mod_versions", quotas.max_mod_versions)
+        } else {
+            ("max_versions", quotas.max_versions)
+        };
+        let peers = record.versions.iter().filter(|(_, it)| it.is_mod() == is_mod).map(|(number, _)| *number);
+        let excess = (peers.clone().count() + 1).saturating_sub(limit);
+        let mut idle: Vec<_> = peers.filter(|number| need(number) < Some(Need::Pinned)).collect();
+        // Failed attempts mustn't push out the versions that one can go back to.
+        idle.sort_by_key(|number| (need(number), record.history.contains(number)));
+        let dropped = idle.get(..excess).ok_or_else(|| ApiError::quota(name, limit))?;
+        let freed: usize =
+            dropped.iter().filter_map(|number| Some(record.versions.remove(number)?.bytes)).sum();
+        let growth = upload.len().saturating_sub(freed);
+        let mut storage =
+            account.storage.try_hold(growth, quotas.tenant_storage_bytes, "tenant_storage_bytes")?;
+
         let stored = VersionRecord {
             sha256: sha256(&upload),
             bytes: upload.len(),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tickhost_room::{SwapError, Trap};
+use tickhost_schema::SchemaError;
 use tickhost_schema::migration::{Change, Plan};
 
 use super::live::Live;
@@ -45,6 +46,9 @@ pub enum DeployError {
     /// The plan loses data.
     #[error(transparent)]
     Plan(SwapError),
+    /// It names each mod that doesn't fit the game.
+    #[error(transparent)]
+    Mods(SchemaError),
     #[error("in a new room, {0}")]
     Start(OpenError),
     #[error("in a new room, {0}")]
@@ -72,8 +76,10 @@ impl Directory {
         }
         let swap =
             SwapOptions { allow_data_loss: build.allow_data_loss, rehearsal_ticks: options.rehearsal_ticks };
+        let for_room =
+            |name: &str| build.with_room_mods(self.state().rooms.get(name).map_or(&[], |entry| &entry.mods));
         deployed.rooms =
-            self.swap_all(&self.running(options).into_iter().take(1).collect::<Vec<_>>(), &build, swap);
+            self.swap_all(&self.running(options).into_iter().take(1).collect::<Vec<_>>(), for_room, swap);
         if let Some((name, Err(error))) = deployed.rooms.first_key_value() {
             return Err(DeployError::Swap(name.clone(), error.clone()));
         }
@@ -88,7 +94,7 @@ impl Directory {
         let mut others = self.running(options);
         others.retain(|live| !deployed.rooms.contains_key(&live.name));
         for some in others.chunks(SWAPS_AT_ONCE) {
-            deployed.rooms.extend(self.swap_all(some, &build, swap));
+            deployed.rooms.extend(self.swap_all(some, for_room, swap));
         }
 
         let mut state = self.state();
@@ -130,17 +136,34 @@ impl Directory {
         }
         let targets =
             state.rooms.iter().filter(|(name, _)| options.rooms.as_ref().is_none_or(|it| it.contains(name)));
-        let builds = targets.filter_map(|(_, entry)| entry.build.as_ref().or(state.build.as_ref()));
-        let schemas: BTreeMap<_, _> = builds.map(|build| (build.version, build.schema.clone())).collect();
+        // Rooms with the same version and the same mods have the same plan.
+        let mut moves = BTreeMap::new();
+        for (name, entry) in targets {
+            let Some(old) = entry.build.as_ref().or(state.build.as_ref()) else { continue };
+            let mods: Vec<_> = entry.record.mods.iter().map(|it| (it.version, it.grants.clone())).collect();
+            let both = || (Some(name.clone()), [old, build].map(|build| build.with_room_mods(&entry.mods)));
+            moves.entry((old.version, mods)).or_insert_with(both);
+        }
         // With no rooms there is nothing to lose, but the differences still say what is deployed.
-        let (has_worlds, current) =
-            (!schemas.is_empty(), state.build.as_ref().map(|build| build.schema.clone()));
+        let (has_worlds, current) = (!moves.is_empty(), state.build.clone());
         drop(state);
-        let mut changes = Vec::new();
-        for old in schemas.values().rev().chain(current.iter().filter(|_| !has_worlds)) {
-            let mut plan = Plan::between(old, &build.schema).changes;
+        build.room_schema().map_err(DeployError::Mods)?;
+        let current = current.filter(|_| !has_worlds).map(|old| (None, [old, build.clone()]));
+        let (mut changes, mut broken) = (Vec::new(), Vec::new());
+        for (room, builds) in moves.into_values().rev().chain(current) {
+            let mut plan = match builds.map(|build| build.room_schema()) {
+                [Ok(old), Ok(new)] => Plan::between(&old, &new).changes,
+                [_, Err(error)] => {
+                    broken.push(format!("in room {}, {error}", room.unwrap_or_default()));
+                    continue;
+                }
+                [Err(_), _] => continue,
+            };
             plan.retain(|change| !changes.contains(change));
             changes.extend(plan);
+        }
+        if !broken.is_empty() {
+            return Err(DeployError::Mods(SchemaError(broken.join("\n"))));
         }
         changes.iter_mut().for_each(|change| change.lossy &= has_worlds);
         let losses: Vec<_> = changes.iter().filter(|change| change.lossy).cloned().collect();
@@ -158,14 +181,14 @@ impl Directory {
     }
 
     /// A room that closes meanwhile is left out.
-    fn swap_all(
+    pub(super) fn swap_all(
         &self,
         rooms: &[Arc<Live>],
-        build: &Build,
+        build_for: impl Fn(&str) -> Build,
         options: SwapOptions,
     ) -> BTreeMap<String, Result<u64, SwapError>> {
         let ask = |live: &Arc<Live>| {
-            let (live, build) = (live.clone(), build.clone());
+            let (live, build) = (live.clone(), build_for(&live.name));
             self.account.loads.spawn(move || live.swap(&build, options))
         };
         let asked: Vec<_> = rooms.iter().map(ask).collect();

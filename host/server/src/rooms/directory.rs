@@ -9,10 +9,11 @@ use serde::{Deserialize, Serialize};
 use tickhost_room::Listing;
 use tickhost_wire::{Close, CloseCode};
 
+use super::build::ModBuild;
 use super::live::{Ending, Live};
 use super::map_files::MapsInUse;
 use super::seats::Logins;
-use super::{Build, Keys, Metrics, Scheduler};
+use super::{Build, Keys, Metrics, ModInfo, Scheduler};
 use crate::account::Held;
 use crate::log::Logger;
 use crate::storage::read_all;
@@ -67,9 +68,10 @@ pub(super) struct Entry {
     pub record: Record,
     /// What it runs, or last ran. None if it never has, or that version is gone.
     pub build: Option<Build>,
+    pub mods: Vec<ModBuild>,
     pub live: Option<Arc<Live>>,
     /// What it may go back to, while it is loaded.
-    pub previous_version: Option<u64>,
+    pub previous_versions: Vec<u64>,
     pub paused: bool,
     /// Whether its last load failed, so that only its name leads to it.
     pub has_failed: bool,
@@ -103,6 +105,11 @@ pub(super) struct Record {
     pub pinned: bool,
     pub locked: bool,
     pub labels: BTreeMap<String, String>,
+    #[serde(default)]
+    pub mods: Vec<ModInfo>,
+    /// A mod was removed with its data, which the last save may still have.
+    #[serde(default)]
+    pub drops_data: bool,
 }
 
 impl Record {
@@ -151,6 +158,8 @@ pub struct RoomInfo {
     pub temporary: bool,
     pub labels: BTreeMap<String, String>,
     pub settings: BTreeMap<String, String>,
+    /// Its own, which follow those of its build.
+    pub mods: Vec<ModInfo>,
 }
 
 impl Directory {
@@ -170,7 +179,14 @@ impl Directory {
         let stored = directory.options.store.as_deref().map(|store| read_all(store, &directory.key("")));
         for (name, record) in stored.transpose()?.unwrap_or_default() {
             let mut entry = directory.entry(&name, record, directory.account.rooms.hold(1));
-            entry.build = builds.iter().find(|build| build.version == entry.record.version).cloned();
+            let build = |version| builds.iter().find(|build| build.version == version).cloned();
+            entry.mods = entry
+                .record
+                .mods
+                .iter()
+                .filter_map(|it| Some((build(it.version)?, it.grants.clone())))
+                .collect();
+            entry.build = build(entry.record.version);
             (entry.is_new, entry.may_hold_sessions) = (false, true);
             if let Some(saves) = &mut entry.saves {
                 saves.charge_to(&directory.account, saves.stored_bytes()?);
@@ -261,9 +277,11 @@ impl Directory {
         let of_room = |entry: &Entry| {
             let unloaded = if entry.record.pinned { Need::Pinned } else { Need::Fallback };
             let own = (entry.record.version, entry.live.as_ref().map_or(unloaded, |_| Need::Running));
-            [Some(own), entry.previous_version.map(|version| (version, Need::Previous))]
+            let mods = entry.record.mods.iter().map(|it| (it.version, own.1.max(Need::Pinned)));
+            let previous = entry.previous_versions.iter().map(|&version| (version, Need::Previous));
+            mods.chain(previous).chain([own]).collect::<Vec<_>>()
         };
-        self.state().rooms.values().flat_map(of_room).flatten().collect()
+        self.state().rooms.values().flat_map(of_room).collect()
     }
 
     /// Lets go of versions that are no longer stored.
@@ -301,12 +319,13 @@ impl Directory {
         let store = self.options.store.clone().filter(|_| !record.spec.temporary);
         let mut saves = store.map(|store| Saves::new(store, self.path(name)));
         saves.iter_mut().for_each(|saves| saves.charge_to(&self.account, 0));
-        let (build, live, previous_version, paused, has_failed) = Default::default();
+        let (build, mods, live, previous_versions, paused, has_failed) = Default::default();
         Entry {
             record,
             build,
+            mods,
             live,
-            previous_version,
+            previous_versions,
             paused,
             has_failed,
             is_new: true,
@@ -357,7 +376,7 @@ impl Directory {
     }
 
     pub(super) fn info(&self, state: &State, name: &str, entry: &Entry) -> RoomInfo {
-        let Record { spec, version, pinned, locked, labels } = entry.record.clone();
+        let Record { spec, version, pinned, locked, labels, mods, .. } = entry.record.clone();
         let live = entry.live.as_deref();
         RoomInfo {
             name: name.into(),
@@ -371,6 +390,7 @@ impl Directory {
             pinned,
             locked,
             labels,
+            mods,
         }
     }
 }

@@ -191,7 +191,7 @@ impl Live {
         }
         let started = thread_time();
         let Some(ticked) = running.server.next_tick() else { return Some(()) };
-        lock(&self.directory.metrics).count(&ticked, running.server.room().output());
+        lock(&self.directory.metrics).count(&ticked, running.server.room());
         self.publish(running);
         if running.server.room().world().listing().ended {
             let mut state = self.directory.state();
@@ -322,7 +322,11 @@ impl Live {
         if is_new_build {
             (entry.record.version, entry.build) = (running.build.version, Some(running.build.clone()));
             entry.record.pinned = current != Some(running.build.version);
-            entry.previous_version = running.previous.as_ref().map(|build| build.version);
+            entry.set_mods(running.build.room_mods.clone());
+            entry.record.drops_data &= is_swap || running.server.handle().stats().last_save_failed;
+            let mods = running.previous.iter().flat_map(|build| &build.room_mods).map(|(build, _)| build);
+            entry.previous_versions =
+                running.previous.iter().chain(mods).map(|build| build.version).collect();
         }
         if is_swap {
             let (directory, name) = (self.directory.clone(), self.name.clone());

@@ -198,6 +198,10 @@ impl Directory {
             .chain(entry.build.clone())
             .collect();
         builds.dedup_by_key(|build| build.version);
+        for build in &mut builds {
+            build.room_mods = entry.mods.clone();
+            build.allow_data_loss |= entry.record.drops_data;
+        }
         config.settings.extend(spec.settings.clone());
         (config.seed, config.limits.max_sessions) = (spec.seed.unwrap_or(config.seed), live.seats);
         Ok(Recipe { builds, config, saves: entry.saves.clone() })
@@ -226,11 +230,12 @@ impl Directory {
         snapshot: Option<tickhost_room::Snapshot>,
     ) -> Result<Room, OpenError> {
         let rules = self.rules(build).map_err(OpenError::Other)?;
-        if let Some(known) = &build.schema.settings {
-            // Stored settings may be for another version. Only those of the server's own flags must all be known.
-            let flags = &self.account.configs().room.settings;
-            config.settings.retain(|key, _| known.contains(key) || flags.contains_key(key));
-        }
+        // Stored settings may be for another version. Only those of the server's own flags must all be known.
+        let (flags, schema) =
+            (&self.account.configs().room.settings, build.room_schema().map_err(StartError::Schema)?);
+        config.settings.retain(|key, _| {
+            flags.contains_key(key) || StartError::check_settings(&schema, [key].into_iter()).is_ok()
+        });
         Ok(match snapshot {
             Some(snapshot) => Room::restore(rules, config, snapshot, build.allow_data_loss)?,
             None => Room::new(rules, config)?,
@@ -246,7 +251,7 @@ impl Directory {
     ) -> Option<Receiver<bool>> {
         let entry = state.rooms.get_mut(name)?;
         let (live, directory) = (entry.live.take()?, self.clone());
-        (entry.paused, entry.previous_version, entry.may_hold_sessions) = (false, None, false);
+        (entry.paused, entry.previous_versions, entry.may_hold_sessions) = (false, Vec::new(), false);
         entry.record.spec.temporary.then(|| state.rooms.remove(name));
         Some(self.account.loads.spawn(move || {
             let (saved, listing) = live.finish(ending);

@@ -20,7 +20,7 @@ use tickhost_physics::{Backend, BackendFactory, Body, BodyKey, Motion, Placement
 use tickhost_schema::{EntityId, ErrorCode, KindId, Result, Schema};
 
 use super::World;
-use crate::registry::{Handle, Life, Place, Registry};
+use crate::registry::{Handle, Life, Place, Registry, Table};
 
 pub(crate) struct Physics {
     /// By kind: what its entities have until the game changes theirs.
@@ -74,6 +74,12 @@ impl Physics {
 
     fn body(&self, id: EntityId, kind: KindId) -> Option<&Arc<Body>> {
         self.bodies.get(&id).or(self.defaults[kind.0 as usize].as_ref())
+    }
+
+    /// How many bytes of state a kind's entities hold here.
+    pub(super) fn bytes_in(&self, kind: KindId, table: &Table) -> usize {
+        let rows = self.versions[kind.0 as usize].map_or(&[][..], |_| &table.rows);
+        rows.iter().filter_map(|row| self.bodies.get(&row.id)).map(|body| bytes_of(body)).sum()
     }
 
     /// The entity's body came, went or changed.

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use tickhost_physics::{Contact, Motion, Moved, Vector};
 use tickhost_schema::collision::{Phase, Rotation};
+use tickhost_schema::mods::Scope;
 use tickhost_schema::{EntityId, KindId};
 
 use crate::registry::Cell;
@@ -56,6 +57,12 @@ impl ContactReport {
             depth,
             impulse,
         }
+    }
+
+    /// With a module's own ids for the kinds.
+    pub(crate) fn seen_by(&self, scope: &Scope) -> Self {
+        let [kind, other_kind] = [self.kind, self.other_kind].map(|kind| scope.seen_id(kind));
+        Self { kind, other_kind, ..*self }
     }
 
     /// As the other entity sees it.

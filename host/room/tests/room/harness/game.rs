@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex};
 use serde_json::Value as Json;
 use tickhost_room::maps::Maps;
 use tickhost_room::{Admission, Game, HookResult, Leftover, LoadReason, Rules, World};
-use tickhost_schema::{CommandId, EntityId, KindId, Schema, SessionId, TimerId, Value};
+use tickhost_schema::mods::Grant;
+use tickhost_schema::{CommandId, EntityId, KindId, Schema, SessionId, SignalId, TimerId, Value};
 use tickhost_wire::CloseCode;
 
 use super::{HELD, schema, trap};
@@ -27,6 +28,8 @@ pub enum Call {
     Away(SessionId),
     Back(SessionId),
     Timer(EntityId, Value),
+    /// The sender, and the payload.
+    Signal(String, Value),
     Kind(KindId),
     Tick,
     TickEnd,
@@ -52,13 +55,28 @@ pub struct Build {
     pub(super) rules: Arc<Mutex<Hooks>>,
     pub code: Vec<u8>,
     pub maps: Arc<Maps>,
+    /// Each is granted all that it asks for.
+    pub mods: Vec<Build>,
 }
 
 impl Build {
     /// See [`schema`].
     pub fn new(changes: Json, rules: impl FnMut(&mut World, &Call) -> HookResult + Send + 'static) -> Self {
-        let schema = Schema::parse(&schema(changes).to_string()).unwrap();
-        Self { schema, rules: Arc::new(Mutex::new(Box::new(rules))), code: Vec::new(), maps: Arc::default() }
+        Self::exactly(schema(changes), rules)
+    }
+
+    pub fn exactly(
+        schema: Json,
+        rules: impl FnMut(&mut World, &Call) -> HookResult + Send + 'static,
+    ) -> Self {
+        let schema = Schema::parse(&schema.to_string()).unwrap();
+        Self {
+            schema,
+            rules: Arc::new(Mutex::new(Box::new(rules))),
+            code: Vec::new(),
+            maps: Arc::default(),
+            mods: Vec::new(),
+        }
     }
 
     /// Its hooks do nothing.
@@ -77,8 +95,9 @@ impl Build {
     }
 
     pub(super) fn game_in(self, script: &Arc<Mutex<Script>>) -> Rules {
-        let maps = self.maps.clone();
-        Rules::from(Box::new(Scripted(self, script.clone()))).with_maps(maps)
+        let (maps, mods) = (self.maps.clone(), self.mods.clone());
+        let rules = Rules::from(Box::new(Scripted(self, script.clone()))).with_maps(maps);
+        mods.into_iter().fold(rules, |rules, it| rules.with_mod(it.game(), vec![Grant::All]))
     }
 }
 
@@ -165,6 +184,10 @@ impl Game for Scripted {
         payload: Value,
     ) -> HookResult {
         self.call(world, Call::Timer(on, payload))
+    }
+
+    fn on_signal(&mut self, world: &mut World, _: SignalId, sender: &str, payload: Value) -> HookResult {
+        self.call(world, Call::Signal(sender.into(), payload))
     }
 
     fn tick(&mut self, world: &mut World, kind: KindId, _: f64) -> HookResult {

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value as Json, json};
+use tickhost_schema::mods::Grant;
 
 use super::{Answer, Call, patch};
 use crate::hosting::ApiError;
 use crate::hosting::game::{Auth, HostedGame};
 use crate::rooms::is_room_name;
-use crate::{DeployOptions, Deployed, RoomSpec, StartError};
+use crate::{DeployOptions, Deployed, RoomSpec, StartError, SwapOptions};
 
 const MAX_REHEARSAL_TICKS: usize = 200;
 /// Every room keeps its settings in memory, loaded or not.
@@ -19,7 +20,8 @@ const MAX_ROOM_SETTINGS: usize = 32;
 fn describe(call: &Call, game: &HostedGame) -> Json {
     let (record, tenant) = (game.record(), call.param("tenant"));
     let versions = record.versions.iter().map(|(number, it)| {
-        json!({"version": number, "sha256": it.sha256, "bytes": it.bytes, "uploaded_utc_ms": it.uploaded_utc_ms})
+        let as_mod = it.is_mod().then(|| json!({"name": it.schema.name, "needs": it.schema.needs()}));
+        json!({"version": number, "sha256": it.sha256, "bytes": it.bytes, "uploaded_utc_ms": it.uploaded_utc_ms, "mod": as_mod})
     });
     // The keys may be secrets, so they never come back.
     let auth = record.auth.as_ref().map(|auth| json!({"issuer": auth.issuer, "audience": auth.audience}));
@@ -121,7 +123,13 @@ fn outcome(version: u64, Deployed { changes, rooms }: Deployed) -> Json {
 
 pub fn deploy(call: Call) -> Answer {
     let (order, _change, game): (Order, _, _) = (call.json()?, call.tenant()?.begin_change()?, call.game()?);
-    let version = order.version.unwrap_or(game.record().last_version);
+    let version = order.version.or(game
+        .record()
+        .versions
+        .iter()
+        .rfind(|(_, it)| !it.is_mod())
+        .map(|(number, _)| *number));
+    let version = version.ok_or_else(|| ApiError::missing("version"))?;
     Ok(outcome(version, game.deploy(version, order.allow_data_loss, &order.options()?)?))
 }
 
@@ -158,9 +166,43 @@ pub fn show_room(call: Call) -> Answer {
     answer["world"] = json!(directory.inspect(name, |room| {
         let (world, memory_bytes) = (room.world(), room.memory_bytes());
         let hash = format!("{:016x}", world.hash());
-        json!({"tick": world.tick(), "entities": world.entity_count(), "hash": hash, "memory_bytes": memory_bytes})
+        let off: Vec<_> = room.mods().filter(|it| it.is_off).map(|it| it.name).collect();
+        json!({
+            "tick": world.tick(), "entities": world.entity_count(), "hash": hash, "memory_bytes": memory_bytes,
+            "mods_off": off,
+        })
     }));
     Ok(answer)
+}
+
+pub fn set_mods(call: Call) -> Answer {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Entry {
+        version: u64,
+        #[serde(default)]
+        grants: Vec<Grant>,
+    }
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Body {
+        mods: Vec<Entry>,
+        #[serde(default)]
+        allow_data_loss: bool,
+        rehearsal_ticks: Option<usize>,
+    }
+    let (Body { mods, allow_data_loss, rehearsal_ticks }, game) = (call.json()?, call.game()?);
+    let rehearsal_ticks = Order { rehearsal_ticks, ..Order::default() }.options()?.rehearsal_ticks;
+    let (name, limit) = (call.param("room"), call.tenant()?.account.configs().room.limits.max_mods);
+    if mods.len() > limit || call.body.len() > MAX_ROOM_BYTES {
+        return Err(ApiError::invalid(format!(
+            "max_mods is {limit}, and their list may have {MAX_ROOM_BYTES} bytes"
+        )));
+    }
+    let (_change, room) = (call.tenant()?.begin_change()?, game.directory.room(name));
+    let version = room.ok_or_else(|| ApiError::missing("room"))?.version;
+    let mods = mods.into_iter().map(|Entry { version, grants }| (version, grants)).collect();
+    Ok(outcome(version, game.set_mods(name, mods, SwapOptions { allow_data_loss, rehearsal_ticks })?))
 }
 
 pub fn delete_room(call: Call) -> Answer {

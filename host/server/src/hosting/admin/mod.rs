@@ -44,7 +44,7 @@ struct Route(Method, &'static str, Who, Scope, Takes, fn(Call) -> Answer);
 type Answer = Result<Json, ApiError>;
 
 #[rustfmt::skip]
-static ROUTES: [Route; 21] = {
+static ROUTES: [Route; 22] = {
     use {Scope::*, Takes::*, Who::*};
     [
         Route(Method::GET, "/v1/tokens", Tenant, Admin, Json, tenants::list_tokens),
@@ -68,6 +68,7 @@ static ROUTES: [Route; 21] = {
         Route(Method::PUT, "/v1/tenants/{tenant}/games/{game}/rooms/{room}", Tenant, Deploy, Json, games::create_room),
         Route(Method::GET, "/v1/tenants/{tenant}/games/{game}/rooms/{room}", Tenant, Read, Json, games::show_room),
         Route(Method::DELETE, "/v1/tenants/{tenant}/games/{game}/rooms/{room}", Tenant, Deploy, Json, games::delete_room),
+        Route(Method::PUT, "/v1/tenants/{tenant}/games/{game}/rooms/{room}/mods", Tenant, Deploy, Json, games::set_mods),
     ]
 };
 
