@@ -8,12 +8,15 @@ use tickhost_schema::mods::{Grant, Scope, merge};
 use tickhost_schema::{Schema, SchemaError};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::{Game, RoomConfig};
+use crate::{Game, Leftover, RoomConfig, TickOutput};
 
 /// A tick with a failure of a module's own adds this to its score, and a good tick takes 1 off. So five failures
 /// in a row are too many, and so is a steady failure of more than one tick in five.
 pub(crate) const FAILURE_SCORE: u32 = 4;
 pub(crate) const MAX_SCORE: u32 = 20;
+/// A mod's failure makes every module load again, on a budget far above a tick's, so it is forgiven slowly.
+pub(crate) const MOD_FAILURE_SCORE: u32 = 1200;
+pub(crate) const MAX_MOD_SCORE: u32 = 4 * MOD_FAILURE_SCORE + 1;
 
 /// A game with its maps and its mods. A boxed [`Game`] converts to one that has neither.
 pub struct Rules {
@@ -31,6 +34,8 @@ pub(crate) struct Mod {
     /// It has failed, so it gets no hook until a tick has committed.
     pub sits_out: bool,
     pub is_loaded: bool,
+    /// The room has run this code before the swap, so it can't refuse that by failing.
+    pub is_old: bool,
     /// These two are of the last tick.
     pub time: Duration,
     pub traps: u32,
@@ -61,8 +66,8 @@ impl Rules {
     ///
     /// Hooks give a mod its own ids. A sandbox holds it to its [`Scope`]; a native one gets the whole [`World`](crate::World).
     pub fn with_mod(mut self, game: Box<dyn Game>, grants: Vec<Grant>) -> Self {
-        let (score, sits_out, is_loaded, time, traps) = Default::default();
-        self.mods.push(Mod { game, grants, score, sits_out, is_loaded, time, traps });
+        let (score, sits_out, is_loaded, is_old, time, traps) = Default::default();
+        self.mods.push(Mod { game, grants, score, sits_out, is_loaded, is_old, time, traps });
         self
     }
 
@@ -110,25 +115,57 @@ impl Rules {
         })
     }
 
-    /// The hashes of the mods that are switched off.
-    pub(crate) fn switched_off(&self) -> Vec<u128> {
-        let codes = self.mods.iter().filter(|it| it.is_off()).map(|it| it.game.code());
-        codes.filter(|code| !code.is_empty()).map(xxh3_128).collect()
+    /// The hash of each mod's code, and whether it is switched off.
+    pub(crate) fn standings(&self) -> Vec<(u128, bool)> {
+        let known = self.mods.iter().filter(|it| !it.game.code().is_empty());
+        known.map(|it| (xxh3_128(it.game.code()), it.is_off())).collect()
     }
 
     /// A swap of another module doesn't give a failed mod a new chance.
-    pub(crate) fn keep_off(&mut self, hashes: &[u128]) {
-        for it in self.mods.iter_mut().filter(|_| !hashes.is_empty()) {
-            if hashes.contains(&xxh3_128(it.game.code())) {
-                it.score = MAX_SCORE;
+    pub(crate) fn inherit(&mut self, standings: &[(u128, bool)]) {
+        for it in self.mods.iter_mut().filter(|_| !standings.is_empty()) {
+            let hash = xxh3_128(it.game.code());
+            if let Some(&(_, is_off)) = standings.iter().find(|standing| standing.0 == hash) {
+                (it.is_old, it.score) = (true, if is_off { MAX_MOD_SCORE } else { it.score });
             }
+        }
+    }
+
+    /// Whether going back to `old` would bring back no mod, and no grant, that has been taken away.
+    pub(crate) fn keeps_mods_of(&self, old: &Self) -> bool {
+        let same = |a: &Mod, b: &Mod| {
+            (a.game.schema(), a.game.code(), &a.grants) == (b.game.schema(), b.game.code(), &b.grants)
+        };
+        old.mods.iter().all(|old| self.mods.iter().any(|new| same(old, new)))
+    }
+
+    /// Whether a module has old values to take over, which would be lost if it sat out.
+    pub(crate) fn migrates(&self, module: usize, leftovers: &[(u32, Vec<Leftover>)]) -> bool {
+        leftovers.iter().any(|(migration, _)| self.scopes[module].migrations.contains(migration))
+    }
+
+    /// The tick runs again without a mod that failed. The others aren't to pay for that, so they get new budgets.
+    pub(crate) fn bench(&mut self, module: usize, output: &mut TickOutput) {
+        let it = &mut self.mods[module - 1];
+        (it.sits_out, it.score, it.traps) = (true, it.score + MOD_FAILURE_SCORE, it.traps + 1);
+        if it.is_off() {
+            it.game.unload();
+            output.switched_off.push(it.game.schema().name.clone());
+        }
+        self.renew_budgets();
+    }
+
+    /// A tick has committed.
+    pub(crate) fn forgive_mods(&mut self) {
+        for it in self.mods.iter_mut().filter(|it| !it.is_off()) {
+            it.score = it.score.saturating_sub((!std::mem::take(&mut it.sits_out)).into());
         }
     }
 }
 
 impl Mod {
     pub fn is_off(&self) -> bool {
-        self.score >= MAX_SCORE
+        self.score >= MAX_MOD_SCORE
     }
 
     pub fn plays(&self) -> bool {

@@ -41,7 +41,12 @@ impl WasmGame {
         hook: impl FnOnce(&Hooks, &mut Store<Host>) -> wasmtime::Result<T> + Send,
     ) -> HookResult<T> {
         let instance = self.instance.as_mut().ok_or_else(|| Trap::new("the game isn't loaded"))?;
-        Ok(instance.call(world, hook)?)
+        let result = instance.call(world, hook)?;
+        // A last call of the host is followed by no check, and a mod may not spend the game's time there.
+        if self.module.is_mod() {
+            instance.budget().remaining().map_err(|error| Trap::out_of_budget(error.to_string()))?;
+        }
+        Ok(result)
     }
 }
 

@@ -21,13 +21,18 @@ impl Attempt<'_> {
             let is_new = !known.contains(&self.scopes[module].schema.name);
             self.load_mod(module, if is_new { LoadReason::Fresh } else { reason }, leftovers)?;
         }
-        self.settle()
+        self.settle_loads()
     }
 
     /// Those that sat out the last tick have no instance yet.
     pub fn load_returning_mods(&mut self) -> Step {
         (1..self.scopes.len()).try_for_each(|module| self.load_mod(module, LoadReason::Recovered, &[]))?;
-        self.settle()
+        self.settle_loads()
+    }
+
+    fn settle_loads(&mut self) -> Step {
+        let stirrer = self.stirrer;
+        self.settle().map_err(|fault| fault.or_by(stirrer))
     }
 
     fn load_mod(&mut self, module: usize, reason: LoadReason, leftovers: &[(u32, Vec<Leftover>)]) -> Step {

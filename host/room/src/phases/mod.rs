@@ -151,7 +151,7 @@ impl<'a> Attempt<'a> {
         let ((module, own), culprit) = (self.owner_of(sort.0, |scope| &scope.timers), Culprit::Timer(handle));
         let is_culprit = self.culprits.contains(&culprit);
         if (is_culprit || self.plays(module))
-            && let Some(timer) = self.world.fire_timer(handle)
+            && let Some(timer) = self.world.fire_timer_of(if is_culprit { 0 } else { module }, handle)
             && !is_culprit
         {
             let payload = self.schema.timers[sort.0 as usize].ty.shallow(&timer.payload);

@@ -74,7 +74,10 @@ impl Replication {
         data: &'a [Blob],
         sessions: &'a BTreeMap<SessionId, Session>,
     ) -> (Scene<'a>, &'a mut [SessionView]) {
-        let view_share = limits.max_total_in_view / self.views.len().max(1);
+        // Mods have quotas of their own, and must not get a player closed.
+        let kinds = schema.kinds.iter().zip(&registry.tables).filter(|_| !schema.mods.is_empty());
+        let of_mods = kinds.filter(|(kind, _)| kind.name.contains(':')).map(|(_, table)| table.rows.len());
+        let view_share = (limits.max_total_in_view / self.views.len().max(1)).saturating_add(of_mods.sum());
         (Scene { stage: &self.stage, schema, limits, registry, data, sessions, view_share }, &mut self.views)
     }
 

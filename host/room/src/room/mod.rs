@@ -303,9 +303,7 @@ impl Room {
                 self.queue.commit(count);
                 self.needs_instance = false;
                 self.failure_score = self.failure_score.saturating_sub(1);
-                for it in self.rules.mods.iter_mut().filter(|it| !it.is_off()) {
-                    it.score = it.score.saturating_sub((!std::mem::take(&mut it.sits_out)).into());
-                }
+                self.rules.forgive_mods();
                 return true;
             };
             self.world.roll_back();
@@ -314,7 +312,7 @@ impl Room {
             self.output.traps.push(presentable(fault.into_trap(&self.rules)));
             if module > 0 {
                 self.queue.culprits.extend(culprit);
-                self.bench(module - 1);
+                self.rules.bench(module, &mut self.output);
                 if may_load { continue } else { break }
             }
             rerun += 1;
@@ -333,17 +331,6 @@ impl Room {
         }
         self.world.skip_random();
         false
-    }
-
-    /// The tick runs again without a mod that failed. The others aren't to pay for that, so they get new budgets.
-    fn bench(&mut self, index: usize) {
-        let it = &mut self.rules.mods[index];
-        (it.sits_out, it.score, it.traps) = (true, it.score + FAILURE_SCORE, it.traps + 1);
-        if it.is_off() {
-            it.game.unload();
-            self.output.switched_off.push(it.game.schema().name.clone());
-        }
-        self.rules.renew_budgets();
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Rehearsal {
     config: RoomConfig,
     generations: Generations,
     handover: Option<Blob>,
-    switched_off: Vec<u128>,
+    standings: Vec<(u128, bool)>,
     input: TickInput,
 }
 
@@ -35,7 +35,7 @@ impl Rehearsal {
             config: RoomConfig { record: false, ..room.config.clone() },
             generations: room.world.generations.clone(),
             handover,
-            switched_off: room.rules.switched_off(),
+            standings: room.rules.standings(),
             input: TickInput { rehearse: false, ..input.clone() },
         }
     }
@@ -53,9 +53,9 @@ impl Rehearsal {
         allow_data_loss: bool,
         ticks: usize,
     ) -> Result<Rules, SwapError> {
-        let Self { snapshot, config, generations, handover, switched_off, input } = self;
+        let Self { snapshot, config, generations, handover, standings, input } = self;
         let mut rules = rules.into();
-        rules.keep_off(&switched_off);
+        rules.inherit(&standings);
         let mut room = copy_of(snapshot, generations, config, handover)?;
         room.swap(rules, allow_data_loss)?;
         room.step(input);
@@ -77,7 +77,11 @@ impl Rehearsal {
                     hello.take().map(|hello| Event::Connect(SessionId(room.world.next_session), hello.into()))
                 }
             };
-            if let Some(trap) = room.tick(event.into_iter().collect()).traps.first() {
+            room.tick(event.into_iter().collect());
+            let old = room.rules.mods.iter().filter(|it| it.is_old);
+            let excused: Vec<_> = old.map(|it| format!("the mod {}: ", it.game.schema().name)).collect();
+            let counts = |trap: &&Trap| !excused.iter().any(|prefix| trap.message.starts_with(prefix));
+            if let Some(trap) = room.output.traps.iter().find(counts) {
                 return Err(SwapError::Rehearsal { tick, trap: trap.clone() });
             }
         }

@@ -10,7 +10,7 @@ use super::swap::checked_plan;
 use super::{Room, presentable};
 use crate::phases::Attempt;
 use crate::recording::Recorder;
-use crate::rules::MAX_SCORE;
+use crate::rules::MAX_MOD_SCORE;
 use crate::world::Rebuilt;
 use crate::{
     Event, Leftover, LoadReason, LogLine, RoomConfig, Rules, SessionView, Snapshot, SwapError, Trap, World,
@@ -108,14 +108,13 @@ impl Room {
             };
             let (module, scope) = (fault.module, &self.rules.scopes[fault.module]);
             let trap = presentable(fault.into_trap(&self.rules));
-            let migrates = leftovers.iter().any(|(migration, _)| scope.migrations.contains(migration));
-            if module == 0 || migrates || !known.contains(&scope.schema.name) {
+            if module == 0 || self.rules.migrates(module, leftovers) || !known.contains(&scope.schema.name) {
                 return Err(StartError::Load { trap, logs: self.world.take_logs() });
             }
             self.world.roll_back();
             self.output.traps.push(trap);
-            self.rules.mods[module - 1].score = MAX_SCORE;
-            self.bench(module - 1);
+            self.rules.mods[module - 1].score = MAX_MOD_SCORE;
+            self.rules.bench(module, &mut self.output);
         }
         self.world.renew_views();
         self.output.tick = self.world.tick();

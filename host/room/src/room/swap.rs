@@ -112,7 +112,7 @@ impl Room {
         after_failure: bool,
     ) -> bool {
         let old_schema = self.world.schema().clone();
-        next.rules.keep_off(&self.rules.switched_off());
+        next.rules.inherit(&self.rules.standings());
         next.known = old_schema.mods.clone();
         let events = self.queue.portion(after_failure);
         let outcome = if next.schema == old_schema {
@@ -129,7 +129,8 @@ impl Room {
         let mut old = std::mem::replace(&mut self.rules, rules);
         old.unload();
         let goes_forward = reason == LoadReason::Swapped;
-        self.predecessor = (goes_forward && plan.reversible && !self.is_failing()).then(|| {
+        let may_return = goes_forward && plan.reversible && self.rules.keeps_mods_of(&old);
+        self.predecessor = (may_return && !self.is_failing()).then(|| {
             let plan = Plan::between(&schema, &old_schema);
             let period =
                 if plan.losses().next().is_some() { self.world.limits.trial_period } else { Duration::MAX };
@@ -199,9 +200,16 @@ impl Room {
             });
             let Err(fault) = ran else {
                 self.queue.commit(events);
+                next.rules.forgive_mods();
                 return Ok(());
             };
             self.world.roll_back();
+            let module = fault.module;
+            if module > 0 && next.rules.mods[module - 1].is_old && !next.rules.migrates(module, leftovers) {
+                self.output.traps.push(presentable(fault.into_trap(&next.rules)));
+                next.rules.bench(module, &mut self.output);
+                continue;
+            }
             let may_be_input = fault.event.is_some() || fault.trap.budget_spent && has_played;
             if events == 0 || !may_be_input {
                 self.world.handover = None;

@@ -9,6 +9,7 @@ use tickhost_schema::{ErrorCode, Result, Schema, SignalId, SyncMode, Value};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::World;
+use super::timers::Timer;
 use crate::Rules;
 use crate::config::within;
 use crate::registry::Blob;
@@ -108,6 +109,18 @@ impl World {
         let used = (self.mod_state_at(self.counters.state_bytes), self.mod_tick_bytes_at(self.tick_bytes()));
         self.modules.tab_mut().into_iter().for_each(|tab| (tab.state_bytes, tab.tick_bytes) = used);
         self.modules.acting = 0;
+    }
+
+    /// A mod pays for firing its timers. One waits for a later tick if too little would be left for its hook.
+    pub(crate) fn fire_timer_of(&mut self, module: usize, handle: u64) -> Option<Timer> {
+        if module == 0 {
+            return self.fire_timer(handle);
+        }
+        self.enter_mod(module);
+        let has_room = self.mod_tick_bytes_at(self.tick_bytes()) <= self.limits.max_mod_tick_bytes / 4 * 3;
+        let timer = has_room.then(|| self.fire_timer(handle)).flatten();
+        self.leave_mod();
+        timer
     }
 
     /// It reads the length of each of the mod's strings, so its quotas bound the cost.

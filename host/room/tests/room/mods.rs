@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value as Json, json};
 use tickhost_room::HookResult;
 use tickhost_room::{
-    Level, LoadReason, Progress, Replay, RoomConfig, Snapshot, StartError, SwapError, World,
+    Level, LoadReason, Progress, Replay, RoomConfig, Snapshot, StartError, SwapError, SwapOutcome, World,
 };
 use tickhost_schema::{EntityId, ErrorCode, KindId, Result, SignalId, TimerId, Value};
 use tickhost_wire::Update;
@@ -122,7 +122,7 @@ fn a_trap_reruns_the_tick_without_its_mod_and_many_switch_that_off() {
     assert!(heard.contains("the mod bad has failed") && heard.contains("Ok(Unsigned(2))"), "{heard}");
 
     let off: Vec<_> = (3..=20).filter(|_| rig.tick().switched_off == ["bad"]).collect();
-    assert_eq!(off, [15]);
+    assert_eq!(off, [14]);
     assert_eq!([count(&rig, "good:Gem"), count(&rig, "bad:Gem")], [20, 9]);
     assert!(rig.room.output().traps.is_empty() && !rig.room.is_paused() && rig[ada].closed.is_none());
 
@@ -308,4 +308,52 @@ fn a_recording_with_mods_coming_and_going_replays() {
     for hash in hashes {
         assert_eq!((replay.step().unwrap(), replay.room().world().hash()), (Progress::Same, hash));
     }
+}
+
+#[test]
+fn an_unchanged_mod_can_not_refuse_a_swap() {
+    let stubborn = || {
+        named("stubborn", |_, call| if *call == Call::Load(LoadReason::Swapped) { trap() } else { Ok(()) })
+    };
+    let mut rig = Rig::of(modded([stubborn()]), RoomConfig::default());
+    rig.offer(modded([stubborn(), miner("new", |_| false)]), false).unwrap();
+    let output = rig.tick();
+    assert!(matches!(output.swap, Some(SwapOutcome::Done(_))) && output.traps.len() == 1, "{output:?}");
+
+    rig.offer(modded([stubborn(), miner("new", |_| false), miner("worse", |_| true)]), false).unwrap();
+    assert!(matches!(rig.tick().swap, Some(SwapOutcome::Refused(_))));
+}
+
+#[test]
+fn going_back_brings_no_removed_mod_back() {
+    let mut rig = Rig::of(modded([miner("hostile", |_| false)]), RoomConfig::default());
+    rig.swap(Build::new(json!({}), |world, _| if world.tick() > 3 { trap() } else { Ok(()) }));
+    (0..20).for_each(|_| _ = rig.tick());
+    assert!(rig.room.is_paused() && rig.room.mods().count() == 0);
+}
+
+#[test]
+fn a_mods_entities_get_no_player_closed() {
+    let config = limits(|limits| limits.max_total_in_view = 4);
+    let mut rig = Rig::of(modded([miner("hoarder", |_| false)]), config);
+    let [ada] = rig.join();
+    (0..10).for_each(|_| _ = rig.tick());
+    assert_eq!((rig[ada].mirror().entities().count(), &rig[ada].closed), (11, &None));
+}
+
+#[test]
+fn a_mods_timers_wait_when_it_has_spent_its_tick() {
+    let diary = Diary::default();
+    let mut note = noting(&diary, "a");
+    let ringer = named("a", move |world, call| {
+        if *call == Call::Tick && world.tick() <= 50 {
+            world.start_timer(own_timer(world), 0.01, 0.01, EntityId::NONE, &0u32.into())?;
+        }
+        note(world, call)
+    });
+    let mut rig = Rig::of(modded([ringer]), limits(|limits| limits.max_mod_tick_bytes = 4000));
+    (0..60).for_each(|_| assert!(rig.tick().traps.is_empty()));
+    read(&diary, "");
+    rig.tick();
+    assert!((5..20).contains(&read(&diary, "Timer").len()));
 }

@@ -135,12 +135,21 @@ impl Joining<'_> {
         }
     }
 
-    /// Whether it asks for this, which it then must be granted under the name that the game has now.
-    fn asks(&mut self, verb: Verb, own_name: &str, name: &str) -> bool {
+    /// A grant holds under any name that its target has had. The first is today's.
+    fn check_on(&mut self, verb: Verb, names: &[String]) {
+        let needs: Vec<_> = names.iter().map(|name| Grant::On(verb, name.clone())).collect();
+        let mut grants = self.game.grants.iter().chain(self.granted);
+        if !grants.any(|grant| needs.iter().any(|need| grant.covers(need))) {
+            self.check(needs[0].clone());
+        }
+    }
+
+    /// Whether it asks for this, which it then must be granted.
+    fn asks(&mut self, verb: Verb, own_name: &str, names: &[String]) -> bool {
         let wanted = Grant::On(verb, own_name.into());
         let asks = self.declared.as_mod.iter().flat_map(|it| &it.asks).any(|ask| ask.covers(&wanted));
         if asks {
-            self.check(Grant::On(verb, name.into()));
+            self.check_on(verb, names);
         }
         asks
     }
@@ -176,14 +185,16 @@ impl Joining<'_> {
             if fields.iter().any(|(known, _)| *known == FieldId(id)) {
                 self.faults.push(format!("it has {name} twice"));
             }
-            let may_write = self.asks(Verb::Write, &own_name, &name);
+            let of_kind = |kind: &String| names(&format!("{kind}."), is);
+            let names: Vec<_> = names("", kind).iter().flat_map(of_kind).collect();
+            let may_write = self.asks(Verb::Write, &own_name, &names);
             if !may_write {
-                self.check(Grant::On(Verb::Read, name));
+                self.check_on(Verb::Read, &names);
             }
             fields.push((FieldId(id), may_write));
         }
         if used.fields.is_empty() {
-            self.check(Grant::On(Verb::Read, kind.name.clone()));
+            self.check_on(Verb::Read, &names("", kind));
         }
         let shared = &mut schema.kinds[id as usize];
         (shared.on_spawn, shared.on_remove) =
@@ -191,8 +202,8 @@ impl Joining<'_> {
         for phase in &used.contacts {
             shared.contacts.extend((!shared.contacts.contains(phase)).then_some(phase));
         }
-        let [may_create, may_delete, may_push] =
-            [Verb::Create, Verb::Delete, Verb::Push].map(|verb| self.asks(verb, &used.name, &kind.name));
+        let [may_create, may_delete, may_push] = [Verb::Create, Verb::Delete, Verb::Push]
+            .map(|verb| self.asks(verb, &used.name, &names("", kind)));
         KindScope { id: KindId(id), is_own: false, fields, may_create, may_delete, may_push }
     }
 
@@ -205,11 +216,11 @@ impl Joining<'_> {
         let (own_name, mut scope) =
             (format!("data {}", used.name), DatumScope { id: DataId(0), is_own: false, may_write: false });
         if let Some((id, datum)) = self.find(&self.game.data, &used.name, &own_name) {
-            let name = format!("data {}", datum.name);
-            self.same_type(&name, &used.ty, &datum.ty);
-            (scope.id, scope.may_write) = (DataId(id), self.asks(Verb::Write, &own_name, &name));
+            let names = names("data ", datum);
+            self.same_type(&names[0], &used.ty, &datum.ty);
+            (scope.id, scope.may_write) = (DataId(id), self.asks(Verb::Write, &own_name, &names));
             if !scope.may_write {
-                self.check(Grant::On(Verb::Read, name));
+                self.check_on(Verb::Read, &names);
             }
         }
         scope
@@ -292,4 +303,8 @@ fn connect_signals(scopes: &mut [Scope]) -> Result<(), SchemaError> {
     }
     faults.truncate(MAX_FAULTS);
     if faults.is_empty() { Ok(()) } else { Err(SchemaError(faults.join("\n"))) }
+}
+
+fn names(prefix: &str, entry: &impl Named) -> Vec<String> {
+    [entry.name()].into_iter().chain(entry.was()).map(|name| format!("{prefix}{name}")).collect()
 }

@@ -160,11 +160,7 @@ impl World {
         let Terrain { outlines, grid, .. } =
             Terrain::build(map, &chosen, &self.limits.of_terrain()).map_err(refusal)?;
         let (levels, spacing) = (chosen.levels_of(map).map_err(refusal)?, [grid.origin(), grid.cell_size()]);
-        if self
-            .ground
-            .as_ref()
-            .is_some_and(|old| old.built.plan.map != plan.map || old.built.spacing != spacing)
-        {
+        if self.ground.as_ref().is_some_and(|old| old.built.plan.map != plan.map) {
             self.clear_map()?;
         }
         let old = self.ground.as_ref().map(|ground| ground.built.clone());
@@ -178,7 +174,8 @@ impl World {
 
         let version = xxh3_64_with_seed(plan.to_json().as_bytes(), map.version);
         let grids = Grids { map_version: map.version, drawn: grid.clone().into(), live: grid, version };
-        let cells = self.ground.iter().flat_map(|ground| ground.marked()).collect();
+        let same_grid = self.ground.iter().filter(|ground| ground.built.spacing == spacing);
+        let cells = same_grid.flat_map(|ground| ground.marked()).collect();
         let ground = Ground::new(GroundCopy { plan, terrain, spacing, objects, cells }, Some(grids));
         self.replace_ground(Some(ground.into())).map(|()| terrain)
     }
