@@ -65,6 +65,19 @@ export function returnAddress(address, request) {
 }
 
 /**
+ * A `returnAddress` with another game's name, or undefined if it has no place for one.
+ * @param {string} address
+ * @param {string} game
+ */
+export function otherGame(address, game) {
+  const url = new URL(address);
+  const name = isHttp(url.href) ? /[^/]+(?=\/?$)/ : /[^/]+(?=\/ws\/?$)/;
+  if (!name.test(url.pathname)) return undefined;
+  url.pathname = url.pathname.replace(name, game);
+  return url.href;
+}
+
+/**
  * @param {string | URL | undefined} address
  * @param {Pairs} [labels]
  */

@@ -7,6 +7,7 @@ import { CloseCode, ClosedError, ProtocolError, describeFault, undeclared } from
 import { EVENT_NAMES } from "./events.js";
 import { Inbox } from "./inbox.js";
 import { Type, checkLaterWelcome, readPong, readWelcome } from "./incoming.js";
+import { checkArrival, firstResume } from "./move.js";
 import { Outbox } from "./outbox.js";
 import { checkTarget, encodeAck, encodeHello, encodePayload, newKey } from "./outgoing.js";
 import { LANES, parseSchema } from "./schema.js";
@@ -48,7 +49,7 @@ export class Client extends Emitter {
   /** The name by which others can join this room, or "" before the welcome. */
   room = "";
 
-  /** The latest tick of any frame or datagram. It goes back only with a resume. */
+  /** The latest tick of any frame or datagram. It goes back only with a resume or a move. */
   tick = 0;
 
   /** The tick that the player is looking at, with a fraction, or 0 for the latest. An `Interpolator` sets it. */
@@ -75,6 +76,7 @@ export class Client extends Emitter {
   /** How many of the server's checksums agreed with the mirror, and how many didn't. */
   checksums = { matched: 0, mismatched: 0 };
 
+  /** @type {Connection} */
   #connection;
   #outbox;
 
@@ -82,7 +84,7 @@ export class Client extends Emitter {
   #joined;
 
   /**
-   * Of every schema so far, so that a page that asks for a kind which a swap took away keeps running.
+   * Of every schema so far, so that a page that asks for a kind which a swap or a move took away keeps running.
    * @type {Set<string>}
    */
   #kindNames = new Set();
@@ -96,10 +98,11 @@ export class Client extends Emitter {
     const key = options.resume === false ? undefined : newKey();
     const hello = encodeHello(options, key);
     this.#connection = new Connection(options, {
-      hello: () => (this.#joined ? encodeHello(options, key, this.#whereItLeftOff(this.#joined)) : hello),
+      hello: () => (this.away ? encodeHello(options, key, this.#whereItLeftOff()) : hello),
       acknowledge: () => this.#acknowledge(),
       message: (message) => this.#receive(message),
       away: (close) => this.emit("away", close),
+      moving: () => this.#outbox.giveUpReplies(),
       close: (close) => this.#end(close),
     });
     this.#outbox = new Outbox(this.#connection);
@@ -118,9 +121,14 @@ export class Client extends Emitter {
     return this.#connection.transport;
   }
 
-  /** Whether it has lost its connection, and is trying to resume. */
+  /** Whether it has lost its connection, and is trying to resume or is `moving`. */
   get away() {
     return this.#connection.away;
+  }
+
+  /** Whether it has left a room, and awaits the welcome of the next. */
+  get moving() {
+    return this.#connection.move !== undefined;
   }
 
   /** The round trip in seconds, or 0 before the first pong. */
@@ -133,7 +141,7 @@ export class Client extends Emitter {
     return this.#outbox.acknowledgedInput;
   }
 
-  /** The game's time now, in seconds, or 0 before the first pong. It goes back only after a resume. */
+  /** The game's time now, in seconds, or 0 before the first pong. It goes back only after a resume or a move. */
   serverTime() {
     return this.#connection.clock.gameMs() / 1000;
   }
@@ -229,11 +237,11 @@ export class Client extends Emitter {
     return { command, generation, seen, target: checkTarget(command, target), payload: encodePayload(command, value) };
   }
 
-  /**
-   * @param {{inbox: Inbox, welcome: Welcome}} joined
-   * @returns {Resume}
-   */
-  #whereItLeftOff({ inbox: { receipt }, welcome: { session, life } }) {
+  /** @returns {Resume | undefined} */
+  #whereItLeftOff() {
+    if (this.#connection.move) return firstResume(this.#connection.move);
+    if (!this.#joined) return undefined;
+    const { inbox: { receipt }, welcome: { session, life } } = this.#joined;
     return { session, life, tick: this.tick, oldest: this.#outbox.offerOldest(), receipt };
   }
 
@@ -280,6 +288,10 @@ export class Client extends Emitter {
   /** @param {Welcome} welcome */
   #welcome(welcome) {
     const { session, generation, tick, tickSeconds, schemaText, room, resumed } = welcome;
+    const [{ move }, isFirst] = [this.#connection, !this.#joined];
+    if (move) checkArrival(welcome, move);
+    if (move) this.#forgetRoom();
+    if (this.closed) return;
     const before = this.#joined;
     if (before) checkLaterWelcome(welcome, before.welcome, this.away);
     const isSame = resumed && schemaText === before?.welcome.schemaText && tickSeconds === this.tickSeconds;
@@ -297,14 +309,24 @@ export class Client extends Emitter {
     if (!before || resumed) Object.assign(this, { tick, seen: 0 });
     for (const { name } of schema.kinds) this.#kindNames.add(name);
     this.#connection.welcomed(welcome);
-    if (!before) return this.emit("welcome");
-
-    inbox.welcome(welcome, schema);
-    if (resumed) this.#outbox.resume(welcome, schema);
-    if (!isSame) this.emit("schema");
+    if (before || move) inbox.welcome(welcome, schema);
+    if (isFirst) this.emit("welcome");
+    if (before && resumed) this.#outbox.resume(welcome, schema);
+    if (before && !isSame) this.emit("schema");
     // As for a new client, a status follows if the room is still paused.
     if (resumed && this.status.paused) this.#setStatus({ paused: false, reason: "" });
-    if (resumed) this.emit("resume", resumed);
+    if (move) this.emit("move", { room, game: move.game });
+    else if (before && resumed) this.emit("resume", resumed);
+  }
+
+  /** The client is still `moving`, so what a listener sends about an old entity can't reach the new room. */
+  #forgetRoom() {
+    const entities = [...this.entities.values()];
+    this.entities.clear();
+    for (const entity of entities) this.emit("remove", entity, "left");
+    for (const name of Object.keys(this.data)) delete this.data[name];
+    this.#joined = undefined;
+    this.#outbox = new Outbox(this.#connection);
   }
 
   /** @param {Status} status */

@@ -1,10 +1,11 @@
-// Keeps a session connected: picks a transport, pings, and returns to the session when a link breaks.
+// Keeps a session connected: picks a transport, pings, and returns to the session when a link breaks or it moves.
 
 import { returnAddress } from "./address.js";
 import { Clock } from "./clock.js";
 import { CloseCode, describeClose, isPassing } from "./errors.js";
 import { Heartbeat } from "./heartbeat.js";
 import { routesTo } from "./link.js";
+import { readMove } from "./move.js";
 import { encodePing } from "./outgoing.js";
 import { Alarm, REAL_TIMERS } from "./timers.js";
 
@@ -12,6 +13,7 @@ import { Alarm, REAL_TIMERS } from "./timers.js";
 /** @import { Close } from "./errors.js" */
 /** @import { Welcome } from "./incoming.js" */
 /** @import { Link, Route, Transport, TransportOptions } from "./link.js" */
+/** @import { Move } from "./move.js" */
 /** @import { Bytes } from "./outgoing.js" */
 /** @import { Lane } from "./schema.js" */
 /** @import { Timers } from "./timers.js" */
@@ -27,6 +29,7 @@ import { Alarm, REAL_TIMERS } from "./timers.js";
  * @property {() => void} acknowledge
  * @property {(message: Uint8Array) => void} message
  * @property {(close: Close) => void} away
+ * @property {() => void} moving
  * @property {(close: Close) => void} close
  */
 
@@ -47,6 +50,12 @@ export class Connection {
    * @type {Transport | undefined}
    */
   transport;
+
+  /**
+   * Where the session has gone, until that room's welcome.
+   * @type {Move | undefined}
+   */
+  move;
 
   #options;
   #session;
@@ -116,7 +125,9 @@ export class Connection {
     this.away = false;
     this.#attempt.clear();
     this.#deadline.clear();
-    this.clock.restart();
+    if (this.move) this.clock = new Clock(this.#timers.now);
+    else this.clock.restart();
+    this.move = undefined;
     this.#heartbeat.start();
     current.link.welcomed();
   }
@@ -127,19 +138,13 @@ export class Connection {
    * @param {string} reason
    */
   lose(code, reason) {
+    const mayMove = code === CloseCode.MOVED && this.#options.resume !== false;
+    const move = mayMove && readMove(reason, this.#options.url);
+    if (move) return this.#follow(move, reason);
     if (!this.resumable || !isPassing(code)) return this.end(code, reason);
     this.#drop(false);
-    if (this.away) {
-      this.#backoffMs = Math.min(2 * this.#backoffMs || FIRST_BACKOFF_MS, MAX_BACKOFF_MS);
-      // The jitter keeps the clients of a server that restarts from all returning at once.
-      this.#attempt.set(this.#backoffMs * (1 - this.#timers.random() / 2), () => this.#redial());
-      return;
-    }
-    this.away = true;
-    this.#backoffMs = 0;
-    this.#deadline.set(this.#reconnectMs, () => {
-      this.end(code, `${reason}, and ${this.#reconnectMs / 1000} seconds of reconnecting didn't help`);
-    });
+    if (this.away) return this.#redialLater();
+    this.#goAway(code, reason);
     this.#session.away(describeClose(code, reason));
     if (!this.#hasEnded) this.#redial();
   }
@@ -154,17 +159,52 @@ export class Connection {
     if (this.#hasEnded) return;
     this.#hasEnded = true;
     this.away = false;
+    this.move = undefined;
     this.#drop(true, hurries || code !== CloseCode.LEFT);
     this.#deadline.clear();
     globalThis.removeEventListener?.("pagehide", this.#leave);
     this.#session.close(describeClose(code, reason));
   }
 
+  /**
+   * @param {Move} move
+   * @param {string} reason
+   */
+  #follow(move, reason) {
+    const earlier = this.move;
+    this.#drop(false);
+    this.move = { ...move, game: move.game ?? earlier?.game };
+    [this.#options.url, this.#room, this.resumable] = [move.url, move.room, true];
+    // Rooms may pass a session round in a circle, so such hops get a pause and no more time.
+    if (earlier) return this.#redialLater();
+    this.#goAway(CloseCode.MOVED, reason);
+    this.#session.moving();
+    this.#redial();
+  }
+
+  /**
+   * @param {number} code
+   * @param {string} reason
+   */
+  #goAway(code, reason) {
+    this.away = true;
+    this.#backoffMs = 0;
+    this.#deadline.set(this.#reconnectMs, () => {
+      this.end(code, `${reason}, and ${this.#reconnectMs / 1000} seconds of reconnecting didn't help`);
+    });
+  }
+
+  #redialLater() {
+    this.#backoffMs = Math.min(2 * this.#backoffMs || FIRST_BACKOFF_MS, MAX_BACKOFF_MS);
+    // The jitter keeps the clients of a server that restarts from all returning at once.
+    this.#attempt.set(this.#backoffMs * (1 - this.#timers.random() / 2), () => this.#redial());
+  }
+
   #redial() {
     // The only room of an embedded server may have no name.
     const request = this.#room ? { room: this.#room, create: /** @type {const} */ ("never") } : {};
     const routes = routesTo(this.#options.url, request, this.#options, this.#timers);
-    this.#dial(routes[0]?.transport === this.transport ? routes : routes.reverse());
+    this.#dial(!this.transport || routes[0]?.transport === this.transport ? routes : routes.reverse());
   }
 
   /** @param {Route[]} routes Each is tried if the one before fails without a word from the server. */

@@ -3,11 +3,13 @@
 const CLOSE_NAMES = [
   "left", "lost", "timed-out", "refused", "kicked", "shutdown", "malformed", "too-large", "flooding",
   "too-slow", "full", "game-failed", "version", "not-found", "denied", "replaced", "ended", "quota",
-  "gone", "restarting",
+  "gone", "restarting", "moved",
 ];
 
 /** The close codes that the client gives or tells apart. */
-export const CloseCode = Object.freeze({ LEFT: 1, LOST: 2, TIMED_OUT: 3, MALFORMED: 7, TOO_SLOW: 10, RESTARTING: 20 });
+export const CloseCode = Object.freeze({
+  LEFT: 1, LOST: 2, TIMED_OUT: 3, MALFORMED: 7, TOO_SLOW: 10, RESTARTING: 20, MOVED: 21,
+});
 
 /** The error codes that the client gives by itself. */
 export const ErrorCode = Object.freeze({ FAILED: 7 });

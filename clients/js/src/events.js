@@ -24,6 +24,7 @@
  *   status: [status: Status],
  *   away: [close: Close],
  *   resume: [resumed: Resumed],
+ *   move: [to: {room: string, game: string | undefined}],
  *   close: [close: Close],
  * }} Events
  */
@@ -31,5 +32,5 @@
 /** @type {readonly (keyof Events)[]} */
 export const EVENT_NAMES = [
   "welcome", "spawn", "owner", "change", "data", "event", "raw", "refusal", "remove", "desync", "frame",
-  "schema", "status", "away", "resume", "close",
+  "schema", "status", "away", "resume", "move", "close",
 ];

@@ -56,6 +56,7 @@ export class Interpolator {
     const listeners = [
       client.on("frame", (update) => this.#follow(update)),
       client.on("resume", () => this.#restart()),
+      client.on("move", () => this.#restart()),
     ];
 
     /** Stops following the client. */
@@ -83,7 +84,7 @@ export class Interpolator {
     };
   }
 
-  /** Starts from what the client holds now. After a resume, earlier ticks may come again. */
+  /** Starts from what the client holds now. After a resume or a move, earlier ticks may come again. */
   #restart() {
     const { tick, tickSeconds, entities } = this.#client;
     this.#playhead.restart();

@@ -5,6 +5,7 @@ import { CommandError, ErrorCode } from "./errors.js";
 import { encodeCommand, encodeDatagram, encodeInputs, encodePayload, encodeRaw } from "./outgoing.js";
 
 /** @import { Welcome } from "./incoming.js" */
+/** @import { Move } from "./move.js" */
 /** @import { Bytes, Call } from "./outgoing.js" */
 /** @import { Command, Lane, Schema } from "./schema.js" */
 /** @import { Codec, Value } from "./values.js" */
@@ -29,6 +30,7 @@ import { encodeCommand, encodeDatagram, encodeInputs, encodePayload, encodeRaw }
 /**
  * @typedef {object} Line
  * @property {boolean} away
+ * @property {Move | undefined} move
  * @property {boolean} resumable
  * @property {boolean} hasDatagrams
  * @property {(lane: Lane, message: Bytes) => void} send
@@ -179,6 +181,12 @@ export class Outbox {
     }
   }
 
+  /** Call this when the session is moved. */
+  giveUpReplies() {
+    const message = "the session moved to another room before the reply came";
+    for (const sequence of [...this.#requests.keys()]) this.refuse({ sequence, code: ErrorCode.FAILED, message });
+  }
+
   /** @param {Error} error */
   close(error) {
     for (const request of this.#requests.values()) request.reject(error);
@@ -193,6 +201,10 @@ export class Outbox {
    * @param {Call | undefined} call
    */
   #reliable(lane, message, call) {
+    if (this.#line.move) {
+      const advice = 'the session is between two rooms: check client.moving, or wait for "move"';
+      throw new CommandError(call?.command.name, ErrorCode.FAILED, advice);
+    }
     if (this.#line.resumable) this.#keep({ sequence: this.#sequence + 1, message, call, unsent: this.#line.away });
     this.#sequence++;
     this.#line.send(lane, message);

@@ -31,6 +31,7 @@ const AXES = /** @type {const} */ (["x", "y", "z"]);
 export class Predictor {
   #client;
   #options;
+  #hasMoved = false;
 
   /** @type {Entity | undefined} */
   #entity;
@@ -66,6 +67,7 @@ export class Predictor {
     const listeners = [
       client.on("frame", ({ jumped }) => this.#entity && jumped.has(this.#entity) && this.#snap()),
       client.on("schema", () => this.#snap()),
+      client.on("move", () => (this.#hasMoved = true)),
     ];
 
     /** Stops following the client. */
@@ -106,6 +108,8 @@ export class Predictor {
     const [commands, name] = [this.#client.schema?.commands, this.#options.command];
     if (!commands) return undefined;
     const command = commands.get(name);
+    // A move may lead to a game that has no such input.
+    if (!command && this.#hasMoved) return undefined;
     if (!command) throw undeclared("command", name, [...commands.keys()]);
     if (!command.input || !command.target) {
       throw new TypeError(`the command "${name}" can't be predicted: make it an input with a target`);

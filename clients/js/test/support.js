@@ -58,9 +58,12 @@ export const section = (type, ...content) => [type, ...varint(content.length), .
 export const [RESUMABLE, RESUMED, RESTORED, WENT_BACK] = [1, 3, 7, 15];
 
 /** @param {unknown} schema */
-export function welcome(schema, { generation = 3, tick = 10, tickSeconds = 0.05, flags = 0, handled = 0 } = {}) {
-  const names = [...string(JSON.stringify(schema)), ...string("main")];
-  return [1, 1, SESSION, generation, tick, ...f64(tickSeconds), ...names, 9, flags, 0, handled, 0];
+export function welcome(
+  schema,
+  { session = SESSION, room = "main", generation = 3, tick = 10, tickSeconds = 0.05, flags = 0, handled = 0 } = {},
+) {
+  const names = [...string(JSON.stringify(schema)), ...string(room)];
+  return [1, 1, session, generation, tick, ...f64(tickSeconds), ...names, 9, flags, 0, handled, 0];
 }
 
 /** A section with one full state: a ship whose id is its slot plus 100, at (`x`, 0). */

@@ -38,6 +38,20 @@ pub(crate) fn way_back(url: &str, room: &str) -> String {
     format!("{scheme}://{}", endpoint.filter(|_| scheme.starts_with("ws")).unwrap_or(place))
 }
 
+/// The room's name in the address of a WebSocket, as in `ws://HOST/ws/NAME`.
+pub(crate) fn room_in(url: &str) -> Option<&str> {
+    let (endpoint, room) = parts(url).1.rsplit_once('/')?;
+    (endpoint.ends_with("/ws") && room != "ws").then_some(room)
+}
+
+/// A [`way_back`] with another game's name. None if it has no place for one.
+pub(crate) fn other_game(url: &str, game: &str) -> Option<String> {
+    let (scheme, place, _) = parts(url);
+    let endpoint = if scheme.starts_with("ws") { "/ws" } else { "" };
+    let (tenant, _) = place.trim_end_matches('/').strip_suffix(endpoint)?.rsplit_once('/')?;
+    Some(format!("{scheme}://{tenant}/{game}{endpoint}"))
+}
+
 /// Takes a game's URL, such as `tickhost run` prints, as well as the endpoint's own.
 pub(crate) fn endpoint(url: &str, request: &RoomRequest) -> Result<String, String> {
     let (scheme, place, query) = parts(url);
@@ -86,7 +100,7 @@ fn encode(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::endpoint;
+    use super::{endpoint, other_game};
     use crate::{Create, RoomRequest};
 
     #[test]
@@ -120,6 +134,19 @@ mod tests {
             endpoint("ws://localhost/play/", &request).unwrap(),
             "ws://localhost/play/den?create=never"
         );
+    }
+
+    #[test]
+    fn another_game_takes_the_place_of_the_last_name() {
+        for (given, meant) in [
+            ("https://localhost/t/g/", Some("https://localhost/t/arena")),
+            ("ws://localhost/t/g/ws", Some("ws://localhost/t/arena/ws")),
+            ("http://localhost/", None),
+            ("ws://localhost/ws", None),
+            ("ws://localhost/t/play", None),
+        ] {
+            assert_eq!(other_game(given, "arena").as_deref(), meant);
+        }
     }
 
     #[test]

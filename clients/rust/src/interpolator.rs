@@ -42,7 +42,7 @@ struct Key {
 impl Interpolator {
     pub fn observe(&mut self, mirror: &Mirror, updates: &[Update], now: Instant) {
         if self.seconds_per_tick != mirror.seconds_per_tick()
-            || updates.iter().any(|it| matches!(it, Update::Resumed(_)))
+            || updates.iter().any(|it| matches!(it, Update::Resumed(_) | Update::Moved(_)))
         {
             *self = Self { seconds_per_tick: mirror.seconds_per_tick(), ..Self::default() };
             mirror.entities().for_each(|entity| self.note(entity, true, 1.0));

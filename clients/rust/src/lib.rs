@@ -1,8 +1,8 @@
 //! A Rust client for tickhost: a [`Mirror`] of what a session can see, kept up to date over WebTransport or
 //! WebSocket.
 //!
-//! A [`Client`]'s mirror changes only inside its `async` methods, and it resumes its session by itself. An
-//! [`Interpolator`] and a [`Predictor`] hide the network from a player. [`bots`] puts load on a server.
+//! A [`Client`]'s mirror changes only inside its `async` methods, and it resumes its session and follows a move
+//! by itself. An [`Interpolator`] and a [`Predictor`] hide the network from a player. [`bots`] puts load on a server.
 //!
 //! ```no_run
 //! use tickhost_client::{Client, ClientError, Hello, Update, Value};
@@ -29,6 +29,7 @@ mod client;
 mod clock;
 mod error;
 mod interpolator;
+mod moving;
 mod options;
 mod predictor;
 mod reconnect;
@@ -44,4 +45,6 @@ pub use predictor::Predictor;
 pub use relay::{Conditions, Relay};
 pub use request::{Create, RoomRequest};
 pub use tickhost_schema::{EntityId, Error, ErrorCode, Lane, Schema, SessionId, Value};
-pub use tickhost_wire::{Close, CloseCode, Entity, Hello, Mirror, MirrorError, Resumed, Status, Update};
+pub use tickhost_wire::{
+    Close, CloseCode, Entity, Hello, Mirror, MirrorError, Move, Resumed, Status, Update,
+};

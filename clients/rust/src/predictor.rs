@@ -18,11 +18,13 @@ pub struct Predictor {
     pending: VecDeque<(u64, Value)>,
     /// How much of the next tick has passed.
     fraction: f64,
+    /// [`Mirror::moves`] in the room that `pending` went to.
+    moves: u64,
 }
 
 impl Predictor {
     pub fn new(command: impl Into<String>) -> Self {
-        Self { command: command.into(), pending: VecDeque::new(), fraction: 0.0 }
+        Self { command: command.into(), pending: VecDeque::new(), fraction: 0.0, moves: 0 }
     }
 
     /// Call this for each picture, with the seconds since the last. It sends `input` for each tick that has passed.
@@ -33,7 +35,13 @@ impl Predictor {
         input: &Value,
     ) -> Result<(), ClientError> {
         let seconds_per_tick = client.mirror().seconds_per_tick();
-        self.fraction = if client.is_away() {
+        let moves = client.mirror().moves();
+        if self.moves != moves {
+            (self.pending, self.fraction, self.moves) = (VecDeque::new(), 0.0, moves);
+        }
+        // A move may lead to a game that has no such input.
+        let is_idle = moves > 0 && client.mirror().schema().command_id(&self.command).is_err();
+        self.fraction = if client.is_away() || is_idle {
             0.0
         } else {
             (self.fraction + seconds / seconds_per_tick).min(MAX_INPUTS_AT_ONCE)
@@ -61,6 +69,9 @@ impl Predictor {
         let kind = mirror.schema().commands.iter().find(|it| it.name == self.command)?.target.as_ref()?;
         let (mut state, dt) =
             (read(mirror.owned().find(|entity| entity.kind().name == *kind)?), mirror.seconds_per_tick());
+        if self.moves != mirror.moves() {
+            return Some(state);
+        }
         let pending = self.pending.iter().filter(|(number, _)| *number > mirror.acknowledged_input());
         pending.for_each(|(_, input)| step(&mut state, input, dt as f32));
         if self.fraction > 0.0 {

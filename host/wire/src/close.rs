@@ -47,13 +47,15 @@ impl CloseCode {
     pub const GONE: Self = Self(19);
     /// The server is stopping, and has saved the session.
     pub const RESTARTING: Self = Self(20);
+    /// The session goes on in another room, which the reason names: see [`Move`](crate::Move).
+    pub const MOVED: Self = Self(21);
 
     /// Whether it is the connection's fault, which a session that can be resumed outlasts.
     pub fn is_passing(self) -> bool {
         matches!(self, Self::LOST | Self::TIMED_OUT | Self::TOO_SLOW | Self::RESTARTING)
     }
 
-    const NAMES: [&str; 20] = [
+    const NAMES: [&str; 21] = [
         "left",
         "lost",
         "timed-out",
@@ -74,6 +76,7 @@ impl CloseCode {
         "quota",
         "gone",
         "restarting",
+        "moved",
     ];
 }
 

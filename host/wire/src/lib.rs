@@ -9,6 +9,7 @@ pub mod frame;
 mod from_client;
 mod from_server;
 mod mirror;
+mod moving;
 mod receipt;
 pub mod record;
 
@@ -17,6 +18,7 @@ pub use frame::FrameSummary;
 pub use from_client::{ClientMessage, Command, Hello, Resume, User};
 pub use from_server::{Batch, Datagram, Pong, Resumed, ServerMessage, Status, Welcome};
 pub use mirror::{Entity, Mirror, MirrorError, Update};
+pub use moving::Move;
 pub use receipt::{Handled, Receipt, Window};
 pub use tickhost_schema::Lane;
 

@@ -5,8 +5,8 @@ use serde_json::{Value as Json, json};
 use tickhost_schema::{EntityId, Reader, Type};
 use tickhost_wire::record::quantise;
 use tickhost_wire::{
-    ClientMessage, Close, CloseCode, FrameSummary, Hello, Mirror, MirrorError, Pong, ServerMessage, Status,
-    Update,
+    ClientMessage, Close, CloseCode, FrameSummary, Hello, Mirror, MirrorError, Move, Pong, ServerMessage,
+    Status, Update,
 };
 
 fn vectors(key: &str) -> Json {
@@ -213,6 +213,21 @@ fn the_other_messages_match() {
 fn close_codes_have_their_names() {
     for (code, name) in (1..).zip(each("close_names")) {
         assert_eq!(CloseCode(code).to_string(), name);
+    }
+}
+
+#[test]
+fn a_move_is_the_reason_of_a_close() {
+    for vector in each("moves") {
+        let text = |key: &str| vector[key].as_str().map(String::from);
+        let session = tickhost_schema::SessionId(vector["session"].as_u64().unwrap());
+        let to = Move { game: text("game"), room: text("room").unwrap(), session };
+        assert_eq!(to.close(), Close::new(CloseCode(21), text("reason").unwrap()));
+        assert_eq!(Move::of(&Close { code: CloseCode::KICKED, ..to.close() }), None);
+        assert_eq!(Move::of(&to.close()), Some(to));
+    }
+    for reason in each("bad_moves") {
+        assert_eq!(Move::of(&Close::new(CloseCode::MOVED, reason.as_str().unwrap())), None, "{reason}");
     }
 }
 

@@ -167,9 +167,10 @@ fn messages(session: Session, ordered: RecvStream) -> Messages {
 
 fn ending(error: Option<SessionError>) -> Close {
     match error {
-        Some(SessionError::WebTransportError(WebTransportError::Closed(code @ 1.., _))) => {
-            Close::new(CloseCode(code), "the server closed the connection")
-        }
+        Some(SessionError::WebTransportError(WebTransportError::Closed(code @ 1.., reason))) => Close::new(
+            CloseCode(code),
+            if reason.is_empty() { "the server closed the connection" } else { &reason },
+        ),
         Some(error) => lost(error),
         None => lost("its stream ended"),
     }

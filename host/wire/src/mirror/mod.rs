@@ -1,6 +1,7 @@
 //! A client's copy of what it can see.
 
 mod entity;
+mod moving;
 mod outgoing;
 mod unordered;
 mod update;
@@ -37,6 +38,7 @@ pub struct Mirror {
     /// With its generation, for batches that come late.
     previous_schema: Option<(u32, Arc<Schema>)>,
     life: u32,
+    moves: u64,
     resumable: bool,
     receipt: Receipt,
     unordered: unordered::Unordered,
@@ -66,6 +68,7 @@ impl Mirror {
             checksums: 0,
             previous_schema: None,
             life: welcome.life,
+            moves: 0,
             resumable: welcome.resumable,
             receipt: Receipt::default(),
             unordered: Default::default(),
@@ -167,9 +170,7 @@ impl Mirror {
         self.unordered.forget_checksum();
         let mut updates = Vec::from_iter(is_new.then_some(Update::Schema));
         if let Some(resumed) = welcome.resumed {
-            let entities =
-                std::mem::take(&mut self.slot_of).into_values().filter_map(|slot| self.slots.remove(&slot));
-            updates.extend(entities.map(|entity| Update::Removed { entity, deleted: false }));
+            updates.extend(self.vacate());
             // The server sends again the messages after this frame, so it stands until the next one has come.
             let frame_tick = if resumed.restored { 0 } else { self.receipt.frame_tick };
             let (batches, datagrams) = (Window::up_to(welcome.batches), Window::default());
@@ -179,6 +180,12 @@ impl Mirror {
             updates.push(Update::Resumed(resumed));
         }
         Ok(updates)
+    }
+
+    fn vacate(&mut self) -> Vec<Update> {
+        let entities =
+            std::mem::take(&mut self.slot_of).into_values().filter_map(|slot| self.slots.remove(&slot));
+        entities.map(|entity| Update::Removed { entity, deleted: false }).collect()
     }
 
     fn frame(&mut self, tick: u64, sections: &[u8]) -> Result<Vec<Update>, MirrorError> {

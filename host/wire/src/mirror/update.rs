@@ -3,7 +3,7 @@
 use tickhost_schema::{DataId, DecodeError, EntityId, Error, FieldId, SchemaError, Value};
 
 use super::Entity;
-use crate::{Close, Pong, Resumed, Status};
+use crate::{Close, Move, Pong, Resumed, Status};
 
 /// One thing that a message did to the mirror, or told it.
 #[derive(Clone, Debug)]
@@ -48,6 +48,9 @@ pub enum Update {
     Away(Close),
     /// The session goes on. Each entity has just been `Removed`, and those in view will be `Spawned` again.
     Resumed(Resumed),
+    /// The session is in another room. Each entity has just been `Removed`, and the schema, the world data, the
+    /// tick and all numbers are the new room's.
+    Moved(Move),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,14 +1,15 @@
 //! One session.
 
+mod link;
+
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use tickhost_schema::{EntityId, ErrorCode, Lane, Value};
-use tickhost_wire::{Close, Hello, Mirror, Update};
+use tickhost_wire::{Hello, Mirror, Update};
 
-use crate::address::way_back;
+use self::link::Link;
 use crate::clock::Clock;
-use crate::reconnect::Reconnecting;
 use crate::socket::{Socket, lost, random};
 use crate::{ClientError, Options, RoomRequest, Transport};
 
@@ -36,13 +37,6 @@ pub struct Client {
     options: Options,
 }
 
-enum Link {
-    Open(Socket),
-    /// With the number and the size of what has been sent since.
-    Away(Reconnecting, (usize, usize)),
-    Ended(ClientError),
-}
-
 impl Client {
     /// Like [`Client::join`], with [`RoomRequest::any`].
     pub async fn connect(url: &str, hello: &Hello) -> Result<Self, ClientError> {
@@ -66,15 +60,13 @@ impl Client {
     ) -> Result<Self, ClientError> {
         let mut hello = hello.clone();
         hello.key = (!options.reconnect_for.is_zero()).then(|| hello.key.unwrap_or_else(random));
-        let (socket, welcome) = Socket::join(url, request, &hello, options).await?;
-        let mut mirror = Mirror::new(&welcome)?;
+        let (socket, mut mirror, url, moved) = link::enter(url, request, &hello, options).await?;
         mirror.set_repeats_inputs(socket.transport() == Transport::WebTransport);
-        let (clock, url, options) =
-            (Clock::new(Instant::now()), way_back(url, mirror.room()), options.clone());
+        let (clock, options) = (Clock::new(Instant::now()), options.clone());
         let mut client = Self {
             link: Link::Open(socket),
             mirror,
-            held: Vec::new(),
+            held: Vec::from_iter(moved.map(Update::Moved)),
             clock,
             asked_at: None,
             url,
@@ -84,6 +76,7 @@ impl Client {
         while !client.mirror.is_synced() {
             client.read().await?;
         }
+        client.forget_rooms_passed();
         Ok(client)
     }
 
@@ -97,9 +90,14 @@ impl Client {
         if let Link::Open(socket) = &self.link { Some(socket.transport()) } else { None }
     }
 
-    /// Whether it is between an [`Update::Away`] and an [`Update::Resumed`].
+    /// Whether it is between an [`Update::Away`] and an [`Update::Resumed`], or [moving](Client::is_moving).
     pub fn is_away(&self) -> bool {
-        matches!(self.link, Link::Away(..))
+        matches!(self.link, Link::Away(..) | Link::Moving(_))
+    }
+
+    /// Whether it has left a room, and awaits an [`Update::Moved`].
+    pub fn is_moving(&self) -> bool {
+        matches!(self.link, Link::Moving(_))
     }
 
     /// None until the first pong. Pings go out while [`Client::next`] waits.
@@ -139,7 +137,8 @@ impl Client {
     /// Sends a command, aimed at the session's first entity of its target kind if it has one.
     ///
     /// Returns its sequence number. A reply or a refusal comes as an [`Update::Answer`] with that number.
-    /// While the client is away, a reliable command waits, and any other is dropped.
+    /// While the client is away, a reliable command waits, and any other is dropped. Between two rooms, a
+    /// reliable one is an error.
     pub async fn send(&mut self, command: &str, payload: &Value) -> Result<u64, ClientError> {
         self.send_to(EntityId::NONE, command, payload).await
     }
@@ -178,9 +177,9 @@ impl Client {
                 .into());
         }
         let asked = self.send_to(target, command, payload).await?;
-        while self.held.len() < MAX_HELD_UPDATES {
-            let before = self.held.len();
-            self.read().await?;
+        // A send that finds the connection closed reads to its end, which may bring the answer.
+        let mut before = if matches!(self.link, Link::Open(_)) { self.held.len() } else { 0 };
+        loop {
             // A new schema shortens the list.
             let start = before.min(self.held.len());
             let is_answer =
@@ -188,6 +187,11 @@ impl Client {
             if let Some(Update::Answer { result, .. }) = self.held.extract_if(start.., is_answer).next() {
                 return Ok(result?);
             }
+            before = self.held.len();
+            if before >= MAX_HELD_UPDATES {
+                break;
+            }
+            self.read().await?;
         }
         let message =
             format!("{MAX_HELD_UPDATES} updates are unread, and {command} has no answer yet; call `next`");
@@ -220,7 +224,11 @@ impl Client {
             Link::Away(reconnecting, _) => {
                 let resumed =
                     reconnecting.finish().await.and_then(|(socket, welcome)| self.resume(socket, &welcome));
-                return resumed.inspect_err(|error| self.link = Link::Ended(error.clone()));
+                return resumed.or_else(|error| self.follow_or_end(error));
+            }
+            Link::Moving(moving) => {
+                let arrived = moving.finish().await.and_then(|arrival| self.arrive(arrival));
+                return arrived.inspect_err(|error| self.link = Link::Ended(error.clone()));
             }
             Link::Open(socket) => tokio::select! {
                 biased;
@@ -273,35 +281,6 @@ impl Client {
         Ok(())
     }
 
-    fn fail(&mut self, error: ClientError) -> Result<(), ClientError> {
-        match (&error, self.mirror.resume()) {
-            (ClientError::Closed(close @ Close { code, .. }), Some(resume)) if code.is_passing() => {
-                // The only room of an embedded server may have no name.
-                let room = Some(self.mirror.room()).filter(|name| !name.is_empty());
-                let (mut hello, room) =
-                    (self.hello.clone(), room.map_or_else(RoomRequest::any, RoomRequest::named));
-                (hello.resume, hello.token) = (Some(resume), String::new());
-                let attempts =
-                    Reconnecting::start(self.url.clone(), room, hello, self.options.clone(), close.clone());
-                self.link = Link::Away(attempts, (0, 0));
-                self.held.push(Update::Away(close.clone()));
-                Ok(())
-            }
-            _ => {
-                self.link = Link::Ended(error.clone());
-                Err(error)
-            }
-        }
-    }
-
-    fn resume(&mut self, mut socket: Socket, welcome: &Bytes) -> Result<(), ClientError> {
-        self.take(welcome)?;
-        self.mirror.set_repeats_inputs(socket.transport() == Transport::WebTransport);
-        self.mirror.take_resends().into_iter().for_each(|message| socket.queue(Lane::Ordered, message));
-        (self.link, self.clock) = (Link::Open(socket), Clock::new(Instant::now()));
-        Ok(())
-    }
-
     /// Under a new schema, the ids of fields and data in held updates would name something else.
     fn forget_old_ids(&mut self) {
         self.held.retain_mut(|update| match update {
@@ -314,9 +293,19 @@ impl Client {
         });
     }
 
+    /// The caller has seen nothing of the rooms that a join passed through, and their ids would name something else.
+    fn forget_rooms_passed(&mut self) {
+        let passed = self.held.iter().rposition(|update| matches!(update, Update::Moved(_))).unwrap_or(0);
+        let is_message = |update: &mut Update| matches!(update, Update::Event { .. } | Update::Raw(_));
+        self.held.extract_if(..passed, |update| !is_message(update)).for_each(drop);
+    }
+
     fn check_room(&self, lane: Lane) -> Result<(), ClientError> {
         match &self.link {
             Link::Ended(error) => Err(error.clone()),
+            Link::Moving(_) if lane != Lane::Unreliable => Err(ErrorCode::FAILED
+                .because("the session is between two rooms; wait for `Update::Moved`")
+                .into()),
             Link::Away(_, (count, bytes))
                 if lane != Lane::Unreliable && (*count >= MAX_WHILE_AWAY.0 || *bytes >= MAX_WHILE_AWAY.1) =>
             {
