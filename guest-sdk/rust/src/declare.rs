@@ -43,12 +43,29 @@ pub trait Timer: Declared<AsTimer> {}
 )]
 pub trait Signal: Declared<AsSignal> {}
 
+/// What a request to the outside remembers. Derive it, and take it in an `#[answer]` function.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a request",
+    note = "add `#[derive(Request)]` to `{Self}`"
+)]
+pub trait Request: Declared<AsRequest> {}
+
+/// A message between rooms. Derive it, and handle it with a `#[letter]` function, or list it in
+/// `#[game(letters(..))]` to send it or to move a session with it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a letter",
+    note = "add `#[derive(Letter)]` to `{Self}`"
+)]
+pub trait Letter: Declared<AsLetter> {}
+
 // Each derive implements `Value` for a role of its own, so that one type can take several derives.
 pub enum AsCommand {}
 pub enum AsEvent {}
 pub enum AsData {}
 pub enum AsTimer {}
 pub enum AsSignal {}
+pub enum AsRequest {}
+pub enum AsLetter {}
 
 pub trait Declared<Role>: Value<Role> {
     /// Its earlier names.
@@ -96,4 +113,12 @@ pub(crate) fn timer_id<T: Timer>() -> Result<u32> {
 
 pub(crate) fn signal_id<S: Signal>() -> Result<u32> {
     S::name().id(raw::names::signal, "list it in `#[game(signals(..))]`")
+}
+
+pub(crate) fn request_id<R: Request>() -> Result<u32> {
+    R::name().id(raw::names::request, "give it an `#[answer]` function in the `#[game]` block")
+}
+
+pub(crate) fn letter_id<L: Letter>() -> Result<u32> {
+    L::name().id(raw::names::letter, "list it in `#[game(letters(..))]`")
 }

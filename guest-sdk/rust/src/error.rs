@@ -27,6 +27,16 @@ impl Error {
     pub const DENIED: u32 = 5;
     /// A name or an id that the schema doesn't have.
     pub const UNDECLARED: u32 = 6;
+    /// The other room's game trapped or is paused.
+    pub const FAILED: u32 = 7;
+    /// A key has another version, a name is taken, or the session is moving already.
+    pub const CONFLICT: u32 = 8;
+    /// A service, a room or the store can't be reached.
+    pub const UNAVAILABLE: u32 = 9;
+    /// A service took too long. It may have done the work.
+    pub const TIMED_OUT: u32 = 10;
+    /// The world is from an older save or from elsewhere, so what came of a request isn't known.
+    pub const UNKNOWN: u32 = 11;
     /// The game's own refusal.
     pub const GAME: u32 = 100;
 

@@ -22,7 +22,8 @@ pub enum Load {
     Other(u32),
 }
 
-/// Who sent a signal: `game`, or a mod's name. A `#[signal]` function may take one.
+/// For a `#[signal]` function: `game`, or a mod's name. For a `#[letter]` function: the address of the room that
+/// wrote, or nothing for the admin API.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sender(pub String);
 
@@ -158,6 +159,14 @@ pub fn timer_payload<T: Timer>(payload: raw::Value) -> Result<T> {
 
 pub fn signal_payload<S: Signal>(payload: raw::Value) -> Result<S> {
     S::from_raw_value(payload)
+}
+
+pub fn request_payload<R: crate::Request>(payload: raw::Value) -> Result<R> {
+    R::from_raw_value(payload)
+}
+
+pub fn letter_payload<L: crate::Letter>(payload: raw::Value) -> Result<L> {
+    L::from_raw_value(payload)
 }
 
 /// The current entity's id, for a handler that takes one. Only a timer can lack an entity.

@@ -19,6 +19,7 @@ mod json;
 pub mod log;
 pub mod maps;
 mod migration;
+mod outside;
 mod pass;
 mod paths;
 mod random;
@@ -35,20 +36,21 @@ pub use collision::{
     Body, Collider, Collision, Contact, Filter, Hit, Layers, OnEnter, OnExit, OnStay, Phase, Shape, Slid,
     Walk,
 };
-pub use declare::{Command, Data, Event, Signal, Timer};
+pub use declare::{Command, Data, Event, Letter, Request, Signal, Timer};
 pub use entity::{Entity, Field, OnRemove, OnSpawn, Position, Rotation, Tick};
 pub use error::{Error, Result};
 pub use glam;
 pub use handler::{Load, Sender};
 pub use id::{Any, Id, Kind};
 pub use maps::{Choice, CurrentMap, Map, MapPlan, Terrain, Walls};
+pub use outside::{Answer, Entry, FollowUp, RequestHandle, post, services, store};
 pub use paths::{Agent, Path, PathOutcome, Search, Travel};
 pub use random::Random;
 pub use rooms::{Players, Rooms, SecondLogin};
 pub use session::{Admission, CloseCode, Lane, Session};
 pub use settings::Settings;
 pub use tickhost_guest_macros::{
-    Command, Data, Entity, Event, Settings, Signal, Timer, Value, game, game_mod,
+    Command, Data, Entity, Event, Letter, Request, Settings, Signal, Timer, Value, game, game_mod,
 };
 pub use timer::{TimerHandle, When};
 pub use value::Value;
@@ -59,7 +61,7 @@ pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3, vec2, vec3};
 
     pub use crate::{
-        Admission, Agent, Body, Choice, CloseCode, Collider, Collision, Command, Contact, Data, Entity,
+        Answer, Letter, Request, RequestHandle, post, services, store, Admission, Agent, Body, Choice, CloseCode, Collider, Collision, Command, Contact, Data, Entity,
         Error, Event, Filter, Id, Lane, Load, MapPlan, OnEnter, OnExit, OnRemove, OnSpawn, OnStay, Phase,
         Players, Random, Result, Rooms, Search, SecondLogin, Sender, Session, Settings, Shape, Signal,
         Terrain, Tick, Timer, TimerHandle, Travel, Value, Walk, Walls, When, World, default, game, game_mod,
@@ -78,7 +80,7 @@ pub mod __private {
     pub use crate::collision::{
         DeclaresOnEnter, DeclaresOnExit, DeclaresOnStay, run_contacts, typed_contacts,
     };
-    pub use crate::declare::{AsCommand, AsData, AsEvent, AsSignal, AsTimer, Declared, Name};
+    pub use crate::declare::{AsCommand, AsData, AsEvent, AsLetter, AsRequest, AsSignal, AsTimer, Declared, Name};
     pub use crate::entity::{DeclaresOnRemove, DeclaresOnSpawn, DeclaresTick, Position};
     pub use crate::handler::*;
     pub use crate::json::Json;
@@ -104,3 +106,7 @@ struct MapsManual;
 #[cfg(doctest)]
 #[doc = include_str!("../mods.md")]
 struct ModsManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../outside.md")]
+struct OutsideManual;

@@ -29,6 +29,8 @@ pub struct GameSchema {
     pub timers: Vec<Json>,
     pub migrations: Vec<Json>,
     pub signals: Vec<Json>,
+    pub requests: Vec<Json>,
+    pub letters: Vec<Json>,
     /// What a mod asks for, or what a game grants.
     pub grants: &'static [&'static str],
     pub is_mod: bool,
@@ -97,6 +99,8 @@ impl GameSchema {
             ("timers", Some(Json::array(self.timers))),
             ("migrations", (!self.migrations.is_empty()).then(|| Json::array(self.migrations))),
             ("signals", (!self.signals.is_empty()).then(|| Json::array(self.signals))),
+            ("requests", (!self.requests.is_empty()).then(|| Json::array(self.requests))),
+            ("letters", (!self.letters.is_empty()).then(|| Json::array(self.letters))),
             ("grants", (!self.is_mod && !self.grants.is_empty()).then(|| Json::strings(self.grants))),
             ("mod", self.is_mod.then(|| Json::tagged("asks", Json::strings(self.grants)))),
         ]);
@@ -176,6 +180,15 @@ pub fn timer_schema<T: Timer>() -> Json {
 
 pub fn signal_schema<S: Signal>(hears: bool) -> Json {
     declared::<S, _>(vec![("type", Some(S::schema())), ("hears", Some(Json::literal(hears)))])
+}
+
+pub fn request_schema<R: crate::Request>() -> Json {
+    declared::<R, _>(vec![("type", Some(R::schema()))])
+}
+
+pub fn letter_schema<L: crate::Letter, R: Reply>(hears: bool) -> Json {
+    let hears = ("hears", Some(Json::literal(hears)));
+    declared::<L, _>(vec![("type", Some(L::schema())), ("reply", R::reply_schema()), hears])
 }
 
 /// `sort` is the key that takes `name`. Only a field also has a `kind`.

@@ -45,6 +45,8 @@ impl CloseCode {
     pub const REPLACED: Self = Self(16);
     /// The room has ended, or was deleted.
     pub const ENDED: Self = Self(17);
+    /// It has gone on to another room.
+    pub const MOVED: Self = Self(21);
 }
 
 impl Session {

@@ -119,6 +119,12 @@ fn outline(schema: &Schema) -> Vec<String> {
     lines.extend(schema.events.iter().map(|event| format!("event {}{}", event.name, payload(&event.ty))));
     lines.extend(schema.data.iter().map(|datum| format!("data {}: {}", datum.name, datum.ty)));
     lines.extend(schema.timers.iter().map(|timer| format!("timer {}{}", timer.name, payload(&timer.ty))));
+    lines.extend(schema.requests.iter().map(|it| format!("request {}{}", it.name, payload(&it.ty))));
+    for letter in &schema.letters {
+        let reply = letter.reply.as_ref().map(|ty| format!(" -> {ty}")).unwrap_or_default();
+        let heard = remarks(&[(letter.hears, "heard")]);
+        lines.push(format!("letter {}{}{reply}{heard}", letter.name, payload(&letter.ty)));
+    }
     for signal in &schema.signals {
         let name = schema.name_in_room(signal.of.as_deref(), &signal.name);
         lines.push(format!("signal {name}{}{}", payload(&signal.ty), remarks(&[(signal.hears, "heard")])));

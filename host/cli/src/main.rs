@@ -17,6 +17,7 @@ mod replay;
 mod report;
 mod run;
 mod serve;
+mod services;
 mod signals;
 mod sim;
 

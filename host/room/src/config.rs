@@ -84,6 +84,10 @@ pub struct Limits {
     pub max_terrain_work: usize,
     /// The work of finding one path.
     pub max_path_steps: usize,
+    /// Requests to the outside whose answer the game hasn't had yet.
+    pub max_requests: usize,
+    /// The keys and values, the body or the letter of one request.
+    pub max_request_bytes: usize,
     pub max_mods: usize,
     /// For each mod: its entities, and separately its timers.
     pub max_mod_entities: usize,
@@ -129,6 +133,8 @@ impl Default for Limits {
             max_section_bytes: 2 << 20,
             max_total_in_view: 16_000_000,
             max_collision_pairs: 200_000,
+            max_requests: 10_000,
+            max_request_bytes: 64 << 10,
             max_mods: 16,
             max_mod_entities: 20_000,
             max_mod_state_bytes: 16 << 20,

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use tickhost_schema::{CommandId, EntityId, Error, KindId, Schema, SessionId, SignalId, TimerId, Value};
+use tickhost_schema::{CommandId, EntityId, Error, KindId, LetterId, RequestId, Schema, SessionId, SignalId, TimerId, Value};
 use tickhost_wire::CloseCode;
 
+use crate::outside::Outcome;
 use crate::{ContactReport, World};
 
 pub type HookResult<T = ()> = Result<T, Failure>;
@@ -112,6 +113,28 @@ pub trait Game: Send {
     /// `sender` is `game` or a mod's name.
     fn on_signal(&mut self, world: &mut World, signal: SignalId, sender: &str, payload: Value) -> HookResult {
         Ok(())
+    }
+
+    fn on_answer(
+        &mut self,
+        world: &mut World,
+        request: RequestId,
+        handle: u64,
+        context: Value,
+        outcome: &Outcome,
+    ) -> HookResult {
+        Ok(())
+    }
+
+    /// Returns the reply, if the letter declares one. An error goes to the sender, and undoes what the hook did.
+    fn on_letter(
+        &mut self,
+        world: &mut World,
+        letter: LetterId,
+        sender: &str,
+        payload: Value,
+    ) -> HookResult<Option<Value>> {
+        Ok(None)
     }
 
     fn tick(&mut self, world: &mut World, kind: KindId, dt: f64) -> HookResult {

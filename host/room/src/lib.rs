@@ -16,6 +16,7 @@
 mod config;
 mod game;
 mod laps;
+pub mod outside;
 mod phases;
 mod queue;
 mod recording;
@@ -38,6 +39,6 @@ pub use tick::{Event, TickInput, TickOutput};
 pub use tickhost_maps as maps;
 pub use tickhost_physics as physics;
 pub use world::{
-    ContactReport, Found, Level, Listing, LogLine, MapPlan, NextIds, Outline, Sight, Slide, Snapshot,
+    ContactReport, FollowUp, Found, Level, Listing, LogLine, MapPlan, NextIds, Outline, Sight, Slide, Snapshot,
     SnapshotError, Walls, World, printable,
 };

@@ -10,8 +10,8 @@ use tickhost_wire::{Close, CloseCode};
 use crate::Event;
 use crate::phases::Culprit;
 
-/// A session whose input causes this many traps is closed.
-const MAX_TRAPS_PER_SESSION: u32 = 3;
+/// A session whose input causes this many traps is closed, and such an answer waits for the next swap or restart.
+const MAX_TRAPS: u32 = 3;
 
 #[derive(Default)]
 pub(crate) struct Queue {
@@ -25,6 +25,7 @@ pub(crate) struct Queue {
     /// whether it is slow itself.
     suspect: Option<usize>,
     traps_by_session: BTreeMap<SessionId, u32>,
+    traps_by_answer: BTreeMap<u64, u32>,
 }
 
 impl Queue {
@@ -44,6 +45,9 @@ impl Queue {
             match event {
                 Event::Connect(..) => refused.push((session, close)),
                 Event::Input(..) | Event::Datagram(..) => {}
+                Event::Letter(delivery) if delivery.number == 0 => {}
+                // The senders' quotas bound these.
+                Event::Answer(..) | Event::Letter(_) | Event::Arrive(..) => self.events.push(event),
                 _ if !leaving.insert(session) => {}
                 Event::Disconnect(..) => self.events.push(event),
                 _ => self.events.push(Event::Disconnect(session, close)),
@@ -66,6 +70,11 @@ impl Queue {
         self.events.drain(..count);
         let later = std::mem::take(&mut self.culprits).into_iter().filter_map(|culprit| match culprit {
             Culprit::Event(place) => place.checked_sub(count).map(Culprit::Event),
+            Culprit::Answer(handle) => {
+                let traps = self.traps_by_answer.entry(handle).or_default();
+                *traps = traps.saturating_add(1);
+                (*traps >= MAX_TRAPS).then_some(culprit)
+            }
             _ => None,
         });
         self.culprits = later.collect();
@@ -92,7 +101,7 @@ impl Queue {
         let session = self.events[place].session();
         let traps = self.traps_by_session.entry(session).or_default();
         *traps += 1;
-        if *traps == MAX_TRAPS_PER_SESSION {
+        if *traps == MAX_TRAPS {
             let reason = format!("your input made the game fail {traps} times");
             self.events.insert(tried, Event::Disconnect(session, Close::new(CloseCode::GAME_FAILED, reason)));
         }
@@ -101,6 +110,8 @@ impl Queue {
     /// What trapped one game says nothing about the next.
     pub fn pardon(&mut self) {
         self.traps_by_session.clear();
+        self.traps_by_answer.clear();
+        self.culprits.retain(|culprit| !matches!(culprit, Culprit::Answer(_)));
     }
 
     pub fn forget(&mut self, session: SessionId) {

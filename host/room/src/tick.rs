@@ -5,6 +5,7 @@ use std::time::Duration;
 use tickhost_schema::{EntityId, SessionId};
 use tickhost_wire::{Close, Command, Hello, Resume};
 
+use crate::outside::{Delivery, Outcome, Outgoing, Ticket, weight_of};
 use crate::phases::CallTrap;
 use crate::{LogLine, Phase, SwapOutcome, Trap};
 
@@ -54,9 +55,14 @@ pub enum Event {
     Away(SessionId, Close),
     /// Its client has a new connection. The caller checks its key with [`World::resume_key`](crate::World::resume_key).
     Resume(SessionId, Box<Resume>),
+    Answer(Ticket, Box<Outcome>),
+    Letter(Box<Delivery>),
+    /// A letter with a traveller. The caller picks the id, as for a connect, and the client comes with a resume.
+    Arrive(SessionId, Box<Delivery>),
 }
 
 impl Event {
+    /// None for what comes from no client.
     pub fn session(&self) -> SessionId {
         let (Self::Connect(session, _)
         | Self::Command(session, _)
@@ -66,12 +72,16 @@ impl Event {
         | Self::Away(session, _)
         | Self::Resume(session, _)
         | Self::Send(session, _)
-        | Self::Disconnect(session, _)) = self;
+        | Self::Arrive(session, _)
+        | Self::Disconnect(session, _)) = self
+        else {
+            return SessionId::NONE;
+        };
         *session
     }
 
     /// About how much memory it holds.
-    pub(crate) fn weight(&self) -> usize {
+    pub fn weight(&self) -> usize {
         size_of::<Self>()
             + match self {
                 Self::Connect(..) => Hello::MAX_BYTES,
@@ -79,6 +89,8 @@ impl Event {
                 Self::Message(_, _, bytes) | Self::Datagram(_, bytes) | Self::Send(_, bytes) => bytes.len(),
                 Self::Disconnect(_, close) | Self::Away(_, close) => close.reason.len(),
                 Self::Resume(..) => size_of::<Resume>(),
+                Self::Answer(_, outcome) => weight_of(outcome),
+                Self::Letter(delivery) | Self::Arrive(_, delivery) => delivery.letter.weight(),
             }
     }
 }
@@ -95,6 +107,8 @@ pub struct TickOutput {
     pub joined: Vec<SessionId>,
     /// Sessions that ended or were refused. Close their connections after this tick's frames.
     pub closed: Vec<(SessionId, Close)>,
+    /// For what lies beyond the room, in order.
+    pub outgoing: Vec<Outgoing>,
     /// What the game logged, also in attempts that were rolled back.
     pub logs: Vec<LogLine>,
     /// The cause of each attempt that was rolled back.
@@ -121,6 +135,7 @@ impl TickOutput {
         }
         self.joined.clear();
         self.closed.clear();
+        self.outgoing.clear();
         self.logs.clear();
         self.traps.clear();
         self.switched_off.clear();

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use tickhost_room::{Admission, ContactReport, Failure, Game, HookResult, Leftover, LoadReason, Trap, World};
-use tickhost_schema::{CommandId, EntityId, KindId, Schema, SessionId, SignalId, TimerId, Value};
+use tickhost_room::outside::Outcome;
+use tickhost_schema::{CommandId, EntityId, KindId, LetterId, RequestId, Schema, SessionId, SignalId, TimerId, Value};
 use tickhost_wire::CloseCode;
 use wasmtime::{Store, format_err};
 
@@ -212,6 +213,34 @@ impl Game for WasmGame {
         self.call(world, |hooks, store| {
             exported(&hooks.signals)?.call_on_signal(store, signal.0, sender, &payload)
         })
+    }
+
+    fn on_answer(
+        &mut self,
+        world: &mut World,
+        request: RequestId,
+        handle: u64,
+        context: Value,
+        outcome: &Outcome,
+    ) -> HookResult {
+        let (context, outcome) = (to_guest(context)?, outcome.clone().map(Into::into).map_err(Into::into));
+        self.call(world, |hooks, store| {
+            exported(&hooks.outside)?.call_on_answer(store, request.0, handle, &context, outcome.as_ref())
+        })
+    }
+
+    fn on_letter(
+        &mut self,
+        world: &mut World,
+        letter: LetterId,
+        sender: &str,
+        payload: Value,
+    ) -> HookResult<Option<Value>> {
+        let payload = to_guest(payload)?;
+        let reply = self.call(world, |hooks, store| {
+            exported(&hooks.outside)?.call_on_letter(store, letter.0, sender, &payload)
+        })?;
+        Ok(reply.map_err(refusal)?.map(Value::from))
     }
 
     fn tick(&mut self, world: &mut World, kind: KindId, dt: f64) -> HookResult {

@@ -8,7 +8,7 @@ use wasmtime::{CallHook, Store, UpdateDeadline, WasmBacktrace, format_err};
 
 use crate::SandboxConfig;
 use crate::bindings::hooks::{
-    connection_hooks, contact_hooks, entity_hooks, session_hooks, setup, signal_hooks, swap_hooks,
+    connection_hooks, contact_hooks, entity_hooks, outside_hooks, session_hooks, setup, signal_hooks, swap_hooks,
     tick_hooks, timer_hooks,
 };
 use crate::budget::{Budget, OverBudget};
@@ -38,6 +38,7 @@ pub(crate) struct Hooks {
     pub entities: Option<entity_hooks::Guest>,
     pub timers: Option<timer_hooks::Guest>,
     pub signals: Option<signal_hooks::Guest>,
+    pub outside: Option<outside_hooks::Guest>,
     pub contacts: Option<contact_hooks::Guest>,
     pub swaps: Option<swap_hooks::Guest>,
 }
@@ -61,6 +62,7 @@ impl Hooks {
             entities: optional!(entities),
             timers: optional!(timers),
             signals: optional!(signals),
+            outside: optional!(outside),
             contacts: optional!(contacts),
             swaps: optional!(swaps),
         })

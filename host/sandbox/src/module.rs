@@ -11,7 +11,7 @@ use wasmtime::component::{HasSelf, InstancePre, Linker};
 use wasmtime::{Config, Engine};
 
 use crate::bindings::hooks::{
-    connection_hooks, contact_hooks, entity_hooks, session_hooks, setup, signal_hooks, swap_hooks,
+    connection_hooks, contact_hooks, entity_hooks, outside_hooks, session_hooks, setup, signal_hooks, swap_hooks,
     tick_hooks, timer_hooks,
 };
 use crate::budget::Watchdog;
@@ -47,6 +47,7 @@ pub(crate) struct Linked {
     pub entities: Option<entity_hooks::GuestIndices>,
     pub timers: Option<timer_hooks::GuestIndices>,
     pub signals: Option<signal_hooks::GuestIndices>,
+    pub outside: Option<outside_hooks::GuestIndices>,
     pub contacts: Option<contact_hooks::GuestIndices>,
     pub swaps: Option<swap_hooks::GuestIndices>,
 }
@@ -146,6 +147,7 @@ impl Sandbox {
             entities: entity_hooks::GuestIndices::new(&component).ok(),
             timers: timer_hooks::GuestIndices::new(&component).ok(),
             signals: signal_hooks::GuestIndices::new(&component).ok(),
+            outside: outside_hooks::GuestIndices::new(&component).ok(),
             contacts: contact_hooks::GuestIndices::new(&component).ok(),
             swaps: swap_hooks::GuestIndices::new(&component).ok(),
             component,
@@ -175,7 +177,9 @@ impl Linked {
             wants(&[Hook::OnContacts]) || schema.kinds.iter().any(|kind| !kind.contacts.is_empty());
         let swaps = wants(&[Hook::OnHandOver]) || !schema.migrations.is_empty();
         let connections = wants(&[Hook::OnDatagram, Hook::OnAway, Hook::OnBack]);
+        let outside = !schema.requests.is_empty() || schema.letters.iter().any(|letter| letter.hears);
         let interfaces = [
+            ("outside-hooks", outside && self.outside.is_none()),
             ("connection-hooks", connections && self.connections.is_none()),
             ("signal-hooks", schema.signals.iter().any(|signal| signal.hears) && self.signals.is_none()),
             ("swap-hooks", swaps && self.swaps.is_none()),

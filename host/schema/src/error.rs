@@ -1,11 +1,13 @@
 //! The error that games and clients get for a mistake they can handle.
 
+use serde::{Deserialize, Serialize};
+
 use crate::DecodeError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A mistake that its maker can handle. A call that returns one has changed nothing.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     pub code: ErrorCode,
@@ -13,7 +15,7 @@ pub struct Error {
 }
 
 /// What sort of mistake it was. It is a number rather than an enum so that old games take new codes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ErrorCode(pub u32);
 
 impl ErrorCode {
@@ -31,6 +33,14 @@ impl ErrorCode {
     pub const UNDECLARED: Self = Self(6);
     /// The game trapped or is paused.
     pub const FAILED: Self = Self(7);
+    /// Something isn't as the caller expected: a key has another version, or a name is taken.
+    pub const CONFLICT: Self = Self(8);
+    /// A service, a room or the store can't be reached.
+    pub const UNAVAILABLE: Self = Self(9);
+    /// A service took too long. It may have done the work.
+    pub const TIMED_OUT: Self = Self(10);
+    /// The world is from an older save or from elsewhere, so what came of a request isn't known.
+    pub const UNKNOWN: Self = Self(11);
     /// The game's own refusal. It may use any code from here up.
     pub const GAME: Self = Self(100);
 

@@ -37,6 +37,10 @@ ids! {
     TimerId(u32);
     /// A signal's place in the schema of one module.
     SignalId(u32);
+    /// The place in the schema of a sort of request.
+    RequestId(u32);
+    /// A letter's place in the schema.
+    LetterId(u32);
 }
 
 impl EntityId {

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use crate::collision::{Body, Collider, Collision, Phase};
 use crate::mods::{Grant, Mod};
 use crate::{
-    CommandId, DataId, ErrorCode, EventId, FieldId, KindId, Result, SignalId, TimerId, Type, Value, validate,
+    CommandId, DataId, ErrorCode, EventId, FieldId, KindId, LetterId, RequestId, Result, SignalId, TimerId, Type, Value, validate,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,6 +41,11 @@ pub struct Schema {
     pub migrations: Vec<Migration>,
     #[serde(default)]
     pub signals: Vec<Signal>,
+    /// What a request to the outside may remember until its answer comes.
+    #[serde(default)]
+    pub requests: Vec<Message>,
+    #[serde(default)]
+    pub letters: Vec<Letter>,
     /// What a game lets every mod have.
     #[serde(default)]
     pub grants: Vec<Grant>,
@@ -224,7 +229,7 @@ impl Command {
     }
 }
 
-/// An event, or a sort of timer.
+/// An event, or a sort of timer or request.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Message {
@@ -266,6 +271,19 @@ pub struct Signal {
     #[serde(rename = "type", default)]
     pub ty: Type,
     /// Whether `on-signal` is called for it.
+    #[serde(default)]
+    pub hears: bool,
+}
+
+/// A message between rooms, or from a studio's backend. It travels as JSON, and is known by its name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Letter {
+    pub name: String,
+    #[serde(rename = "type", default)]
+    pub ty: Type,
+    pub reply: Option<Type>,
+    /// Whether `on-letter` is called for it.
     #[serde(default)]
     pub hears: bool,
 }
@@ -372,6 +390,8 @@ fn prune(json: &mut Json) {
         "contacts",
         "rewind",
         "signals",
+        "requests",
+        "letters",
         "grants",
     ];
     match json {
@@ -423,6 +443,8 @@ lookups! {
     Schema.data: datum, data_id, DataId, Datum, "world datum";
     Schema.timers: timer, timer_id, TimerId, Message, "timer";
     Schema.signals: signal, signal_id, SignalId, Signal, "signal";
+    Schema.requests: request, request_id, RequestId, Message, "request";
+    Schema.letters: letter, letter_id, LetterId, Letter, "letter";
     Kind.fields: field, field_id, FieldId, Field, "field";
 }
 

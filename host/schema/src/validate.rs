@@ -79,6 +79,17 @@ impl Schema {
             let place = format!("signal {}", signal.name);
             names(&place, &signal.of).and_then(|()| payload(&place, &signal.ty))?;
         }
+        entries_of(&[], "requests", &self.requests)?;
+        for request in &self.requests {
+            let place = format!("request {}", request.name);
+            require(request.lane == Lane::Ordered, &place, "a request has no lane")?;
+            payload(&place, &request.ty)?;
+        }
+        names("letters", self.letters.iter().map(|letter| &letter.name))?;
+        for letter in &self.letters {
+            let place = format!("letter {}", letter.name);
+            [&letter.ty].into_iter().chain(&letter.reply).try_for_each(|ty| payload(&place, ty))?;
+        }
         crate::mods::check(self)?;
         for command in &self.commands {
             let place = format!("command {}", command.name);

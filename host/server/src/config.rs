@@ -39,6 +39,8 @@ impl Configs {
             (1 << 20, 20_000, 16_000_000);
         (server.save_interval, server.max_saves) = (Duration::from_secs(30), 3);
         (net.max_queued_bytes, rooms.max_running_rooms) = (512 << 10, 100);
+        (limits.max_requests, server.max_inbox_bytes, rooms.max_store_bytes) = (1000, 4 << 20, 64 << 20);
+        server.save_write_gap = Duration::from_millis(250);
         configs
     }
 }
@@ -52,11 +54,13 @@ pub struct RoomsConfig {
     pub max_running_rooms: usize,
     /// How long a room may be empty before it is unloaded or deleted.
     pub empty_timeout: Duration,
+    /// The keys and values of one game.
+    pub max_store_bytes: usize,
 }
 
 impl Default for RoomsConfig {
     fn default() -> Self {
-        Self { max_rooms: 1000, max_running_rooms: 1000, empty_timeout: Duration::from_secs(10) }
+        Self { max_rooms: 1000, max_running_rooms: 1000, empty_timeout: Duration::from_secs(10), max_store_bytes: 1 << 30 }
     }
 }
 
@@ -130,6 +134,10 @@ pub struct ServerConfig {
     pub save_interval: Duration,
     /// The least time between two saves that the game asks for. A request that comes sooner waits.
     pub save_request_gap: Duration,
+    /// The least time between two saves that a write to the store, a letter or a reply waits for.
+    pub save_write_gap: Duration,
+    /// The answers and letters that wait for a room's next tick.
+    pub max_inbox_bytes: usize,
     /// How many saves are kept, besides those that are pinned.
     pub max_saves: usize,
     /// A [recording](crate::Server::with_recording) ends at this size.
@@ -148,6 +156,8 @@ impl Default for ServerConfig {
             shutdown_grace: Duration::from_secs(2),
             save_interval: Duration::from_secs(10),
             save_request_gap: Duration::from_secs(1),
+            save_write_gap: Duration::from_millis(100),
+            max_inbox_bytes: 16 << 20,
             max_saves: 5,
             max_recording_bytes: 2 << 30,
         }

@@ -37,6 +37,7 @@ mod handle;
 mod hosting;
 mod limits;
 mod log;
+mod outside;
 mod pacer;
 mod peers;
 mod recorder;
@@ -53,6 +54,7 @@ pub use handle::{Handle, MailboxFull, Stats};
 pub use hosting::{Bundle, Hosting, HostingConfig, HostingError};
 pub use limits::Limit;
 pub use log::log_line;
+pub use outside::{Service, Services, StandIn};
 pub use rooms::{
     Build, DeployError, DeployOptions, Deployed, Directory, DirectoryOptions, Keys, MAIN_ROOM, ModInfo,
     OpenError, RoomInfo, RoomSpec, Scheduler, Site,
@@ -62,9 +64,9 @@ pub use storage::{Edit, NewSave, RestoreError, SaveInfo, Saves, SqliteStore, Sto
 pub use swapper::{PendingSwap, SwapOptions, Swapped};
 pub use tickhost_net as net;
 pub use tickhost_physics as physics;
-pub use tickhost_room::maps;
+pub use tickhost_room::{maps, outside as requests};
 pub use tickhost_room::{
-    Admission, Cells, ContactReport, Difference, Event, Failure, Found, FrameBuffers, Game, HookResult,
+    Admission, Cells, ContactReport, Difference, Event, Failure, FollowUp, Found, FrameBuffers, Game, HookResult,
     Leftover, Level, Limits, Link, Listing, LoadReason, Loader, LogLine, MapPlan, ModReport, NextIds,
     Outline, Phase, Progress, Rehearsal, Replay, ReplayError, Room, RoomConfig, Rules, Scene, SessionView,
     Sight, Slide, Snapshot, SnapshotError, Staleness, StartError, SwapError, SwapOutcome, TickInput,

@@ -50,13 +50,13 @@ const LIMITS: &[&[Entry]] = limits! {
         log_bytes_per_second, hold_timeout, max_collision_pairs, trial_period, change_bytes_per_frame,
         max_resume_bytes, max_grace, max_rewind, max_map_bytes, max_map_cells, max_map_memory_bytes,
         max_grid_cells, max_wall_points, max_terrain_work, max_path_steps, max_mods, max_mod_entities,
-        max_mod_state_bytes, max_mod_tick_bytes, max_mod_send_bytes
+        max_mod_state_bytes, max_mod_tick_bytes, max_mod_send_bytes, max_requests, max_request_bytes
     ];
     server: [
         max_delta, hello_timeout, max_messages_per_second, max_bytes_per_second, shutdown_grace,
-        save_interval, save_request_gap, max_saves, max_recording_bytes
+        save_interval, save_request_gap, max_saves, max_recording_bytes, save_write_gap, max_inbox_bytes
     ];
-    rooms: [max_rooms, max_running_rooms, empty_timeout];
+    rooms: [max_rooms, max_running_rooms, empty_timeout, max_store_bytes];
     quotas: [
         tick_budget_percent, max_tick_rate, room_cpu_per_second, tenant_cpu_per_second,
         tenant_request_cpu_per_second, room_bytes_per_second, tenant_bytes_per_second, tenant_memory_bytes,

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use tickhost_room::{NextIds, Room, Snapshot};
 
 use crate::account::Lane;
+use crate::outside::{Batch, Courier};
 use crate::{Handle, Saves, ServerConfig};
 
 /// Each save sets this many ids aside, so that none comes twice after a crash.
@@ -34,14 +35,14 @@ impl Saver {
     /// Saves at once, which sets the first ids aside.
     pub fn start(
         saves: Saves,
-        room: &Room,
+        (room, courier): (&Room, &mut Courier),
         now: Duration,
         config: &ServerConfig,
         handle: Handle,
         lane: Lane,
     ) -> Self {
         let writer = Writer { saves, keep: config.max_saves, handle };
-        let last_write = writer.write(room.snapshot(), ID_BLOCK);
+        let last_write = writer.write(room.snapshot(), ID_BLOCK, courier.batch(Duration::ZERO));
         let taken = (now, room.world().next_ids());
         Self {
             writer,
@@ -58,7 +59,7 @@ impl Saver {
         (self.taken.0, self.next_request) = (now, now);
     }
 
-    pub fn after_tick(&mut self, room: &Room, now: Duration, config: &ServerConfig) {
+    pub fn after_tick(&mut self, room: &Room, courier: &mut Courier, now: Duration, config: &ServerConfig) {
         self.requested |= room.output().save_requested;
         match self.writing.as_ref().map(Receiver::try_recv) {
             Some(Err(TryRecvError::Empty)) => return,
@@ -74,7 +75,7 @@ impl Saver {
         let short_of_ids = ids.entity - taken_ids.entity > ID_BLOCK.entity / 2
             || ids.session - taken_ids.session > ID_BLOCK.session / 2;
         let asked = (self.requested || short_of_ids) && now >= self.next_request;
-        if !due && !asked {
+        if !due && !asked && !courier.is_due(now) {
             return;
         }
         if asked {
@@ -82,14 +83,15 @@ impl Saver {
         }
         (self.taken, self.requested) = ((now, ids), false);
         let (writer, snapshot) = (self.writer.clone(), room.snapshot());
-        self.writing = Some(self.lane.spawn(move || writer.write(snapshot, ID_BLOCK)));
+        let batch = courier.batch(now.saturating_add(config.save_write_gap));
+        self.writing = Some(self.lane.spawn(move || writer.write(snapshot, ID_BLOCK, batch)));
     }
 
     /// Saves on this thread, and returns whether that worked. If the room is to tick no more, it hands out no more
     /// ids, so the next start can go on from the last one.
-    pub fn save_now(&mut self, room: &Room, goes_on: bool) -> bool {
+    pub fn save_now(&mut self, room: &Room, courier: &mut Courier, goes_on: bool) -> bool {
         self.wait();
-        self.writer.write(room.snapshot(), if goes_on { ID_BLOCK } else { NO_IDS });
+        self.writer.write(room.snapshot(), if goes_on { ID_BLOCK } else { NO_IDS }, courier.batch(Duration::ZERO));
         !self.writer.handle.stats().last_save_failed
     }
 
@@ -108,10 +110,11 @@ impl Drop for Saver {
 
 impl Writer {
     /// Returns how long it took.
-    fn write(&self, snapshot: Snapshot, block: NextIds) -> Duration {
+    fn write(&self, snapshot: Snapshot, block: NextIds, batch: Batch) -> Duration {
         let (started, tick, next) = (Instant::now(), snapshot.tick(), snapshot.next_ids());
         let used = NextIds { entity: next.entity + block.entity, session: next.session + block.session };
-        match self.saves.write(&snapshot.persistent(), used, self.keep) {
+        let snapshot = snapshot.persistent();
+        match batch.settle(|edits| self.saves.write(&snapshot, used, self.keep, edits)) {
             Ok(number) => {
                 if self.handle.stats().last_save_failed {
                     self.handle.logger.info("saving works again");

@@ -6,19 +6,21 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use tickhost_net::Transport;
+use tickhost_room::outside::Outgoing;
 use tickhost_room::{Event, Room, SwapOutcome, TickInput, TickOutput, World};
 use tickhost_wire::{Close, CloseCode, Hello, Pong};
 
 use crate::frames::{FrameWriter, Written};
 use crate::handle::{Owner, Run};
 use crate::log::{Log, Logger};
+use crate::outside::{Address, Courier};
 use crate::pacer::{Due, Pacer};
 use crate::peers::Peers;
 use crate::recorder::Recorder;
 use crate::rooms::Seat;
 use crate::saver::Saver;
 use crate::swapper::Swapper;
-use crate::{Account, Clock, Configs, Handle, RealClock, Saves, ServerConfig};
+use crate::{Account, Clock, Configs, Handle, RealClock, Saves, ServerConfig, Services};
 
 /// A guest may use a quarter of this. It is set here so that `RUST_MIN_STACK` can't make it too small.
 pub(crate) const STACK_BYTES: usize = 2 << 20;
@@ -39,10 +41,15 @@ pub struct Server {
     log: Log,
     swapper: Swapper,
     saver: Option<Saver>,
+    /// It must outlive the last save, so it comes after the saver.
+    courier: Option<Courier>,
+    seat_arrival: Option<Box<SeatArrival>>,
     recorder: Option<Recorder>,
     account: Arc<Account>,
     _owner: Owner,
 }
+
+type SeatArrival = dyn Fn(&Hello) -> Seat + Send;
 
 /// What a tick cost, beyond the room's own step.
 #[derive(Default)]
@@ -70,7 +77,8 @@ impl Observer for () {}
 impl Server {
     /// A server on the real clock, with no transport yet.
     pub fn new(room: Room, config: ServerConfig) -> Self {
-        Self::of(Account::trusted(Configs::default()), Logger::default(), room, config)
+        let configs = Configs { server: config.clone(), ..Configs::default() };
+        Self::of(Account::trusted(configs), Logger::default(), room, config)
     }
 
     pub(crate) fn of(account: Arc<Account>, logger: Logger, room: Room, config: ServerConfig) -> Self {
@@ -88,6 +96,8 @@ impl Server {
             log,
             swapper: Swapper::Idle,
             saver: None,
+            courier: None,
+            seat_arrival: None,
             recorder: None,
             account,
             handle,
@@ -119,8 +129,44 @@ impl Server {
     /// [`Server::shut_down`]. A save that fails is logged and counted in [`Handle::stats`], and the game goes on.
     pub fn with_saves(mut self, saves: Saves) -> Self {
         let (now, lane) = (self.clock.now(), self.account.saves.clone());
-        self.saver = Some(Saver::start(saves, &self.room, now, &self.config, self.handle(), lane));
+        if let Err(error) = self.account.office.use_store(&saves.store) {
+            self.log.to.error(format_args!("the world won't be saved, since it has keys elsewhere: {error}"));
+            return self;
+        }
+        let courier = self.courier.get_or_insert_with(|| {
+            Courier::open(self.account.clone(), self.account.office.address("", &saves.room), true, &self.room)
+        });
+        self.saver = Some(Saver::start(saves, (&self.room, courier), now, &self.config, self.handle.clone(), lane));
         self
+    }
+
+    /// What the game may call.
+    pub fn with_services(self, services: Services) -> Self {
+        self.account.set_services(services);
+        self
+    }
+
+    /// Puts the room among the others of its account. It reads the store.
+    pub(crate) fn open_post(&mut self, address: Address, lasts: bool, seat_arrival: Box<SeatArrival>) {
+        self.courier = Some(Courier::open(self.account.clone(), address, lasts, &self.room));
+        self.seat_arrival = Some(seat_arrival);
+    }
+
+    /// Whether it waits for the outside, or that for it.
+    pub(crate) fn has_errands(&self) -> bool {
+        let is_busy = |courier: &Courier| courier.is_urgent() || courier.inbox_bytes() > 0;
+        self.room.world().open_requests().next().is_some() || self.courier.as_ref().is_some_and(is_busy)
+    }
+
+    pub(crate) fn memory_bytes(&self) -> usize {
+        self.room.memory_bytes() + self.courier.as_ref().map_or(0, Courier::inbox_bytes)
+    }
+
+    /// For a room whose world needn't be kept: its last writes and letters must still go out.
+    pub(crate) fn finish_errands(&mut self) {
+        if self.courier.as_ref().is_some_and(Courier::is_urgent) {
+            self.save_now(false);
+        }
     }
 
     /// Writes the recording of a room that was started with [`record`](crate::RoomConfig::record).
@@ -204,7 +250,12 @@ impl Server {
 
     /// Returns whether that worked, or there are no saves.
     pub(crate) fn save_now(&mut self, goes_on: bool) -> bool {
-        self.saver.as_mut().is_none_or(|saver| saver.save_now(&self.room, goes_on))
+        match (&mut self.saver, &mut self.courier) {
+            (Some(saver), Some(courier)) => return saver.save_now(&self.room, courier, goes_on),
+            (None, Some(courier)) => courier.settle_now(),
+            (_, None) => {}
+        }
+        true
     }
 
     /// The connections, which outlive the room until their clients have read why it closed.
@@ -260,6 +311,11 @@ impl Server {
             let time = world.time().saturating_add(dt).as_secs_f64();
             let clocks = (server.clock.now(), Pong { number: 0, tick: world.tick() + 1, time, utc_ms });
             server.peers.receive(&mut server.room, clocks, &server.config, &mut server.log, events);
+            // A failing game has enough in its queue.
+            if let Some(courier) = server.courier.as_mut().filter(|_| !server.room.output().failed) {
+                let seat = |hello: &Hello| server.seat_arrival.as_ref().map(|seat| seat(hello));
+                courier.receive(events, |hello| server.peers.expect(seat(hello)));
+            }
         });
         if self.room.dt() != self.pacer.period {
             self.restart_pacer();
@@ -274,6 +330,10 @@ impl Server {
         gather: impl FnOnce(&mut Self, &mut Vec<Event>),
     ) -> Ticked {
         let (started, tick) = (self.clock.now(), self.room.world().tick() + 1);
+        if self.courier.is_none() {
+            let address = self.account.office.address("", self.room.world().room_name());
+            self.courier = Some(Courier::open(self.account.clone(), address, false, &self.room));
+        }
         self.observer.on_tick_start(tick);
         let mut input = TickInput::new(dt, Vec::new());
         (input.frame, input.utc_ms) = (frame, self.clock.utc_ms());
@@ -288,6 +348,11 @@ impl Server {
         let frames_time = self.clock.now().saturating_sub(stepped);
         let output = self.room.output();
         output.closed.iter().for_each(|(session, close)| self.peers.close(*session, close));
+        for outgoing in &output.outgoing {
+            if let Outgoing::Moved(session, key, close) = outgoing {
+                self.peers.remember_move(*session, *key, close.clone());
+            }
+        }
         self.log.tick(started, output);
 
         self.handle.count(|stats| {
@@ -299,7 +364,13 @@ impl Server {
         });
 
         self.swapper.after_tick(&mut self.room, &self.handle, &self.account.rehearsals);
-        self.saver.iter_mut().for_each(|saver| saver.after_tick(&self.room, started, &self.config));
+        if let Some(courier) = &mut self.courier {
+            courier.collect(&self.room);
+            match &mut self.saver {
+                Some(saver) => saver.after_tick(&self.room, courier, started, &self.config),
+                None => courier.settle_if_due(started, self.config.save_write_gap),
+            }
+        }
         match &mut self.recorder {
             Some(recorder) => recorder.drain(&mut self.room, &self.config),
             None => self.room.stop_recording(),

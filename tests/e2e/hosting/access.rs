@@ -25,6 +25,7 @@ fn fill(route: &str, tenant: &str, token: &str) -> String {
         .replace("{tenant}", tenant)
         .replace("{game}", "game")
         .replace("{room}", "main")
+        .replace("{key}", "some")
         .replace("{token}", token)
 }
 
@@ -43,7 +44,7 @@ async fn no_route_opens_to_a_missing_wrong_revoked_or_foreign_token() {
         ["victim", "nosy", "victim"].map(|name| hosted.token(json!({"tenant": name, "scope": "admin"})));
     succeeds(&mut hosted.command(&format!("tokens revoke {}", revoked["id"].as_str().unwrap())));
     let (routes, id) = (routes(&hosted), victims["id"].as_str().unwrap());
-    assert_eq!(routes.len(), 22);
+    assert_eq!(routes.len(), 27);
 
     for (route, roles) in &routes {
         for token in ["", "tickhost_wrong", &secret(&victims)[..40], secret(&revoked)] {

@@ -28,6 +28,7 @@ const KEYS: &[&str] = &[
     "tick_rate",
     "dimensions",
     "signals",
+    "letters",
     "grants",
 ];
 const MOD_KEYS: &[&str] =
@@ -39,6 +40,7 @@ struct Game {
     /// What a mod asks for, or what a game grants.
     grants: Vec<syn::LitStr>,
     signals: Vec<Type>,
+    letters: Vec<Type>,
     name: Option<String>,
     tick_rate: Option<f64>,
     dimensions: Option<u8>,
@@ -98,6 +100,7 @@ impl Game {
         let mut seen = Vec::new();
         let parser = syn::meta::parser(|meta| {
             match key(&meta, if self.is_mod { MOD_KEYS } else { KEYS }, &mut seen)?.as_str() {
+                "letters" => self.letters = types(&meta)?,
                 "signals" => self.signals = types(&meta)?,
                 "grants" | "asks" => self.grants = list(&meta)?,
                 "entities" => self.entities = types(&meta)?,
@@ -130,7 +133,7 @@ impl Game {
             function.attrs.extract_if(.., |attribute| attribute.path().is_ident(name)).collect()
         };
         let mut marks = Vec::new();
-        for sort in [Sort::Command, Sort::Timer, Sort::Signal] {
+        for sort in Sort::ALL {
             marks.extend(take(sort.attribute()).into_iter().map(|attribute| (sort, attribute)));
         }
         match &take("migrate")[..] {
@@ -148,7 +151,7 @@ impl Game {
             [.., (_, attribute)] => {
                 return Err(Error::new_spanned(
                     attribute,
-                    "write one plain `#[command]`, `#[timer]` or `#[signal]`",
+                    "write one plain `#[command]`, `#[timer]`, `#[signal]`, `#[answer]` or `#[letter]`",
                 ));
             }
         };
@@ -197,8 +200,7 @@ impl Game {
         let tick = by_kind(quote!(tick_all(__dt as f32)));
         let (spawned, removed) = (by_kind(quote!(spawned(__ids))), by_kind(quote!(removed(__ids))));
         let touched = by_kind(quote!(touched(__contacts)));
-        let [commands, timers, signals] =
-            [Sort::Command, Sort::Timer, Sort::Signal].map(|sort| -> TokenStream {
+        let [commands, timers, signals, answers, letters] = Sort::ALL.map(|sort| -> TokenStream {
                 let calls = self.handlers(sort).map(|handler| handler.dispatch(game));
                 calls.zip(0u32..).map(|(call, id)| quote!(#id => #call,)).collect()
             });
@@ -232,6 +234,28 @@ impl Game {
                     match timer { #timers _ => {} }
                 }
 
+                fn on_answer(
+                    request: u32,
+                    __handle: u64,
+                    __payload: __sdk::raw::Value,
+                    __outcome: __sdk::Result<__sdk::Answer>,
+                ) {
+                    let __world = &mut __private::enter(0);
+                    match request { #answers _ => {} }
+                }
+
+                fn on_letter(
+                    letter: u32,
+                    __sender: ::std::string::String,
+                    __payload: __sdk::raw::Value,
+                ) -> __sdk::Result<::core::option::Option<__sdk::raw::Value>> {
+                    let __world = &mut __private::enter(0);
+                    match letter {
+                        #letters
+                        _ => __sdk::Result::Err(__private::undeclared("letter", letter)),
+                    }
+                }
+
                 fn on_signal(signal: u32, __sender: ::std::string::String, __payload: __sdk::raw::Value) {
                     let __world = &mut __private::enter(0);
                     match signal { #signals _ => {} }
@@ -251,10 +275,11 @@ impl Game {
         let (rooms, players) = (optional(self.rooms.as_ref()), optional(self.players.as_ref()));
         let settings =
             optional(self.settings.as_ref().map(|settings| quote!(<#settings as __sdk::Settings>::KEYS)));
-        let [commands, timers, heard] =
-            [Sort::Command, Sort::Timer, Sort::Signal].map(|sort| self.handlers(sort).map(Handler::schema));
+        let [commands, timers, heard, requests, read] = Sort::ALL.map(|sort| self.handlers(sort).map(Handler::schema));
         let sent =
             self.signals.iter().filter(|ty| !self.handlers(Sort::Signal).any(|it| same(&it.payload, ty)));
+        let written =
+            self.letters.iter().filter(|ty| !self.handlers(Sort::Letter).any(|it| same(&it.payload, ty)));
         let migrations = self.migrations.iter().map(Migration::schema);
         quote! {
             fn describe() -> ::std::string::String {
@@ -276,6 +301,8 @@ impl Game {
                     timers: ::std::vec![#(#timers),*],
                     migrations: ::std::vec![#(#migrations),*],
                     signals: ::std::vec![#(#heard,)* #(__private::signal_schema::<#sent>(false)),*],
+                    requests: ::std::vec![#(#requests),*],
+                    letters: ::std::vec![#(#read,)* #(__private::letter_schema::<#written, ()>(false)),*],
                     grants: &[#(#grants),*],
                     is_mod: #is_mod,
                 };

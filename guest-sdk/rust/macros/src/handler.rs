@@ -1,4 +1,4 @@
-//! `#[command]`, `#[timer]` and `#[signal]` functions, whose parameters are known by their types.
+//! `#[command]`, `#[timer]`, `#[signal]`, `#[answer]` and `#[letter]` functions, whose parameters are known by their types.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -12,14 +12,20 @@ pub enum Sort {
     Command,
     Timer,
     Signal,
+    Answer,
+    Letter,
 }
 
 impl Sort {
+    pub const ALL: [Self; 5] = [Self::Command, Self::Timer, Self::Signal, Self::Answer, Self::Letter];
+
     pub fn attribute(self) -> &'static str {
         match self {
             Sort::Command => "command",
             Sort::Timer => "timer",
             Sort::Signal => "signal",
+            Sort::Answer => "answer",
+            Sort::Letter => "letter",
         }
     }
 }
@@ -40,7 +46,7 @@ pub struct Handler {
 
 impl Handler {
     pub fn parse(sort: Sort, signature: &Signature) -> Result<Self> {
-        let what = sort.attribute();
+        let what = if sort == Sort::Answer { "request" } else { sort.attribute() };
         let (mut payload, mut target, mut holds, mut id) = (None, None, false, None);
         let mut arguments = Vec::new();
         for parameter in &signature.inputs {
@@ -53,11 +59,12 @@ impl Handler {
                 ("Session", ..) => {
                     return refuse(&format!("a {what} has no session; put one in its payload"));
                 }
-                ("Sender", false, Sort::Signal) => quote!(__sdk::Sender(__sender)),
-                ("Id", _, Sort::Signal) | (_, true, Sort::Signal) => {
-                    return refuse(
-                        "a signal has no entity; put an `Id` in its payload, and take that by value",
-                    );
+                ("Result", false, Sort::Answer) => quote!(__outcome),
+                ("Answer", false, Sort::Answer) => return refuse("a request can fail, so take a `Result<Answer>`"),
+                ("RequestHandle", false, Sort::Answer) => quote!(__sdk::RequestHandle::from_raw(__handle)),
+                ("Sender", false, Sort::Signal | Sort::Letter) => quote!(__sdk::Sender(__sender)),
+                (name, borrowed, Sort::Signal | Sort::Answer | Sort::Letter) if borrowed || name == "Id" => {
+                    return refuse(&format!("a {what} has no entity; put an `Id` in its payload, and take that by value"));
                 }
                 ("TimerHandle", _, Sort::Timer) => quote!(__sdk::TimerHandle::from_raw(__handle)),
                 ("Id", ..) => {
@@ -105,6 +112,8 @@ impl Handler {
             Sort::Command => quote!(__private::command_schema::<#payload, #output>(#target)),
             Sort::Timer => quote!(__private::timer_schema::<#payload>()),
             Sort::Signal => quote!(__private::signal_schema::<#payload>(true)),
+            Sort::Answer => quote!(__private::request_schema::<#payload>()),
+            Sort::Letter => quote!(__private::letter_schema::<#payload, #output>(true)),
         }
     }
 
@@ -115,6 +124,8 @@ impl Handler {
             Sort::Command => (quote!(command_payload), quote!(<#output as __private::Reply>::into_reply)),
             Sort::Timer => (quote!(timer_payload), quote!(<#output as __private::Outcome>::into_result)),
             Sort::Signal => (quote!(signal_payload), quote!(<#output as __private::Outcome>::into_result)),
+            Sort::Answer => (quote!(request_payload), quote!(<#output as __private::Outcome>::into_result)),
+            Sort::Letter => (quote!(letter_payload), quote!(<#output as __private::Reply>::into_reply)),
         };
         let id = self.id.as_ref().map(|kind| quote!(let __id = __private::target::<#kind>(__world)?;));
         let mut call = quote!(#convert(#game::#function(#(#arguments),*)));
@@ -129,7 +140,7 @@ impl Handler {
         };
         let name = format!("the {} function `{function}`", self.sort.attribute());
         match self.sort {
-            Sort::Command => result,
+            Sort::Command | Sort::Letter => result,
             _ => quote!(__private::report(#name, #result)),
         }
     }

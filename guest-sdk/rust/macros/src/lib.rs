@@ -87,6 +87,19 @@ pub fn derive_timer(input: TokenStream) -> TokenStream {
     derive(input, |input| message::expand(input, Role::Timer))
 }
 
+/// Makes a type what a request remembers until its answer comes. `#[request(..)]` takes `name = "Other"` and
+/// `was = "Old"`.
+#[proc_macro_derive(Request, attributes(request, field))]
+pub fn derive_request(input: TokenStream) -> TokenStream {
+    derive(input, |input| message::expand(input, Role::Request))
+}
+
+/// Makes a type a letter between rooms. `#[letter(..)]` takes `name = "Other"`.
+#[proc_macro_derive(Letter, attributes(letter, field))]
+pub fn derive_letter(input: TokenStream) -> TokenStream {
+    derive(input, |input| message::expand(input, Role::Letter))
+}
+
 /// Makes a type a signal. `#[signal(..)]` takes `name = "Other"`, and `of = "game"` or a mod's name for one that is
 /// another module's.
 #[proc_macro_derive(Signal, attributes(signal, field))]
@@ -105,9 +118,10 @@ pub fn derive_settings(input: TokenStream) -> TokenStream {
 /// It takes `entities(..)`, `events(..)`, `data(..)`, `settings(Type)`, `name = "other"`, `tick_rate = 30`,
 /// `dimensions = 3`, `interest` or `interest(cell_size = 100, shape = sphere | ground)`,
 /// `collision = Collision::detect()`, `maps`, `rooms` or `rooms = Rooms::new()`, `players = Players::new()`,
-/// and for mods `signals(..)` and `grants("read Ship", ..)`.
+/// `letters(..)`, and for mods `signals(..)` and `grants("read Ship", ..)`.
 ///
-/// The block holds hooks such as `on_connect`, functions marked `#[command]`, `#[timer]`, `#[signal]` or
+/// The block holds hooks such as `on_connect`, functions marked `#[command]`, `#[timer]`, `#[signal]`,
+/// `#[answer]`, `#[letter]` or
 /// `#[migrate(field | kind | data | timer = "old")]`, and any helpers.
 #[proc_macro_attribute]
 pub fn game(options: TokenStream, item: TokenStream) -> TokenStream {

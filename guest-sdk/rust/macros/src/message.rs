@@ -1,4 +1,4 @@
-//! The derives for commands, events, world data, timers and signals.
+//! The derives for commands, events, world data, timers, signals, requests and letters.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -17,6 +17,8 @@ pub enum Role {
     Data,
     Timer,
     Signal,
+    Request,
+    Letter,
 }
 
 pub fn expand(input: &DeriveInput, role: Role) -> Result<TokenStream> {
@@ -26,7 +28,8 @@ pub fn expand(input: &DeriveInput, role: Role) -> Result<TokenStream> {
         Role::Event => &["name", "was", "lane"],
         Role::Data => &["name", "was", "sync", "of"],
         Role::Signal => &["name", "of"],
-        Role::Timer => &["name", "was"],
+        Role::Timer | Role::Request => &["name", "was"],
+        Role::Letter => &["name"],
     };
     let (mut name, mut was, mut sync, mut lane, mut is_input) = (None, Was::default(), None, None, false);
     let mut of = None;

@@ -1,13 +1,13 @@
 //! The hooks of `wit/hooks.wit` as one trait.
 
 use super::bindings::exports::tickhost::game::{
-    connection_hooks, contact_hooks, entity_hooks, session_hooks, setup, signal_hooks, swap_hooks,
+    connection_hooks, contact_hooks, entity_hooks, outside_hooks, session_hooks, setup, signal_hooks, swap_hooks,
     tick_hooks, timer_hooks,
 };
 use super::collision::Contacts;
 use super::{Leftover, Value};
-use crate::Result;
 use crate::handler::undeclared;
+use crate::{Answer, Result};
 
 /// A game without derives. The host calls only the hooks that the schema asks for; `wit/hooks.wit` says
 /// when, and what the parameters mean.
@@ -59,6 +59,12 @@ pub trait Game {
 
     fn on_signal(_signal: u32, _sender: String, _payload: Value) {}
 
+    fn on_answer(_request: u32, _handle: u64, _context: Value, _outcome: Result<Answer>) {}
+
+    fn on_letter(letter: u32, _sender: String, _payload: Value) -> Result<Option<Value>> {
+        Err(undeclared("handler for letter", letter))
+    }
+
     fn on_migrate(migration: u32, _leftovers: Vec<Leftover>) -> Result<()> {
         Err(undeclared("handler for migration", migration))
     }
@@ -96,6 +102,16 @@ impl<G: Game> swap_hooks::Guest for G {
 
     fn on_hand_over() -> Vec<u8> {
         <G as Game>::on_hand_over()
+    }
+}
+
+impl<G: Game> outside_hooks::Guest for G {
+    fn on_answer(request: u32, handle: u64, context: Value, outcome: Result<Answer, super::Error>) {
+        <G as Game>::on_answer(request, handle, context, outcome.map_err(Into::into));
+    }
+
+    fn on_letter(letter: u32, sender: String, payload: Value) -> Result<Option<Value>, super::Error> {
+        Ok(<G as Game>::on_letter(letter, sender, payload)?)
     }
 }
 

@@ -18,8 +18,8 @@ pub use bindings::exports::tickhost::game::swap_hooks::Leftover;
 pub use bindings::tickhost::game::columns::Cells;
 pub use bindings::tickhost::game::types::{Error, Quat, Value, Vec2, Vec3};
 pub use bindings::tickhost::game::{
-    clock, collision, columns, entities, events, interest, lifecycle, log, maps, names, paths, random,
-    rewind, room, sessions, settings, signals, timers, world_data,
+    clock, collision, columns, entities, events, interest, lifecycle, log, maps, names, paths, post, random,
+    requests, rewind, room, services, sessions, settings, signals, store, timers, world_data,
 };
 pub use game::Game;
 

@@ -239,6 +239,10 @@ impl Value for Session {
     handle!("u64", Unsigned);
 }
 
+impl Value for crate::RequestHandle {
+    handle!("u64", Unsigned);
+}
+
 impl Value for TimerHandle {
     handle!("u64", Unsigned);
 }

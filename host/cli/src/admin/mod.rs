@@ -3,6 +3,7 @@
 mod api;
 mod deploy;
 mod games;
+mod keys;
 mod mods;
 mod tenants;
 
@@ -46,6 +47,8 @@ pub enum Command {
     Rooms(Sub<games::Rooms>),
     /// Manage a room's mods
     Mods(Sub<mods::Mods>),
+    /// Read and delete what a game has stored
+    Keys(Sub<keys::Keys>),
 }
 
 pub fn main(command: Command) -> Result<()> {
@@ -58,6 +61,7 @@ pub fn main(command: Command) -> Result<()> {
         Command::Tokens(Sub { action, api }) => tenants::tokens(&Api::new(api)?, action),
         Command::Games(Sub { action, api }) => games::games(&Api::new(api)?, action),
         Command::Rooms(Sub { action, api }) => games::rooms(&Api::new(api)?, action),
+        Command::Keys(Sub { action, api }) => keys::keys(&Api::new(api)?, action),
         Command::Mods(Sub { action, api }) => mods::mods(&Api::new(api)?, action),
     }
 }

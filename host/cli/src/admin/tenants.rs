@@ -21,7 +21,7 @@ pub enum Tenants {
     },
     /// Print all of a tenant's limits
     Show { tenant: Place<1> },
-    /// Change a tenant's limits
+    /// Change a tenant's limits and services
     Set {
         tenant: Place<1>,
         /// Give it a limit of its own
@@ -30,6 +30,12 @@ pub enum Tenants {
         /// Go back to the server's limit
         #[arg(long, value_name = "NAME")]
         reset: Vec<String>,
+        /// Let its games call the services in this TOML file, besides those that it has
+        #[arg(long, value_name = "FILE")]
+        services: Option<std::path::PathBuf>,
+        /// Take a service away
+        #[arg(long, value_name = "NAME")]
+        remove_service: Vec<String>,
     },
     /// Save and close its rooms, and keep them closed
     Suspend { tenant: Place<1> },
@@ -94,15 +100,17 @@ pub fn tenants(api: &Api, action: Tenants) -> Result<()> {
             fields,
         ),
         Tenants::Show { tenant } => api.show(api.get(&tenant.route(""))?, |it| {
-            [format!("suspended: {}", it["suspended"])]
+            [format!("suspended: {}", it["suspended"]), format!("services: {}", text(&it["services"]))]
                 .into_iter()
                 .chain(fields(&it["effective_limits"]))
                 .collect()
         }),
-        Tenants::Set { tenant, limits, reset } => patch(
-            &tenant,
-            json!({"limits": reset.into_iter().map(|name| (name, Json::Null)).chain(pairs(&limits)).collect::<Json>()}),
-        ),
+        Tenants::Set { tenant, limits, reset, services, remove_service } => {
+            let removed = |names: Vec<String>| names.into_iter().map(|name| (name, Json::Null));
+            let added = services.as_deref().map(crate::services::read).transpose()?.unwrap_or_default().1;
+            let services: Json = removed(remove_service).chain(added.into_iter().map(|(name, it)| (name, json!(it)))).collect();
+            patch(&tenant, json!({"limits": removed(reset).chain(pairs(&limits)).collect::<Json>(), "services": services}))
+        }
         Tenants::Suspend { tenant } => patch(&tenant, json!({"suspended": true})),
         Tenants::Resume { tenant } => patch(&tenant, json!({"suspended": false})),
         Tenants::Delete { tenant } => api.show(api.send("DELETE", &tenant.route(""), &[])?, fields),

@@ -76,6 +76,9 @@ pub struct Args {
     /// Write all that happens to this file, for `replay`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Let the game call the services in this TOML file
+    #[arg(long, value_name = "FILE")]
+    services: Option<PathBuf>,
     #[command(flatten)]
     keys: KeyArgs,
 }
@@ -92,6 +95,9 @@ pub fn main(args: Args) -> Result<()> {
     net::raise_open_file_limit();
     configs.net.validate()?;
     let keys = args.keys.read()?.map(|(keys, _)| keys);
+
+    let account = Account::trusted(configs.clone());
+    account.set_services(args.services.as_deref().map(crate::services::read).transpose()?.unwrap_or_default().0);
 
     // The port comes before the build, so that a mistake shows at once.
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
@@ -113,7 +119,7 @@ pub fn main(args: Args) -> Result<()> {
     let schema = build.room_schema().map_err(|error| anyhow!("{}: {error}", args.game.path.display()))?;
     let scheduler = Scheduler::start(std::thread::available_parallelism()?, false)?;
     let directory =
-        Directory::open(scheduler, Account::trusted(configs.clone()), options, Some(build.clone()), &[])?;
+        Directory::open(scheduler, account, options, Some(build.clone()), &[])?;
     directory.set_keys(keys);
     if schema.rooms.is_none() || args.restore.is_some() {
         directory.start(MAIN_ROOM, args.restore).map_err(|error| explain(&args, error))?;

@@ -49,7 +49,7 @@ pub fn main(args: Args) -> Result<()> {
     let mut recording =
         args.record.as_deref().map(|path| record::create(path, Earlier::Replace)).transpose()?;
 
-    let (mut traps, mut spent) = (0, Duration::ZERO);
+    let (mut traps, mut spent, outside) = (0, Duration::ZERO, tickhost::StandIn::default());
     loop {
         if let Some((file, path)) = recording.as_mut().zip(args.record.as_deref()) {
             file.write_all(&room.take_recording())
@@ -58,7 +58,9 @@ pub fn main(args: Args) -> Result<()> {
         if room.world().tick() >= args.ticks || room.is_paused() {
             break;
         }
-        let (events, started) = (players.act(room.world().tick() + 1)?, Instant::now());
+        let mut events = outside.answers(&room);
+        events.extend(players.act(room.world().tick() + 1)?);
+        let started = Instant::now();
         let output = room.tick(events);
         spent += started.elapsed();
         log_tick(output);

@@ -24,6 +24,9 @@ impl Attempt<'_> {
     pub(super) fn event(&mut self, event: &Event) -> Step {
         let standing = self.world.sessions.get(&event.session()).map(|session| session.standing);
         match (event, standing) {
+            (Event::Answer(ticket, outcome), _) => self.world.note_outcome(*ticket, outcome),
+            (Event::Letter(delivery), _) => self.letter(delivery)?,
+            (Event::Arrive(session, delivery), _) => self.arrive(*session, delivery)?,
             (Event::Connect(session, hello), None) => self.connect(*session, hello)?,
             (Event::Command(session, command), Some(Standing::Joined)) => {
                 if self.world.take_sequence(*session, command.sequence) {
@@ -68,7 +71,7 @@ impl Attempt<'_> {
         self.settle()
     }
 
-    fn connect(&mut self, id: SessionId, hello: &Hello) -> Step {
+    pub(super) fn connect(&mut self, id: SessionId, hello: &Hello) -> Step {
         let max_sessions = self.world.limits.max_sessions;
         let refusal = if id == SessionId::NONE || id.0 > EntityId::MAX.0 {
             Close::new(CloseCode::REFUSED, "a session's id must be from 1 to 2^53 - 1")
@@ -250,6 +253,12 @@ pub(crate) fn without_game(world: &mut World, event: &Event, why: &str) {
         Event::Input(session, input) => _ = world.take_input(*session, input.sequence),
         Event::Message(session, sequence, _) => _ = world.take_sequence(*session, *sequence),
         Event::Datagram(..) => {}
+        Event::Answer(ticket, outcome) => world.note_outcome(*ticket, outcome),
+        Event::Letter(delivery) => world.reply_to(delivery, Err(ErrorCode::FAILED.because(why))),
+        Event::Arrive(session, delivery) => {
+            world.outbox.closed.push((*session, Close::new(CloseCode::GAME_FAILED, why)));
+            world.reply_to(delivery, Err(ErrorCode::FAILED.because(why)));
+        }
         Event::Away(session, close) => _ = world.go_away(*session, close),
         Event::Resume(session, resume) if world.sessions.contains_key(session) => {
             _ = world.come_back(*session, resume)

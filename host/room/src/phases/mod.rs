@@ -4,6 +4,7 @@ mod calls;
 mod chain;
 mod events;
 mod loading;
+mod outside;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -24,6 +25,8 @@ pub(crate) enum Culprit {
     /// By its place in the queue.
     Event(usize),
     Timer(u64),
+    /// It stays in the world, for a later tick.
+    Answer(u64),
     /// A session's `on-disconnect`.
     Farewell(SessionId),
 }
@@ -102,6 +105,7 @@ impl<'a> Attempt<'a> {
                     .map_err(|fault| Fault { event: (fault.module == 0).then_some(index), ..fault })?;
             }
         }
+        self.answers()?;
         timers.iter().try_for_each(|&handle| self.timer(handle))?;
         self.calls.laps.end(Phase::Events);
         for (module, scope) in self.scopes.clone().iter().enumerate() {

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
+use std::sync::Arc;
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tickhost_schema::{CommandId, DecodeError, EntityId, Reader, SessionId, put_bytes, put_varint};
 use tickhost_wire::{Close, CloseCode, Command, Hello, Resume, User};
@@ -94,6 +96,15 @@ fn put_numbers(out: &mut Vec<u8>, numbers: &[u64]) {
     numbers.iter().for_each(|&n| put_varint(out, n));
 }
 
+fn put_json(out: &mut Vec<u8>, tag: u64, value: &impl Serialize) {
+    put_varint(out, tag);
+    put_bytes(out, &serde_json::to_vec(value).unwrap_or_default());
+}
+
+fn read_json<T: DeserializeOwned>(reader: &mut Reader<'_>) -> Result<T, DecodeError> {
+    serde_json::from_slice(reader.bytes()?).map_err(|error| DecodeError::new(error.to_string()))
+}
+
 pub fn put_input(out: &mut Vec<u8>, input: &TickInput) {
     let nanos = |time: Duration| time.as_nanos() as u64;
     let frame = input.frame.map_or(0, |elapsed| nanos(elapsed).saturating_add(1));
@@ -134,6 +145,14 @@ pub fn put_input(out: &mut Vec<u8>, input: &TickInput) {
             Event::Send(_, bytes) | Event::Datagram(_, bytes) => {
                 put_varint(out, if matches!(event, Event::Send(..)) { 3 } else { 6 });
                 put_bytes(out, bytes);
+            }
+            Event::Answer(ticket, outcome) => put_json(out, 9, &(ticket, outcome)),
+            Event::Letter(delivery) => put_json(out, 10, delivery),
+            Event::Arrive(_, delivery) => {
+                let mut delivery = delivery.clone();
+                let traveller = Arc::make_mut(&mut delivery.letter).traveller.as_mut();
+                traveller.and_then(|hello| Arc::make_mut(hello).key.as_mut()).into_iter().for_each(|key| key.fill(0));
+                put_json(out, 11, &delivery);
             }
             // The rest shapes only frames.
             Event::Resume(_, resume) => put_numbers(out, &[8, resume.oldest]),
@@ -208,6 +227,9 @@ fn read_event(reader: &mut Reader<'_>) -> Result<Event, DecodeError> {
             resume.oldest = reader.varint()?;
             Event::Resume(session, resume.into())
         }
+        9 => read_json(reader).map(|(ticket, outcome)| Event::Answer(ticket, outcome))?,
+        10 => Event::Letter(read_json(reader)?),
+        11 => Event::Arrive(session, read_json(reader)?),
         other => return Err(DecodeError::new(format!("no event has the type {other}"))),
     })
 }

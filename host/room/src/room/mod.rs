@@ -200,6 +200,11 @@ impl Room {
             self.queue = Queue::default();
         }
         self.world.commit(&mut self.output);
+        for &id in &self.output.joined {
+            if self.world.is_away(id) == Ok(true) {
+                self.world.replication.view_mut(id).into_iter().for_each(SessionView::detach);
+            }
+        }
         if paused != was_paused {
             let reason = if paused { PAUSED } else { "" }.into();
             let stage = &mut self.world.replication.stage;
@@ -242,7 +247,7 @@ impl Room {
     fn enqueue(&mut self, events: Vec<Event>) {
         for event in &events {
             match event {
-                Event::Connect(SessionId(id), _) if *id <= tickhost_schema::EntityId::MAX.0 => {
+                Event::Connect(SessionId(id), _) | Event::Arrive(SessionId(id), _) if *id <= tickhost_schema::EntityId::MAX.0 => {
                     self.world.next_session = self.world.next_session.max(id + 1);
                 }
                 Event::Away(id, _) => {

@@ -89,6 +89,7 @@ impl World {
         let changed_data =
             data.into_iter().filter(|(id, old)| self.data[id.0 as usize] != *old).map(|(id, _)| id);
         output.save_requested = self.outbox.saves > 0;
+        output.outgoing.append(&mut self.outbox.outgoing);
         output.closed.append(&mut self.outbox.closed);
         replication.finish(&mut self.sessions, changed_data.collect(), &mut self.outbox);
 

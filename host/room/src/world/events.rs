@@ -29,6 +29,9 @@ pub(crate) struct Outbox {
     shared_bytes: usize,
     /// How often the game asked for a save.
     pub saves: usize,
+    pub outgoing: Vec<crate::outside::Outgoing>,
+    /// How many of those go to topics.
+    pub published: usize,
 }
 
 /// An event, an answer or raw bytes.
@@ -47,7 +50,7 @@ pub(crate) enum Recipients {
 }
 
 #[derive(Default)]
-pub(super) struct OutboxMark([usize; 6]);
+pub(super) struct OutboxMark([usize; 8]);
 
 impl Outbox {
     pub(super) fn bytes(&self) -> usize {
@@ -68,14 +71,17 @@ impl Outbox {
             self.closed.len(),
             self.shared_bytes,
             self.saves,
+            self.outgoing.len(),
+            self.published,
         ])
     }
 
     pub(super) fn truncate(
         &mut self,
-        OutboxMark([notes, encoded, mentions, closed, shared_bytes, saves]): OutboxMark,
+        OutboxMark([notes, encoded, mentions, closed, shared_bytes, saves, outgoing, published]): OutboxMark,
     ) {
-        (self.shared_bytes, self.saves) = (shared_bytes, saves);
+        (self.shared_bytes, self.saves, self.published) = (shared_bytes, saves, published);
+        self.outgoing.truncate(outgoing);
         self.notes.truncate(notes);
         self.encoded.truncate(encoded);
         self.mentions.truncate(mentions);

@@ -11,6 +11,7 @@ use tickhost_schema::{DataId, EntityId, Result, SessionId};
 
 use super::events::OutboxMark;
 use super::ground::{Ground, Mark};
+use super::requests::Waiting;
 use super::timers::Timer;
 use super::{Counters, Pace, Physics, Session, World};
 use crate::config::within;
@@ -44,6 +45,7 @@ pub(super) enum Undo {
     Datum(DataId, Blob),
     Listing(Arc<super::Listing>),
     Timer(u64, Option<Box<Timer>>),
+    Request(u64, Option<Arc<Waiting>>),
     Body(Place, Option<Arc<Body>>),
     Motion(Place, Option<Motion>),
     Ground(Option<Box<Ground>>),
@@ -74,7 +76,7 @@ impl Journal {
             Undo::Session(..) => size_of::<Session>(),
             Undo::Datum(_, blob) => blob.len(),
             Undo::Listing(listing) => {
-                64 + listing.labels.iter().map(|(key, value)| 64 + key.len() + value.len()).sum::<usize>()
+                64 + 128 * listing.topics.len() + listing.labels.iter().map(|(key, value)| 64 + key.len() + value.len()).sum::<usize>()
             }
             Undo::Timer(_, timer) => timer.as_ref().map_or(0, |timer| timer.bytes()),
             Undo::Ground(ground) => ground.as_ref().map_or(0, |ground| ground.bytes()),
@@ -210,6 +212,7 @@ impl World {
             Undo::Datum(id, blob) => self.data[id.0 as usize] = blob,
             Undo::Listing(listing) => self.listing = listing,
             Undo::Timer(handle, timer) => _ = self.timers.replace(handle, timer.map(|timer| *timer)),
+            Undo::Request(handle, waiting) => _ = self.requests.replace(handle, waiting),
             Undo::Ground(ground) => self.ground = ground,
             Undo::Mark(cell, mark) => self.ground.iter_mut().for_each(|ground| _ = ground.mark(cell, mark)),
             Undo::Body(place, body) => self.restore(place, body, |physics| &mut physics.bodies),

@@ -1,6 +1,6 @@
 //! The room as the outside sees it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use tickhost_schema::{ErrorCode, Result};
@@ -22,6 +22,8 @@ pub struct Listing {
     /// An ended room has no sessions, and stays locked.
     pub ended: bool,
     pub labels: BTreeMap<String, String>,
+    /// Those that it subscribes to. Only the server sees them.
+    pub topics: BTreeSet<String>,
 }
 
 pub(super) fn check_label(key: &str, value: &str, others: usize) -> Result<()> {
@@ -84,7 +86,7 @@ impl World {
         }
     }
 
-    fn edit_listing(&mut self) -> &mut Listing {
+    pub(super) fn edit_listing(&mut self) -> &mut Listing {
         self.journal.push(Undo::Listing(self.listing.clone()));
         Arc::make_mut(&mut self.listing)
     }

@@ -11,11 +11,13 @@ mod generations;
 mod ground;
 mod interest;
 mod journal;
+mod letters;
 mod lifecycle;
 mod listing;
 mod log;
 mod modules;
 mod presence;
+mod requests;
 mod rewind;
 mod sessions;
 mod snapshot;
@@ -38,11 +40,12 @@ pub(crate) use modules::Signal;
 pub(crate) use presence::{Away, Pace};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+pub use requests::FollowUp;
 pub(crate) use sessions::{Session, Standing};
 pub(crate) use snapshot::Rebuilt;
 pub use snapshot::{NextIds, Snapshot, SnapshotError};
 use tickhost_maps::Maps;
-use tickhost_schema::{EntityId, Result, Schema, SessionId};
+use tickhost_schema::{EntityId, LetterId, Result, Schema, SessionId, Value};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::registry::{Blob, Place, Registry, Table};
@@ -67,6 +70,7 @@ pub struct World {
     pub(crate) sessions: BTreeMap<SessionId, Session>,
     pub(crate) data: Vec<Blob>,
     timers: timers::Timers,
+    requests: requests::Requests,
     physics: Option<Box<Physics>>,
     maps: Arc<Maps>,
     ground: Option<Box<ground::Ground>>,
@@ -79,6 +83,8 @@ pub struct World {
     history: rewind::History,
     /// In the tick of a swap, what the last game left for this one.
     pub(crate) handover: Option<Blob>,
+    /// In the `on-connect` of a session from another room, what it brings.
+    pub(crate) arrival: Option<(LetterId, Value)>,
 
     modules: modules::Modules,
     journal: Journal,
@@ -160,6 +166,8 @@ impl World {
             sessions: BTreeMap::new(),
             data: Vec::new(),
             timers: timers::Timers::default(),
+            requests: Default::default(),
+            arrival: None,
             physics: None,
             maps: Arc::default(),
             ground: None,
@@ -259,7 +267,7 @@ impl World {
         self.counters.random.jump();
     }
 
-    /// A hash of the entities, world data, timers, bodies, contacts, grid, id counter and generator. It reads all of them.
+    /// A hash of the entities, world data, timers, requests, bodies, contacts, grid, id counter and generator. It reads all of them.
     pub fn hash(&self) -> u64 {
         let mut hasher = Xxh3::new();
         let mut add = |numbers: &[u64], bytes: &[u8]| {
@@ -293,6 +301,11 @@ impl World {
         for (handle, timer) in self.timers.in_order() {
             let times = [timer.due, timer.interval].map(|time| time.as_nanos() as u64);
             add(&[handle, timer.sort.0.into(), timer.entity.0, times[0], times[1]], &timer.payload);
+        }
+        self.listing.topics.iter().for_each(|topic| add(&[topic.len() as u64], topic.as_bytes()));
+        for (handle, waiting) in self.requests.in_order() {
+            let context = waiting.then.as_ref().map_or(&[][..], |(_, context)| context);
+            add(&[handle, waiting.request.bytes() as u64, waiting.outcome.is_some().into()], context);
         }
         self.ground.iter().for_each(|_| add(&[self.grid_version()], &[]));
         self.physics.iter().for_each(|physics| physics.hash(&self.registry, &mut add));

@@ -135,7 +135,9 @@ impl World {
         let kept_until = session.away.map_or(u64::MAX, |away| away.tick).min(self.life.first_tick);
         resumed.restored = resume.life != self.life.number;
         resumed.went_back = resumed.restored && resume.tick > kept_until;
-        resumed.missed = resumed.restored || session.handled.floor() < resume.oldest.saturating_sub(1);
+        // A client that follows a move has had nothing yet, which it says with life 0.
+        let is_new_here = resume.life == 0 && resume.tick == 0;
+        resumed.missed = resumed.restored && !is_new_here || session.handled.floor() < resume.oldest.saturating_sub(1);
         self.replication.view_mut(id).into_iter().for_each(|view| view.attach(resumed, &resume.receipt));
     }
 
@@ -159,7 +161,7 @@ impl World {
     pub(crate) fn begin_life(&mut self, utc_ms: u64) {
         let marks = [utc_ms, self.tick, self.next_session];
         let number = xxhash_rust::xxh3::xxh3_64(bytemuck::cast_slice(&marks)) as u32;
-        self.life = Life { number, first_tick: self.tick };
+        self.life = Life { number: number.max(1), first_tick: self.tick };
         let is_stale = Duration::from_millis(utc_ms.saturating_sub(self.utc_ms)) > self.limits.max_grace;
         for session in self.sessions.values_mut() {
             session.away.iter_mut().for_each(|away| away.since_utc_ms = utc_ms);

@@ -8,6 +8,7 @@ mod collision;
 mod columns;
 mod entities;
 mod maps;
+mod outside;
 mod room;
 mod sessions;
 

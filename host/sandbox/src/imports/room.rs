@@ -37,6 +37,14 @@ impl names::Host for Host {
         Ok(self.world.own_schema().timer_id(&name)?.0)
     }
 
+    fn request(&mut self, name: String) -> Answer<u32> {
+        Ok(self.world.own_schema().request_id(&name)?.0)
+    }
+
+    fn letter(&mut self, name: String) -> Answer<u32> {
+        Ok(self.world.own_schema().letter_id(&name)?.0)
+    }
+
     fn signal(&mut self, name: String) -> Answer<u32> {
         Ok(self.world.own_schema().signal_id(&name)?.0)
     }

@@ -10,6 +10,7 @@ pub struct Plan {
     pub kinds: Vec<Option<KindPlan>>,
     pub data: Vec<Option<Source>>,
     pub timers: Vec<Option<Source>>,
+    pub requests: Vec<Option<Source>>,
     /// By migration: what it gets, if it runs.
     pub migrations: Vec<Option<Origin>>,
     /// Whether the colliders that the game set on entities may no longer fit, and are dropped if so.
@@ -52,6 +53,7 @@ impl Plan {
         }
         let data = notes.sources("data ", &old.data, &new.data, |datum| &datum.ty);
         let mut timers = notes.sources("timer ", &old.timers, &new.timers, |timer| &timer.ty);
+        let requests = notes.sources("request ", &old.requests, &new.requests, |request| &request.ty);
         let drops_colliders = notes.collision(old, new);
         notes.messages(old, new);
         if old.rate() != new.rate() {
@@ -64,7 +66,7 @@ impl Plan {
             timer.take_if(|source| migrations.contains(&Some(Origin::Timer(source.from))));
         }
         let reversible = !notes.name_reused && migrations.iter().all(Option::is_none);
-        Self { kinds, data, timers, migrations, drops_colliders, changes: notes.changes, reversible }
+        Self { kinds, data, timers, requests, migrations, drops_colliders, changes: notes.changes, reversible }
     }
 
     /// The changes that need the operator's consent.

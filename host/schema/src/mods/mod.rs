@@ -123,6 +123,8 @@ pub(crate) fn check(schema: &Schema) -> Checked {
         ("players", schema.players != Default::default()),
         ("tick_rate", schema.tick_rate > 0.0),
         ("grants", !schema.grants.is_empty()),
+        ("requests", !schema.requests.is_empty()),
+        ("letters", !schema.letters.is_empty()),
         ("on-message", schema.wants(Hook::OnMessage)),
         ("on-datagram", schema.wants(Hook::OnDatagram)),
         ("on-hand-over", schema.wants(Hook::OnHandOver)),

@@ -13,7 +13,8 @@ pub(crate) use meter::{Chore, Meter, Rate, Standing};
 use tickhost_sandbox::thread_time;
 use tickhost_wire::{Close, CloseCode};
 
-use crate::{Configs, lock};
+use crate::outside::Office;
+use crate::{Configs, Services, lock};
 
 /// The owner of some games. Its rooms share its limits, its turn at the CPU and its threads for slow work.
 pub struct Account {
@@ -25,10 +26,15 @@ pub struct Account {
     pub(crate) meter: Arc<Meter>,
     pub(crate) log: LogBook,
 
+    pub(crate) office: Office,
+    services: Mutex<Services>,
+
     /// Opening and closing rooms, and ticks that may take long.
     pub(crate) loads: Lane,
     pub(crate) saves: Lane,
     pub(crate) rehearsals: Lane,
+    /// Waiting for the rooms that games create.
+    pub(crate) errands: Lane,
     /// Waiting for the clients of closed rooms to read why.
     pub(crate) farewells: Lane,
 
@@ -62,6 +68,9 @@ impl Account {
             loads: lane("load", tenant.is_some()),
             saves: lane("save", false),
             rehearsals: lane("rehearsal", true),
+            errands: lane("errand", false),
+            office: Office::new(tenant.clone()),
+            services: Mutex::default(),
             farewells: lane("farewell", false),
             rooms: Gauge::default(),
             running_rooms: Gauge::default(),
@@ -82,6 +91,15 @@ impl Account {
     pub(crate) fn reconfigure(&self, configs: Configs) {
         self.meter.reconfigure(&configs.quotas);
         *lock(&self.configs) = configs.into();
+    }
+
+    /// What its games may call from now on.
+    pub fn set_services(&self, services: Services) {
+        *lock(&self.services) = services;
+    }
+
+    pub(crate) fn services(&self) -> Services {
+        lock(&self.services).clone()
     }
 
     pub(crate) fn is_tenant(&self) -> bool {

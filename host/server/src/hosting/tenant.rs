@@ -13,7 +13,7 @@ use super::{ApiError, Services, check_name};
 use crate::account::SUSPENDED;
 use crate::rooms::Unloading;
 use crate::storage::read_all;
-use crate::{Account, Configs, Edit, Limit, StoreError, lock};
+use crate::{Account, Configs, Edit, Limit, Service, StoreError, lock};
 
 pub(super) const PREFIX: &str = "tenant/";
 /// Requests with its tokens that the admin API works on at once, and separately those that wait for its log.
@@ -24,6 +24,8 @@ pub(super) struct TenantRecord {
     /// Those that differ from the server's.
     pub limits: BTreeMap<String, String>,
     pub suspended: bool,
+    #[serde(default)]
+    pub services: BTreeMap<String, Service>,
 }
 
 pub(super) struct Tenant {
@@ -70,6 +72,8 @@ impl Tenant {
     ) -> Result<Arc<Self>, StoreError> {
         let account = Account::tenant(&name, record.configs(services));
         account.suspended.store(record.suspended, Ordering::SeqCst);
+        let damaged = |error| StoreError::Damaged(format!("the services of the tenant {name} are wrong: {error}"));
+        account.set_services(crate::Services::new(&record.services).map_err(damaged)?);
         let mut games = BTreeMap::new();
         for (game, record) in read_all(&*services.store, &HostedGame::key(&name, ""))? {
             games.insert(game.clone(), HostedGame::open(services, &account, game, record)?);
@@ -103,10 +107,13 @@ impl Tenant {
         let mut new = record.clone();
         edit(&mut new);
         new.check()?;
+        let callable = (new.services != record.services).then(|| crate::Services::new(&new.services)).transpose();
+        let callable = callable.map_err(|error| ApiError::invalid(format!("services: {error}")))?;
         if self.services.store.record(&format!("{PREFIX}{}", self.name))?.is_none() {
             return Err(ApiError::missing("tenant"));
         }
         self.services.store.apply(&[new.put(&self.name)])?;
+        callable.into_iter().for_each(|services| self.account.set_services(services));
         self.account.reconfigure(new.configs(&self.services));
         self.account.suspended.store(new.suspended, Ordering::SeqCst);
         let suspended = new.suspended;

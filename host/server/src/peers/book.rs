@@ -33,6 +33,8 @@ pub(super) struct Book {
     pub addresses: HashMap<SessionId, (Address, bool)>,
     /// The sessions that have no connection. They keep their seats.
     pub away: BTreeMap<SessionId, Option<Box<Seat>>>,
+    /// The latest sessions to have left for another room, each with its key.
+    pub moved: VecDeque<(SessionId, [u8; 16], Close)>,
     /// When each new connection's hello is due, earliest first.
     hellos_due: VecDeque<(Duration, Address)>,
     pub next_session: u64,
@@ -181,7 +183,10 @@ impl Book {
             .world()
             .resume_key(resume.session)
             .filter(|&known| Some(known) == key)
-            .ok_or_else(no_such_session)?;
+            .ok_or_else(|| {
+                let moved = self.moved.iter().find(|moved| moved.0 == resume.session && Some(moved.1) == key);
+                moved.map_or_else(no_such_session, |(.., close)| close.clone())
+            })?;
         if let Some(seat) = self.away.remove(&resume.session) {
             return Ok(seat);
         }

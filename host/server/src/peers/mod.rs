@@ -15,6 +15,8 @@ use crate::ServerConfig;
 use crate::log::Log;
 use crate::rooms::Seat;
 
+const REMEMBERED_MOVES: usize = 1024;
+
 pub(crate) struct Peers {
     transports: Vec<Box<dyn Transport>>,
     book: Book,
@@ -46,6 +48,20 @@ impl Peers {
             let seat = self.book.note_seat(seat(session).into());
             self.book.away.insert(session, Some(seat));
         }
+    }
+
+    /// Numbers a session that moves in from another room. It is away until its client has followed.
+    pub fn expect(&mut self, seat: Option<Seat>) -> SessionId {
+        let (session, seat) = (SessionId(self.book.next_session), seat.map(|seat| self.book.note_seat(seat.into())));
+        self.book.next_session += 1;
+        self.book.away.insert(session, seat);
+        session
+    }
+
+    /// Its client may have missed the close, and then asks to resume.
+    pub fn remember_move(&mut self, session: SessionId, key: [u8; 16], close: Close) {
+        self.book.moved.truncate(REMEMBERED_MOVES - 1);
+        self.book.moved.push_front((session, key, close));
     }
 
     /// With those that are away, by rising id.

@@ -175,7 +175,7 @@ impl Directory {
         let settings = account.configs().room.settings.clone();
         let state = Mutex::new(State { build: current, settings, ..State::default() });
         let (logins, maps, metrics, deploying) = Default::default();
-        let directory = Self { scheduler, account, options, state, logins, maps, metrics, deploying };
+        let directory = Self { scheduler, account: account.clone(), options, state, logins, maps, metrics, deploying };
         let stored = directory.options.store.as_deref().map(|store| read_all(store, &directory.key("")));
         for (name, record) in stored.transpose()?.unwrap_or_default() {
             let mut entry = directory.entry(&name, record, directory.account.rooms.hold(1));
@@ -193,7 +193,9 @@ impl Directory {
             }
             directory.state().rooms.insert(name, entry);
         }
-        Ok(directory.into())
+        let (directory, office) = (Arc::new(directory), &account.office);
+        directory.options.store.iter().try_for_each(|store| office.use_store(store))?;
+        office.add_game(&directory.options.game, &directory).map(|()| directory.clone())
     }
 
     /// For rooms that are loaded from now on.
@@ -259,9 +261,10 @@ impl Directory {
         Unloading(names.iter().filter_map(unload).collect())
     }
 
-    /// What deletes all that the store has of a tenant's game's rooms. Close it first.
-    pub(crate) fn erasure(&self) -> [Edit; 2] {
-        [Edit::DeleteUnder(self.key("")), Edit::DeleteSavesUnder(self.path(""))]
+    /// What deletes all that the store has of a tenant's game's rooms and keys. Close it first.
+    pub(crate) fn erasure(&self) -> impl Iterator<Item = Edit> {
+        let rooms = [Edit::DeleteUnder(self.key("")), Edit::DeleteSavesUnder(self.path(""))];
+        rooms.into_iter().chain(self.account.office.erasure(&self.options.game))
     }
 
     /// Frees its quotas at once, while connections and the scheduler may hold on to it for a moment.

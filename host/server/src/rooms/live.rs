@@ -23,6 +23,9 @@ const SLOT: Duration = Duration::from_millis(2);
 /// How long a room stays off the pool after a long tick. Otherwise a short tick would win the way back for the next long one.
 const SLOW_FOR: Duration = Duration::from_secs(10);
 
+/// How much longer an empty room stays loaded for its pending requests.
+const ERRAND_GRACE: Duration = Duration::from_secs(60);
+
 pub(super) struct Live {
     pub name: String,
     pub door: Door,
@@ -225,7 +228,7 @@ impl Live {
             running.slow_until = now + SLOW_FOR;
         }
         let (before, after) =
-            (running.memory.amount(), running.server.room().memory_bytes() + ticked.written.backlog);
+            (running.memory.amount(), running.server.memory_bytes() + ticked.written.backlog);
         running.memory.set(after);
         let staying = account.memory.get().saturating_sub(account.closing_memory.get());
         if after > before && staying > quotas.tenant_memory_bytes {
@@ -247,7 +250,8 @@ impl Live {
         if self.seating.taken() > 0 || !running.server.room().output().closed.is_empty() {
             running.occupied_at = now;
         }
-        if now.saturating_sub(running.occupied_at) < configs.rooms.empty_timeout {
+        let overtime = now.saturating_sub(running.occupied_at).checked_sub(configs.rooms.empty_timeout);
+        if overtime.is_none_or(|overtime| overtime < ERRAND_GRACE && running.server.has_errands()) {
             return Some(());
         }
         running.occupied_at = now;
@@ -346,7 +350,11 @@ impl Live {
         let saved = matches!(ending, Ending::Broken) || {
             let wind_up = || {
                 server.end_sessions(&close);
-                !matches!(ending, Ending::Saved(_)) || server.save_now(false)
+                if matches!(ending, Ending::Saved(_)) {
+                    return server.save_now(false);
+                }
+                server.finish_errands();
+                true
             };
             catch_unwind(AssertUnwindSafe(wind_up)).unwrap_or(false)
         };

@@ -11,6 +11,7 @@ mod map_files;
 mod metrics;
 mod mods;
 mod opening;
+mod outside;
 mod request;
 mod scheduler;
 mod seats;

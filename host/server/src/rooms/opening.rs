@@ -10,7 +10,7 @@ use tickhost_net::{NetTransport, Transport};
 use tickhost_room::{Listing, Room, RoomConfig, StartError};
 use tickhost_schema::SecondLogin;
 use tickhost_schema::migration::{Change, Plan};
-use tickhost_wire::{Close, CloseCode};
+use tickhost_wire::{Close, CloseCode, Hello};
 
 use super::directory::{Record, State};
 use super::live::{Ending, Live};
@@ -134,6 +134,7 @@ impl Directory {
             self.logger(Some(&live.name)).error(format_args!("the room didn't open: {error}"));
         }
         let close = error.for_clients();
+        self.account.office.return_letters(&self.address(&live.name), &super::outside::refusal(close.clone()));
         let (ends, farewells) =
             (now() + self.account.configs().server.shutdown_grace, &self.account.farewells);
         farewells.spawn(move || transport.finish(&close, ends.saturating_sub(now())));
@@ -183,6 +184,9 @@ impl Directory {
         if let Some(file) = file.map_err(|error| OpenError::Other(error.to_string()))?.flatten() {
             server = server.with_recording(file).map_err(|error| OpenError::Other(error.to_string()))?;
         }
+        let (seating, logins, sessions) = (live.seating.clone(), self.logins.clone(), self.account.sessions.clone());
+        let reserve = move |hello: &Hello| Seat::reserve(&seating, hello.user.clone(), only_one, &logins, sessions.hold(1));
+        server.open_post(self.address(&live.name), saves.is_some(), Box::new(reserve));
         Ok((saves.into_iter().fold(server, Server::with_saves), build))
     }
 
@@ -279,10 +283,12 @@ impl Directory {
         close: Close,
     ) -> Option<Receiver<Result<(), StoreError>>> {
         let (entry, erasure, directory) = (state.rooms.remove(name)?, self.erasure_of(name), self.clone());
+        let address = self.address(name);
         Some(self.account.loads.spawn(move || {
             entry.live.iter().for_each(|live| _ = live.finish(Ending::Unsaved(close.clone())));
             let store = directory.options.store.as_ref().filter(|_| entry.saves.is_some());
             let erased = store.map_or(Ok(()), |store| store.apply(&erasure));
+            directory.account.office.clear_mail(&address);
             erased.inspect_err(|error| {
                 directory.logger(None).error(format_args!("a room's saves weren't deleted: {error}"))
             })
@@ -301,7 +307,7 @@ fn wait(loading: Result<(Arc<Live>, Option<Loading>), Close>) -> Result<(), Open
 
 impl OpenError {
     /// Without a backtrace, or anything else that is the owner's business.
-    fn for_clients(&self) -> Close {
+    pub(super) fn for_clients(&self) -> Close {
         let cause = match self {
             Self::Refused(close) => return close.clone(),
             Self::Start(StartError::Load { trap, .. }) => trap.message.lines().next().unwrap_or_default(),

@@ -31,6 +31,8 @@ pub(crate) struct Seat {
     claim: Arc<Claim>,
     user: Option<User>,
     logins: Logins,
+    /// It becomes its user's only seat when the client connects.
+    awaits_login: AtomicBool,
     _session: Held,
     _place: Option<Pass>,
 }
@@ -69,12 +71,18 @@ impl Seat {
     ) -> Self {
         seating.taken.fetch_add(1, SeqCst);
         let claim = Arc::new(Claim { seating: seating.clone(), released: false.into(), away: false.into() });
-        let user_id = user.as_ref().filter(|_| only_one).map(|user| user.id.clone());
-        if let Some(earlier) = user_id.and_then(|id| lock(logins).insert(id, claim.clone())) {
-            earlier.release();
-            earlier.seating.evictions.fetch_add(1, SeqCst);
-        }
-        Self { claim, user, logins: logins.clone(), _session: session, _place: None }
+        let (logins, awaits_login) = (logins.clone(), only_one.into());
+        let seat = Self { claim, user, logins, awaits_login, _session: session, _place: None };
+        seat.set_away(false);
+        seat
+    }
+
+    /// For a session that moves in. Its user keeps the old seat until the move has succeeded.
+    pub(super) fn reserve(seating: &Arc<Seating>, user: Option<User>, only_one: bool, logins: &Logins, session: Held) -> Self {
+        let seat = Self::take(seating, user, false, logins, session);
+        seat.awaits_login.store(only_one, SeqCst);
+        seat.set_away(true);
+        seat
     }
 
     /// For a session from a save, which gives way to any other seat that its user has by now.
@@ -103,6 +111,11 @@ impl Seat {
 
     pub fn set_away(&self, away: bool) {
         self.claim.away.store(away, SeqCst);
+        let user = self.user.as_ref().filter(|_| !away && self.awaits_login.swap(false, SeqCst));
+        if let Some(earlier) = user.and_then(|user| lock(&self.logins).insert(user.id.clone(), self.claim.clone())) {
+            earlier.release();
+            earlier.seating.evictions.fetch_add(1, SeqCst);
+        }
     }
 
     pub fn seating(&self) -> Arc<Seating> {

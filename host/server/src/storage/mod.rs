@@ -15,7 +15,7 @@ pub trait Store: Send + Sync {
 
     fn read(&self, room: &str, number: u64) -> Result<Vec<u8>, StoreError>;
 
-    /// Adds a save under a number above all that the room has had, records its `used_ids`, and drops the
+    /// Adds a save under a number above all that the room has had, records its `used_ids`, makes its `edits`, and drops the
     /// saves that aren't pinned beyond the newest `keep`. That happens whole or not at all, and outlasts a
     /// power cut once this returns the number.
     fn write(&self, room: &str, save: &NewSave<'_>, keep: usize) -> Result<u64, StoreError>;
@@ -32,6 +32,10 @@ pub trait Store: Send + Sync {
 
     /// Those whose key starts with `prefix`, which is ASCII, by rising key.
     fn records(&self, prefix: &str) -> Result<Vec<(String, Vec<u8>)>, StoreError>;
+
+    /// The first `limit` of those whose key starts with `prefix` and comes after `after`, by the bytes of their keys.
+    /// No key has U+10FFFF.
+    fn page(&self, prefix: &str, after: &str, limit: usize) -> Result<Vec<(String, Vec<u8>)>, StoreError>;
 
     /// Makes all of the edits or none, as durably as [`Store::write`].
     fn apply(&self, edits: &[Edit]) -> Result<(), StoreError>;
@@ -89,6 +93,7 @@ pub struct NewSave<'a> {
     pub bytes: &'a [u8],
     /// The room may hand out the ids below these before its next save.
     pub used_ids: NextIds,
+    pub edits: &'a [Edit],
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

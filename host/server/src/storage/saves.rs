@@ -4,15 +4,15 @@ use std::sync::{Arc, Mutex};
 
 use tickhost_room::{NextIds, Snapshot, SnapshotError};
 
-use super::{NewSave, SaveInfo, Store, StoreError};
+use super::{Edit, NewSave, SaveInfo, Store, StoreError};
 use crate::account::Held;
 use crate::{Account, lock};
 
 /// The saves of one room in a [`Store`].
 #[derive(Clone)]
 pub struct Saves {
-    store: Arc<dyn Store>,
-    room: String,
+    pub(crate) store: Arc<dyn Store>,
+    pub(crate) room: String,
     /// A tenant, and the part of its storage that these take.
     payer: Option<(Arc<Account>, Arc<Mutex<Held>>)>,
 }
@@ -78,7 +78,7 @@ impl Saves {
         }
         let (own, used) = (snapshot.next_ids(), self.store.used_ids(&self.room)?);
         let used = NextIds { entity: own.entity.max(used.entity), session: own.session.max(used.session) };
-        self.write(snapshot, used, usize::MAX)
+        self.write(snapshot, used, usize::MAX, &[])
     }
 
     pub fn delete(&self, number: u64) -> Result<(), StoreError> {
@@ -90,11 +90,12 @@ impl Saves {
         snapshot: &Snapshot,
         used_ids: NextIds,
         keep: usize,
+        edits: &[Edit],
     ) -> Result<u64, StoreError> {
         let (tick, utc_ms, entities) = (snapshot.tick(), snapshot.utc_ms(), snapshot.entity_count() as u64);
         let bytes = snapshot.to_bytes();
         let write = || {
-            self.store.write(&self.room, &NewSave { tick, utc_ms, entities, bytes: &bytes, used_ids }, keep)
+            self.store.write(&self.room, &NewSave { tick, utc_ms, entities, bytes: &bytes, used_ids, edits }, keep)
         };
         let Some((account, held)) = &self.payer else { return write() };
         let pushed_out = self.list()?.into_iter().filter(|save| !save.pinned).skip(keep.saturating_sub(1));
@@ -103,7 +104,10 @@ impl Saves {
         let reserved = account.storage.try_hold(growth, limit, "tenant_storage_bytes");
         let _reserved = reserved.map_err(|close| StoreError::Other(close.reason))?;
         let number = write()?;
-        lock(held).set(self.stored_bytes()?);
+        // The save and its edits stand, so this is no longer allowed to fail.
+        let mut held = lock(held);
+        let bytes = self.stored_bytes().unwrap_or(held.amount() + growth);
+        held.set(bytes);
         Ok(number)
     }
 

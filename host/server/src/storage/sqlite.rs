@@ -66,6 +66,13 @@ impl SqliteStore {
         Self::connect(path, None)
     }
 
+    /// For a server that has no data folder.
+    pub(crate) fn in_memory() -> Result<Self, StoreError> {
+        let path = PathBuf::from("the store in memory");
+        let connection = Connection::open_in_memory().and_then(|it| it.execute_batch(TABLES).map(|()| it));
+        Ok(Self { connection: connection.map_err(|error| explain(&path, &error))?.into(), path, _lock: None })
+    }
+
     fn connect(path: PathBuf, lock: Option<File>) -> Result<Self, StoreError> {
         // Even a reader may have to undo the half-done write of a server that was killed.
         let connection = open(&path).map_err(|error| explain(&path, &error))?;
@@ -140,6 +147,7 @@ impl Store for SqliteStore {
                  (SELECT id FROM saves WHERE room = ? AND NOT pinned ORDER BY number DESC LIMIT -1 OFFSET ?)",
                 params![room, i64::try_from(keep.max(1)).unwrap_or(i64::MAX)],
             )?;
+            edit(&transaction, save.edits)?;
             transaction.commit().map(|()| number as u64)
         })
     }
@@ -171,29 +179,40 @@ impl Store for SqliteStore {
         self.with(|connection| connection.prepare(sql)?.query_map([prefix], |row| row.try_into())?.collect())
     }
 
+    fn page(&self, prefix: &str, after: &str, limit: usize) -> Result<Vec<(String, Vec<u8>)>, StoreError> {
+        // SQLite seeks by only one lower bound.
+        let sql = "SELECT key, value FROM records WHERE key >= ?1 AND key < ?2 || char(0x10ffff) AND key != ?3
+                   ORDER BY key LIMIT ?4";
+        let bounds = params![prefix.max(after), prefix, after, i64::try_from(limit).unwrap_or(i64::MAX)];
+        self.with(|connection| connection.prepare(sql)?.query_map(bounds, |row| row.try_into())?.collect())
+    }
+
     fn apply(&self, edits: &[Edit]) -> Result<(), StoreError> {
         self.with(|connection| {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            for edit in edits {
-                match edit {
-                    Edit::Put(key, value) => {
-                        transaction.execute("REPLACE INTO records VALUES (?, ?)", params![key, value])?
-                    }
-                    Edit::Delete(key) => transaction.execute("DELETE FROM records WHERE key = ?", [key])?,
-                    Edit::DeleteUnder(prefix) => delete_under(&transaction, "records", "key", prefix)?,
-                    Edit::DeleteSavesUnder(prefix) => {
-                        delete_under(&transaction, "saves", "room", prefix)?;
-                        delete_under(&transaction, "rooms", "name", prefix)?
-                    }
-                    Edit::DeleteSaves(room) => {
-                        transaction.execute("DELETE FROM saves WHERE room = ?", [room])?;
-                        transaction.execute("DELETE FROM rooms WHERE name = ?", [room])?
-                    }
-                };
-            }
+            edit(&transaction, edits)?;
             transaction.commit()
         })
     }
+}
+
+fn edit(connection: &Connection, edits: &[Edit]) -> rusqlite::Result<()> {
+    for edit in edits {
+        match edit {
+            Edit::Put(key, value) => connection.execute("REPLACE INTO records VALUES (?, ?)", params![key, value])?,
+            Edit::Delete(key) => connection.execute("DELETE FROM records WHERE key = ?", [key])?,
+            Edit::DeleteUnder(prefix) => delete_under(connection, "records", "key", prefix)?,
+            Edit::DeleteSavesUnder(prefix) => {
+                delete_under(connection, "saves", "room", prefix)?;
+                delete_under(connection, "rooms", "name", prefix)?
+            }
+            Edit::DeleteSaves(room) => {
+                connection.execute("DELETE FROM saves WHERE room = ?", [room])?;
+                connection.execute("DELETE FROM rooms WHERE name = ?", [room])?
+            }
+        };
+    }
+    Ok(())
 }
 
 fn delete_under(connection: &Connection, table: &str, column: &str, prefix: &str) -> rusqlite::Result<usize> {

@@ -53,6 +53,10 @@ impl Store for Disk {
         self.inner.records(prefix)
     }
 
+    fn page(&self, prefix: &str, after: &str, limit: usize) -> Result<Vec<(String, Vec<u8>)>, StoreError> {
+        self.inner.page(prefix, after, limit)
+    }
+
     fn apply(&self, edits: &[Edit]) -> Result<(), StoreError> {
         self.inner.apply(edits)
     }

@@ -1,6 +1,6 @@
 //! What a save and an export both hold as JSON: all but the entities. `docs/saving.md` describes each key.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,11 +14,14 @@ use tickhost_schema::collision::{Body, Collider};
 use tickhost_schema::{EntityId, Schema, SessionId, Type, Value};
 use tickhost_wire::{ClientMessage, Handled, Hello, User};
 
+use super::requests::RequestEntry;
 use super::{Rows, Snapshot, SnapshotError, VERSION};
+use crate::outside::check_topic;
 use crate::registry::Blob;
 use crate::world::collision::{BodyCopy, Open, PhysicsCopy};
 use crate::world::ground::GroundCopy;
 use crate::world::interest::MAX_GROUPS;
+use crate::world::letters::MAX_TOPICS;
 use crate::world::listing::{Listing, check_label};
 use crate::world::timers::Timer;
 use crate::world::{Away, Counters, Session, Sight, Standing};
@@ -43,10 +46,14 @@ pub(super) struct Document {
     locked: bool,
     #[serde(default)]
     labels: BTreeMap<String, String>,
+    #[serde(default)]
+    topics: BTreeSet<String>,
     data: BTreeMap<String, Json>,
     /// Empty in a save, whose columns follow.
     pub entities: Vec<super::json::Entity>,
     timers: Vec<TimerEntry>,
+    #[serde(default)]
+    requests: Vec<RequestEntry>,
     sessions: Vec<SessionEntry>,
     bodies: Vec<BodyEntry>,
     motions: Vec<MotionEntry>,
@@ -173,6 +180,8 @@ impl Document {
             locked: snapshot.listing.locked,
             labels: snapshot.listing.labels.clone(),
             data: data.map(|(datum, encoded)| (datum.name.clone(), to_json(&datum.ty, encoded))).collect(),
+            topics: snapshot.listing.topics.clone(),
+            requests: snapshot.requests.iter().map(|(handle, it)| RequestEntry::of(*handle, it, schema)).collect(),
             entities: Vec::new(),
             timers: timers.collect(),
             sessions: snapshot.sessions.iter().map(|(&id, session)| SessionEntry::of(id, session)).collect(),
@@ -209,6 +218,9 @@ impl Document {
         let schema = self.schema;
         (self.labels.iter().enumerate())
             .try_for_each(|(index, (key, value))| check_label(key, value, index))?;
+        require(self.topics.len() <= MAX_TOPICS, format_args!("a room has at most {MAX_TOPICS} topics"))?;
+        self.topics.iter().try_for_each(|topic| check_topic(topic))?;
+        let requests = self.requests.into_iter().map(|entry| Ok(entry.into_waiting(&schema)?));
         self.data.keys().try_for_each(|name| schema.data_id(name).map(drop))?;
         let data = schema.data.iter().map(|datum| match self.data.get(&datum.name) {
             Some(json) => from_json(&datum.ty, json, &datum.name),
@@ -234,11 +246,12 @@ impl Document {
             counters: Counters { next_entity, next_timer, state_bytes: 0, random: generator(&self.random)? },
             next_session: self.next_session,
             reserved: self.reserved,
-            listing: Listing { locked: self.locked, ended: false, labels: self.labels }.into(),
+            listing: Listing { locked: self.locked, ended: false, labels: self.labels, topics: self.topics }.into(),
             tables: schema.kinds.iter().map(|kind| Rows::new(&schema, kind)).collect(),
             handle_count: 0,
             data: data.collect::<Result<_>>()?,
             timers: timers.collect::<Result<_>>()?,
+            requests: requests.collect::<Result<_>>()?,
             sessions: self.sessions.into_iter().map(SessionEntry::into_session).collect::<Result<_>>()?,
             physics: PhysicsCopy { bodies: bodies.collect(), motions: motions.collect(), open },
             ground: self.map,
@@ -364,6 +377,10 @@ impl Snapshot {
             require(is_own, format_args!("timer {handle} is there twice, or isn't below next_timer"))?;
             let has_entity = *entity == EntityId::NONE || entities.contains(entity);
             require(has_entity, format_args!("timer {handle} is on entity {entity}, which isn't there"))?;
+        }
+        for (handle, _) in &self.requests {
+            let is_own = *handle < next_timer && handles.insert(handle);
+            require(is_own, format_args!("request {handle} is there twice, or isn't below next_timer"))?;
         }
         Ok(())
     }

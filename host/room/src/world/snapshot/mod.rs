@@ -4,6 +4,7 @@ mod document;
 mod file;
 mod json;
 mod rebuild;
+mod requests;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use tickhost_schema::{EntityId, Schema, SessionId};
 
 use super::collision::PhysicsCopy;
 use super::ground::GroundCopy;
+use super::requests::Waiting;
 use super::timers::Timer;
 use super::{Counters, Session, Sight, World};
 use crate::registry::{Blob, Column, Format, Life, Row};
@@ -37,6 +39,7 @@ pub struct Snapshot {
     data: Vec<Blob>,
     listing: Arc<super::Listing>,
     timers: Vec<(u64, Timer)>,
+    requests: Vec<(u64, Arc<Waiting>)>,
     sessions: BTreeMap<SessionId, Session>,
     physics: PhysicsCopy,
     ground: Option<GroundCopy>,
@@ -96,6 +99,7 @@ impl World {
             data: self.data.clone(),
             listing: self.listing.clone(),
             timers: self.timers.in_order().map(|(handle, timer)| (handle, timer.clone())).collect(),
+            requests: self.requests.in_order().map(|(handle, waiting)| (handle, waiting.clone())).collect(),
             sessions: self.sessions.clone(),
             physics: self.physics.as_ref().map(|physics| physics.copy()).unwrap_or_default(),
             ground: self.ground.as_ref().map(|ground| ground.copy()),

@@ -55,6 +55,7 @@ impl Snapshot {
         world.adopt_physics(self.physics, &self.schema, plan)?;
         let ground_bytes = self.ground.map_or(0, |ground| world.adopt_ground(ground));
         world.grow(ground_bytes)?;
+        world.adopt_requests(self.requests, plan)?;
 
         for (id, mut session) in self.sessions {
             if schema.interest.is_none() {

@@ -1,6 +1,7 @@
 //! The admin API. Every route goes through one check of its token, before its body is read.
 
 mod games;
+mod outside;
 mod tenants;
 
 use std::collections::BTreeMap;
@@ -44,7 +45,7 @@ struct Route(Method, &'static str, Who, Scope, Takes, fn(Call) -> Answer);
 type Answer = Result<Json, ApiError>;
 
 #[rustfmt::skip]
-static ROUTES: [Route; 22] = {
+static ROUTES: [Route; 26] = {
     use {Scope::*, Takes::*, Who::*};
     [
         Route(Method::GET, "/v1/tokens", Tenant, Admin, Json, tenants::list_tokens),
@@ -69,6 +70,10 @@ static ROUTES: [Route; 22] = {
         Route(Method::GET, "/v1/tenants/{tenant}/games/{game}/rooms/{room}", Tenant, Read, Json, games::show_room),
         Route(Method::DELETE, "/v1/tenants/{tenant}/games/{game}/rooms/{room}", Tenant, Deploy, Json, games::delete_room),
         Route(Method::PUT, "/v1/tenants/{tenant}/games/{game}/rooms/{room}/mods", Tenant, Deploy, Json, games::set_mods),
+        Route(Method::POST, "/v1/tenants/{tenant}/games/{game}/rooms/{room}/letters", Tenant, Deploy, Json, outside::send_letter),
+        Route(Method::GET, "/v1/tenants/{tenant}/games/{game}/keys", Tenant, Admin, Json, outside::list_keys),
+        Route(Method::GET, "/v1/tenants/{tenant}/games/{game}/keys/{key}", Tenant, Admin, Json, outside::show_key),
+        Route(Method::DELETE, "/v1/tenants/{tenant}/games/{game}/keys/{key}", Tenant, Admin, Json, outside::delete_key),
     ]
 };
 
@@ -244,7 +249,7 @@ impl Call {
 }
 
 /// Changes a map as a JSON merge patch does: null removes a key.
-fn patch(map: &mut BTreeMap<String, String>, changes: BTreeMap<String, Option<String>>) {
+fn patch<T>(map: &mut BTreeMap<String, T>, changes: BTreeMap<String, Option<T>>) {
     for (key, value) in changes {
         match value {
             Some(value) => map.insert(key, value),

@@ -6,15 +6,16 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::{Answer, Call, patch};
-use crate::Limit;
+use crate::{Limit, Service};
 use crate::account::Line;
 use crate::hosting::tenant::TenantRecord;
 use crate::hosting::tokens::Token;
 use crate::hosting::{ApiError, Grant, Scope, Tenant, exposition};
 
 fn describe(tenant: &Tenant) -> Json {
-    let TenantRecord { limits, suspended } = tenant.record();
-    json!({"name": tenant.name, "suspended": suspended, "limits": limits})
+    let TenantRecord { limits, suspended, services } = tenant.record();
+    let services: Vec<_> = services.keys().collect();
+    json!({"name": tenant.name, "suspended": suspended, "limits": limits, "services": services})
 }
 
 pub fn list(call: Call) -> Answer {
@@ -32,7 +33,7 @@ pub fn create(call: Call) -> Answer {
         limits: BTreeMap<String, String>,
     }
     let Body { name, limits } = call.json()?;
-    Ok(describe(&*call.host.create_tenant(&name, TenantRecord { limits, suspended: false })?))
+    Ok(describe(&*call.host.create_tenant(&name, TenantRecord { limits, ..Default::default() })?))
 }
 
 pub fn show(call: Call) -> Answer {
@@ -49,11 +50,14 @@ pub fn update(call: Call) -> Answer {
         suspended: Option<bool>,
         #[serde(default)]
         limits: BTreeMap<String, Option<String>>,
+        #[serde(default)]
+        services: BTreeMap<String, Option<Service>>,
     }
-    let Body { suspended, limits } = call.json()?;
+    let Body { suspended, limits, services } = call.json()?;
     call.tenant()?.update(|record| {
         record.suspended = suspended.unwrap_or(record.suspended);
         patch(&mut record.limits, limits);
+        patch(&mut record.services, services);
     })?;
     Ok(describe(call.tenant()?))
 }

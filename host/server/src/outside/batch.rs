@@ -1,0 +1,113 @@
+//! What must be durable together with one copy of a room's world.
+
+use std::sync::Arc;
+
+use tickhost_room::outside::{Outcome, Request, Ticket};
+use tickhost_schema::{ErrorCode, Result};
+
+use super::courier::dispatch;
+use super::desk::{Desk, ReplyTo};
+use super::mail::{Mail, Origin, answer_name, letter_name};
+use super::office::Sack;
+use crate::{Account, Edit, StoreError, lock};
+
+#[derive(Default)]
+pub(super) struct Errands {
+    /// The durable ones, and those that must wait for them or for the save.
+    pub requests: Vec<(Ticket, Arc<Request>)>,
+    /// Stored answers that the world has.
+    pub taken: Vec<Ticket>,
+    /// By the number of the letter.
+    pub replies: Vec<(u64, ReplyTo, Outcome)>,
+}
+
+pub(crate) struct Batch {
+    pub(super) account: Arc<Account>,
+    pub(super) desk: Arc<Desk>,
+    pub(super) errands: Errands,
+}
+
+impl Errands {
+    /// Whether anybody waits for them.
+    pub fn are_urgent(&self) -> bool {
+        !self.requests.is_empty() || !self.replies.is_empty()
+    }
+}
+
+impl Batch {
+    /// For a room that has no saves.
+    pub(super) fn settle_alone(self) {
+        let account = self.account.clone();
+        let apply = |edits: &[Edit]| if edits.is_empty() { Ok(()) } else { account.office.store()?.apply(edits) };
+        _ = self.settle(apply).map_err(super::store_failed);
+    }
+
+    /// `write` makes the edits, with the world.
+    pub fn settle<T>(mut self, write: impl FnOnce(&[Edit]) -> Result<T, StoreError>) -> Result<T, StoreError> {
+        let carried = std::mem::take(&mut *lock(&self.desk.carried));
+        self.errands.taken.extend(carried.taken);
+        self.errands.replies.splice(..0, carried.replies);
+        if !self.errands.are_urgent() && self.errands.taken.is_empty() {
+            return write(&[]);
+        }
+        let writing = self.account.office.begin_writing();
+        let (edits, sack) = self.draft();
+        let written = write(&edits);
+        let Self { account, desk, errands: Errands { requests, taken, replies } } = &mut self;
+        let sleepers = if written.is_ok() { account.office.hand_out(sack) } else { Default::default() };
+        drop(writing);
+        for (ticket, request) in requests.drain(..) {
+            let is_read = matches!(*request, Request::Get(_) | Request::Scan { .. });
+            if is_read || written.is_ok() && !request.is_durable() {
+                dispatch(account, desk, ticket, request);
+            } else if written.is_err() {
+                let error = ErrorCode::UNAVAILABLE.because("the world couldn't be saved; the log says why");
+                desk.answer(ticket, Err(error));
+            }
+        }
+        if written.is_err() {
+            let (taken, replies) = (std::mem::take(taken), std::mem::take(replies));
+            *lock(&desk.carried) = Errands { requests: Vec::new(), taken, replies };
+        }
+        for (_, to, outcome) in replies.drain(..) {
+            if let ReplyTo::Caller(caller) = to {
+                _ = caller.send(outcome);
+            }
+        }
+        sleepers.iter().for_each(|address| account.office.wake(address));
+        written
+    }
+
+    fn draft(&self) -> (Vec<Edit>, Sack) {
+        let (office, Desk { address, lasts, .. }) = (&self.account.office, &*self.desk);
+        let (mut keys, mut sack) = (office.keys(&address.game), Sack::default());
+        let max_bytes = self.account.configs().rooms.max_store_bytes;
+        for &(ticket, ref request) in &self.errands.requests {
+            let outcome = match &**request {
+                Request::Write(changes) => keys.as_mut().map_err(|error| error.clone()).and_then(|keys| keys.write(changes, max_bytes)),
+                Request::Send { address: to, letter, .. } => match office.resolve(address, to) {
+                    Ok(to) => {
+                        let (number, letter) = (office.next_number(), letter.clone().into());
+                        let origin = Origin { address: address.clone(), ticket, lasts: *lasts };
+                        sack.0.push((to, Mail::Letter { number, origin, letter }, true));
+                        continue;
+                    }
+                    Err(error) => Err(error),
+                },
+                _ => continue,
+            };
+            sack.0.push((address.clone(), Mail::Answer(ticket, outcome), *lasts));
+        }
+        let mut spent: Vec<_> = self.errands.taken.iter().map(|&ticket| answer_name(ticket)).collect();
+        for (number, to, outcome) in &self.errands.replies {
+            if let ReplyTo::Room(origin) = to {
+                spent.push(letter_name(*number));
+                sack.0.push((origin.address.clone(), Mail::Answer(origin.ticket, outcome.clone()), origin.lasts));
+            }
+        }
+        let mut edits = keys.map(|keys| keys.into_edits()).unwrap_or_default();
+        edits.extend(spent.iter().map(|name| Edit::Delete(office.mail_key(address, name))));
+        edits.extend(office.edits_for(&sack));
+        (edits, sack)
+    }
+}
