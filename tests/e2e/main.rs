@@ -7,6 +7,7 @@ mod hostile_guests;
 mod hosting;
 mod maps;
 mod mods;
+mod outside;
 mod range;
 mod replaying;
 mod resuming;

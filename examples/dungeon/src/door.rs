@@ -49,6 +49,6 @@ pub fn toggle(world: &mut World, id: Id<Door>) -> Result<()> {
         return Err("Something is in the doorway".into());
     }
     door.open = !door.open;
-    door.fit(world, id)?;
+    door.fit(world, id.any())?;
     world.set(id, &door)
 }

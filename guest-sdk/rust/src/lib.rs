@@ -61,11 +61,11 @@ pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3, vec2, vec3};
 
     pub use crate::{
-        Answer, Letter, Request, RequestHandle, post, services, store, Admission, Agent, Body, Choice, CloseCode, Collider, Collision, Command, Contact, Data, Entity,
-        Error, Event, Filter, Id, Lane, Load, MapPlan, OnEnter, OnExit, OnRemove, OnSpawn, OnStay, Phase,
-        Players, Random, Result, Rooms, Search, SecondLogin, Sender, Session, Settings, Shape, Signal,
-        Terrain, Tick, Timer, TimerHandle, Travel, Value, Walk, Walls, When, World, default, game, game_mod,
-        log,
+        Admission, Agent, Answer, Body, Choice, CloseCode, Collider, Collision, Command, Contact, Data,
+        Entity, Error, Event, Filter, Id, Lane, Letter, Load, MapPlan, OnEnter, OnExit, OnRemove, OnSpawn,
+        OnStay, Phase, Players, Random, Request, RequestHandle, Result, Rooms, Search, SecondLogin, Sender,
+        Session, Settings, Shape, Signal, Terrain, Tick, Timer, TimerHandle, Travel, Value, Walk, Walls,
+        When, World, default, game, game_mod, log, post, services, store,
     };
 }
 
@@ -80,7 +80,9 @@ pub mod __private {
     pub use crate::collision::{
         DeclaresOnEnter, DeclaresOnExit, DeclaresOnStay, run_contacts, typed_contacts,
     };
-    pub use crate::declare::{AsCommand, AsData, AsEvent, AsLetter, AsRequest, AsSignal, AsTimer, Declared, Name};
+    pub use crate::declare::{
+        AsCommand, AsData, AsEvent, AsLetter, AsRequest, AsSignal, AsTimer, Declared, Name,
+    };
     pub use crate::entity::{DeclaresOnRemove, DeclaresOnSpawn, DeclaresTick, Position};
     pub use crate::handler::*;
     pub use crate::json::Json;

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use tickhost_schema::{CommandId, EntityId, Error, KindId, LetterId, RequestId, Schema, SessionId, SignalId, TimerId, Value};
+use tickhost_schema::{
+    CommandId, EntityId, Error, KindId, LetterId, RequestId, Schema, SessionId, SignalId, TimerId, Value,
+};
 use tickhost_wire::CloseCode;
 
 use crate::outside::Outcome;

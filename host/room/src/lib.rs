@@ -39,6 +39,6 @@ pub use tick::{Event, TickInput, TickOutput};
 pub use tickhost_maps as maps;
 pub use tickhost_physics as physics;
 pub use world::{
-    ContactReport, FollowUp, Found, Level, Listing, LogLine, MapPlan, NextIds, Outline, Sight, Slide, Snapshot,
-    SnapshotError, Walls, World, printable,
+    ContactReport, FollowUp, Found, Level, Listing, LogLine, MapPlan, NextIds, Outline, Sight, Slide,
+    Snapshot, SnapshotError, Walls, World, printable,
 };

@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
-use tickhost_room::{Admission, ContactReport, Failure, Game, HookResult, Leftover, LoadReason, Trap, World};
 use tickhost_room::outside::Outcome;
-use tickhost_schema::{CommandId, EntityId, KindId, LetterId, RequestId, Schema, SessionId, SignalId, TimerId, Value};
+use tickhost_room::{Admission, ContactReport, Failure, Game, HookResult, Leftover, LoadReason, Trap, World};
+use tickhost_schema::{
+    CommandId, EntityId, KindId, LetterId, RequestId, Schema, SessionId, SignalId, TimerId, Value,
+};
 use tickhost_wire::CloseCode;
 use wasmtime::{Store, format_err};
 

@@ -8,8 +8,8 @@ use wasmtime::{CallHook, Store, UpdateDeadline, WasmBacktrace, format_err};
 
 use crate::SandboxConfig;
 use crate::bindings::hooks::{
-    connection_hooks, contact_hooks, entity_hooks, outside_hooks, session_hooks, setup, signal_hooks, swap_hooks,
-    tick_hooks, timer_hooks,
+    connection_hooks, contact_hooks, entity_hooks, outside_hooks, session_hooks, setup, signal_hooks,
+    swap_hooks, tick_hooks, timer_hooks,
 };
 use crate::budget::{Budget, OverBudget};
 use crate::memory::MemoryLimit;

@@ -11,8 +11,8 @@ use wasmtime::component::{HasSelf, InstancePre, Linker};
 use wasmtime::{Config, Engine};
 
 use crate::bindings::hooks::{
-    connection_hooks, contact_hooks, entity_hooks, outside_hooks, session_hooks, setup, signal_hooks, swap_hooks,
-    tick_hooks, timer_hooks,
+    connection_hooks, contact_hooks, entity_hooks, outside_hooks, session_hooks, setup, signal_hooks,
+    swap_hooks, tick_hooks, timer_hooks,
 };
 use crate::budget::Watchdog;
 use crate::game::WasmGame;

@@ -22,11 +22,13 @@ mod value;
 pub use bytes::{DecodeError, Reader, put_bytes, put_varint, unzigzag, zigzag};
 pub use codec::{Floats, canonical_f32, canonical_f64};
 pub use error::{Error, ErrorCode, Result};
-pub use ids::{CommandId, DataId, EntityId, EventId, FieldId, KindId, LetterId, RequestId, SessionId, SignalId, TimerId};
+pub use ids::{
+    CommandId, DataId, EntityId, EventId, FieldId, KindId, LetterId, RequestId, SessionId, SignalId, TimerId,
+};
 pub use rooms::{Players, Rooms, SecondLogin};
 pub use schema::{
-    Audience, Command, Datum, Field, Hook, Interest, Kind, Lane, MapRoles, Message, Migration, Schema,
-    Letter, SchemaError, Shape, Signal, SyncMode,
+    Audience, Command, Datum, Field, Hook, Interest, Kind, Lane, Letter, MapRoles, Message, Migration,
+    Schema, SchemaError, Shape, Signal, SyncMode,
 };
 pub use types::{Member, Type};
 pub use validate::{MAX_POSITION, MAX_STEPS, MAX_TICK_RATE};

@@ -6,7 +6,8 @@ use serde_json::Value as Json;
 use crate::collision::{Body, Collider, Collision, Phase};
 use crate::mods::{Grant, Mod};
 use crate::{
-    CommandId, DataId, ErrorCode, EventId, FieldId, KindId, LetterId, RequestId, Result, SignalId, TimerId, Type, Value, validate,
+    CommandId, DataId, ErrorCode, EventId, FieldId, KindId, LetterId, RequestId, Result, SignalId, TimerId,
+    Type, Value, validate,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -60,7 +60,12 @@ pub struct RoomsConfig {
 
 impl Default for RoomsConfig {
     fn default() -> Self {
-        Self { max_rooms: 1000, max_running_rooms: 1000, empty_timeout: Duration::from_secs(10), max_store_bytes: 1 << 30 }
+        Self {
+            max_rooms: 1000,
+            max_running_rooms: 1000,
+            empty_timeout: Duration::from_secs(10),
+            max_store_bytes: 1 << 30,
+        }
     }
 }
 

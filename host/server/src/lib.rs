@@ -64,14 +64,14 @@ pub use storage::{Edit, NewSave, RestoreError, SaveInfo, Saves, SqliteStore, Sto
 pub use swapper::{PendingSwap, SwapOptions, Swapped};
 pub use tickhost_net as net;
 pub use tickhost_physics as physics;
-pub use tickhost_room::{maps, outside as requests};
 pub use tickhost_room::{
-    Admission, Cells, ContactReport, Difference, Event, Failure, FollowUp, Found, FrameBuffers, Game, HookResult,
-    Leftover, Level, Limits, Link, Listing, LoadReason, Loader, LogLine, MapPlan, ModReport, NextIds,
-    Outline, Phase, Progress, Rehearsal, Replay, ReplayError, Room, RoomConfig, Rules, Scene, SessionView,
-    Sight, Slide, Snapshot, SnapshotError, Staleness, StartError, SwapError, SwapOutcome, TickInput,
-    TickOutput, Trap, Walls, World, is_recording, printable,
+    Admission, Cells, ContactReport, Difference, Event, Failure, FollowUp, Found, FrameBuffers, Game,
+    HookResult, Leftover, Level, Limits, Link, Listing, LoadReason, Loader, LogLine, MapPlan, ModReport,
+    NextIds, Outline, Phase, Progress, Rehearsal, Replay, ReplayError, Room, RoomConfig, Rules, Scene,
+    SessionView, Sight, Slide, Snapshot, SnapshotError, Staleness, StartError, SwapError, SwapOutcome,
+    TickInput, TickOutput, Trap, Walls, World, is_recording, printable,
 };
+pub use tickhost_room::{maps, outside as requests};
 pub use tickhost_sandbox::{LoadError, Module, Sandbox, SandboxConfig, compile_stdin, lower_thread_priority};
 pub use tickhost_schema as schema;
 pub use tickhost_wire as wire;

@@ -91,7 +91,11 @@ impl Saver {
     /// ids, so the next start can go on from the last one.
     pub fn save_now(&mut self, room: &Room, courier: &mut Courier, goes_on: bool) -> bool {
         self.wait();
-        self.writer.write(room.snapshot(), if goes_on { ID_BLOCK } else { NO_IDS }, courier.batch(Duration::ZERO));
+        self.writer.write(
+            room.snapshot(),
+            if goes_on { ID_BLOCK } else { NO_IDS },
+            courier.batch(Duration::ZERO),
+        );
         !self.writer.handle.stats().last_save_failed
     }
 

@@ -134,9 +134,15 @@ impl Server {
             return self;
         }
         let courier = self.courier.get_or_insert_with(|| {
-            Courier::open(self.account.clone(), self.account.office.address("", &saves.room), true, &self.room)
+            Courier::open(
+                self.account.clone(),
+                self.account.office.address("", &saves.room),
+                true,
+                &self.room,
+            )
         });
-        self.saver = Some(Saver::start(saves, (&self.room, courier), now, &self.config, self.handle.clone(), lane));
+        self.saver =
+            Some(Saver::start(saves, (&self.room, courier), now, &self.config, self.handle.clone(), lane));
         self
     }
 

@@ -5,6 +5,7 @@ mod bad_input;
 mod isolation;
 mod life;
 mod mods;
+mod outside;
 
 use std::path::PathBuf;
 use std::process::Command;

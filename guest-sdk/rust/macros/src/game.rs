@@ -201,9 +201,9 @@ impl Game {
         let (spawned, removed) = (by_kind(quote!(spawned(__ids))), by_kind(quote!(removed(__ids))));
         let touched = by_kind(quote!(touched(__contacts)));
         let [commands, timers, signals, answers, letters] = Sort::ALL.map(|sort| -> TokenStream {
-                let calls = self.handlers(sort).map(|handler| handler.dispatch(game));
-                calls.zip(0u32..).map(|(call, id)| quote!(#id => #call,)).collect()
-            });
+            let calls = self.handlers(sort).map(|handler| handler.dispatch(game));
+            calls.zip(0u32..).map(|(call, id)| quote!(#id => #call,)).collect()
+        });
         quote! {
             impl __sdk::raw::Game for #game {
                 #describe
@@ -275,7 +275,8 @@ impl Game {
         let (rooms, players) = (optional(self.rooms.as_ref()), optional(self.players.as_ref()));
         let settings =
             optional(self.settings.as_ref().map(|settings| quote!(<#settings as __sdk::Settings>::KEYS)));
-        let [commands, timers, heard, requests, read] = Sort::ALL.map(|sort| self.handlers(sort).map(Handler::schema));
+        let [commands, timers, heard, requests, read] =
+            Sort::ALL.map(|sort| self.handlers(sort).map(Handler::schema));
         let sent =
             self.signals.iter().filter(|ty| !self.handlers(Sort::Signal).any(|it| same(&it.payload, ty)));
         let written =

@@ -60,11 +60,15 @@ impl Handler {
                     return refuse(&format!("a {what} has no session; put one in its payload"));
                 }
                 ("Result", false, Sort::Answer) => quote!(__outcome),
-                ("Answer", false, Sort::Answer) => return refuse("a request can fail, so take a `Result<Answer>`"),
+                ("Answer", false, Sort::Answer) => {
+                    return refuse("a request can fail, so take a `Result<Answer>`");
+                }
                 ("RequestHandle", false, Sort::Answer) => quote!(__sdk::RequestHandle::from_raw(__handle)),
                 ("Sender", false, Sort::Signal | Sort::Letter) => quote!(__sdk::Sender(__sender)),
                 (name, borrowed, Sort::Signal | Sort::Answer | Sort::Letter) if borrowed || name == "Id" => {
-                    return refuse(&format!("a {what} has no entity; put an `Id` in its payload, and take that by value"));
+                    return refuse(&format!(
+                        "a {what} has no entity; put an `Id` in its payload, and take that by value"
+                    ));
                 }
                 ("TimerHandle", _, Sort::Timer) => quote!(__sdk::TimerHandle::from_raw(__handle)),
                 ("Id", ..) => {

@@ -47,11 +47,20 @@ pub fn create_room(address: &str, settings: &[(&str, &str)], then: impl FollowUp
 }
 
 /// Like [`create_room`], for one that is never saved and goes when it is empty.
-pub fn create_temporary_room(address: &str, settings: &[(&str, &str)], then: impl FollowUp) -> Result<RequestHandle> {
+pub fn create_temporary_room(
+    address: &str,
+    settings: &[(&str, &str)],
+    then: impl FollowUp,
+) -> Result<RequestHandle> {
     create(address, true, settings, then)
 }
 
-fn create(address: &str, temporary: bool, settings: &[(&str, &str)], then: impl FollowUp) -> Result<RequestHandle> {
+fn create(
+    address: &str,
+    temporary: bool,
+    settings: &[(&str, &str)],
+    then: impl FollowUp,
+) -> Result<RequestHandle> {
     let settings: Vec<_> = settings.iter().map(|&(key, value)| (key.into(), value.into())).collect();
     Ok(RequestHandle(post::create_room(address, temporary, &settings, then.into_raw()?.as_ref())?))
 }

@@ -1,8 +1,8 @@
 //! The hooks of `wit/hooks.wit` as one trait.
 
 use super::bindings::exports::tickhost::game::{
-    connection_hooks, contact_hooks, entity_hooks, outside_hooks, session_hooks, setup, signal_hooks, swap_hooks,
-    tick_hooks, timer_hooks,
+    connection_hooks, contact_hooks, entity_hooks, outside_hooks, session_hooks, setup, signal_hooks,
+    swap_hooks, tick_hooks, timer_hooks,
 };
 use super::collision::Contacts;
 use super::{Leftover, Value};

@@ -46,10 +46,12 @@ pub fn keys(api: &Api, action: Keys) -> Result<()> {
             let mut keys = Vec::<Json>::new();
             loop {
                 let after = escape(keys.last().and_then(|last| last["key"].as_str()).unwrap_or_default());
-                let page = api.get(&game.route(&format!("/keys?prefix={}&after={after}", escape(&prefix))))?;
+                let page =
+                    api.get(&game.route(&format!("/keys?prefix={}&after={after}", escape(&prefix))))?;
                 keys.extend(page["keys"].as_array().cloned().unwrap_or_default());
                 if page["more"] != true {
-                    return api.show(json!({"keys": keys}), |it| table(&it["keys"], &["key", "version", "bytes"]));
+                    return api
+                        .show(json!({"keys": keys}), |it| table(&it["keys"], &["key", "version", "bytes"]));
                 }
             }
         }

@@ -108,8 +108,13 @@ pub fn tenants(api: &Api, action: Tenants) -> Result<()> {
         Tenants::Set { tenant, limits, reset, services, remove_service } => {
             let removed = |names: Vec<String>| names.into_iter().map(|name| (name, Json::Null));
             let added = services.as_deref().map(crate::services::read).transpose()?.unwrap_or_default().1;
-            let services: Json = removed(remove_service).chain(added.into_iter().map(|(name, it)| (name, json!(it)))).collect();
-            patch(&tenant, json!({"limits": removed(reset).chain(pairs(&limits)).collect::<Json>(), "services": services}))
+            let services: Json = removed(remove_service)
+                .chain(added.into_iter().map(|(name, it)| (name, json!(it))))
+                .collect();
+            patch(
+                &tenant,
+                json!({"limits": removed(reset).chain(pairs(&limits)).collect::<Json>(), "services": services}),
+            )
         }
         Tenants::Suspend { tenant } => patch(&tenant, json!({"suspended": true})),
         Tenants::Resume { tenant } => patch(&tenant, json!({"suspended": false})),

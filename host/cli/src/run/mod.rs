@@ -97,7 +97,8 @@ pub fn main(args: Args) -> Result<()> {
     let keys = args.keys.read()?.map(|(keys, _)| keys);
 
     let account = Account::trusted(configs.clone());
-    account.set_services(args.services.as_deref().map(crate::services::read).transpose()?.unwrap_or_default().0);
+    account
+        .set_services(args.services.as_deref().map(crate::services::read).transpose()?.unwrap_or_default().0);
 
     // The port comes before the build, so that a mistake shows at once.
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
@@ -118,8 +119,7 @@ pub fn main(args: Args) -> Result<()> {
     let build = builder.build()?;
     let schema = build.room_schema().map_err(|error| anyhow!("{}: {error}", args.game.path.display()))?;
     let scheduler = Scheduler::start(std::thread::available_parallelism()?, false)?;
-    let directory =
-        Directory::open(scheduler, account, options, Some(build.clone()), &[])?;
+    let directory = Directory::open(scheduler, account, options, Some(build.clone()), &[])?;
     directory.set_keys(keys);
     if schema.rooms.is_none() || args.restore.is_some() {
         directory.start(MAIN_ROOM, args.restore).map_err(|error| explain(&args, error))?;

@@ -28,12 +28,24 @@ pub struct Ticket {
 #[non_exhaustive]
 pub enum Request {
     Get(Vec<String>),
-    Scan { prefix: String, after: String, limit: u32 },
+    Scan {
+        prefix: String,
+        after: String,
+        limit: u32,
+    },
     Write(Vec<KeyChange>),
     Call(HttpCall),
     /// With a traveller, the session is the one that moves.
-    Send { address: String, letter: Letter, session: SessionId },
-    CreateRoom { address: String, temporary: bool, settings: BTreeMap<String, String> },
+    Send {
+        address: String,
+        letter: Letter,
+        session: SessionId,
+    },
+    CreateRoom {
+        address: String,
+        temporary: bool,
+        settings: BTreeMap<String, String>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

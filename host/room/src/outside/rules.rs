@@ -27,7 +27,10 @@ pub fn check_key(key: &str) -> Result<()> {
 }
 
 pub(crate) fn check_topic(topic: &str) -> Result<()> {
-    require((1..=MAX_NAME_BYTES).contains(&topic.len()), format_args!("a topic has 1 to {MAX_NAME_BYTES} bytes"))
+    require(
+        (1..=MAX_NAME_BYTES).contains(&topic.len()),
+        format_args!("a topic has 1 to {MAX_NAME_BYTES} bytes"),
+    )
 }
 
 fn is_name(text: &str) -> bool {
@@ -43,7 +46,11 @@ pub fn split_address(address: &str) -> Result<(Option<&str>, &str)> {
 }
 
 /// For an answer that a room has no memory for. A durable request has happened, and the game must hear so.
-pub(crate) fn within_answer(request: &Request, outcome: &Outcome, refusal: tickhost_schema::Error) -> Outcome {
+pub(crate) fn within_answer(
+    request: &Request,
+    outcome: &Outcome,
+    refusal: tickhost_schema::Error,
+) -> Outcome {
     match outcome {
         Ok(answer) if request.is_durable() || answer.weight() == 0 => Ok(super::Answer::of(answer.number)),
         Ok(_) => Err(refusal),
@@ -54,10 +61,15 @@ pub(crate) fn within_answer(request: &Request, outcome: &Outcome, refusal: tickh
 impl Request {
     pub(crate) fn check(&self) -> Result<()> {
         let count = |keys| {
-            require((1..=MAX_KEYS).contains(&keys), format_args!("a request has 1 to {MAX_KEYS} keys, not {keys}"))
+            require(
+                (1..=MAX_KEYS).contains(&keys),
+                format_args!("a request has 1 to {MAX_KEYS} keys, not {keys}"),
+            )
         };
         match self {
-            Self::Get(keys) => count(keys.len()).and_then(|()| keys.iter().try_for_each(|key| check_key(key))),
+            Self::Get(keys) => {
+                count(keys.len()).and_then(|()| keys.iter().try_for_each(|key| check_key(key)))
+            }
             Self::Scan { prefix, after, limit } => {
                 count(*limit as usize)?;
                 [prefix, after].into_iter().filter(|key| !key.is_empty()).try_for_each(|key| check_key(key))
@@ -84,9 +96,16 @@ impl HttpCall {
     fn check(&self) -> Result<()> {
         require(is_name(&self.service), "name a service of the operator's, and not a host")?;
         let methods = METHODS.join(", ");
-        require(METHODS.contains(&self.method.as_str()), format_args!("the method must be one of {methods}"))?;
-        let is_plain = |text: &String| text.len() <= 128 && text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
-        require(self.content_type.iter().all(is_plain), "a content type has up to 128 printable ASCII characters")?;
+        require(
+            METHODS.contains(&self.method.as_str()),
+            format_args!("the method must be one of {methods}"),
+        )?;
+        let is_plain =
+            |text: &String| text.len() <= 128 && text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+        require(
+            self.content_type.iter().all(is_plain),
+            "a content type has up to 128 printable ASCII characters",
+        )?;
         check_path(&self.path)
     }
 }
@@ -105,7 +124,8 @@ fn check_path(whole: &str) -> Result<()> {
         // The last three turn into `.`, `/` and `\` when a server normalises Unicode.
         !is_dots && !plain.contains(|c: char| c.is_control() || "/\\%\u{ff0e}\u{ff0f}\u{ff3c}".contains(c))
     };
-    let rule = "the path may leave its service: it has `//`, a segment of dots, or an encoded `/`, `\\` or `%`";
+    let rule =
+        "the path may leave its service: it has `//`, a segment of dots, or an encoded `/`, `\\` or `%`";
     require(!path.contains("//") && path.split('/').all(stays), rule)
 }
 
@@ -119,9 +139,29 @@ mod tests {
             assert_eq!(check_path(path), Ok(()), "{path}");
         }
         let ways_out = [
-            "", "buy", "@evil.test/", "http://evil.test/", "//evil.test/", "/..", "/a/../..", "/./a", "/%2e%2E/a",
-            "/.%2e", "/..;/a", "/..%20/a", "/..%2fa", "/a%5c..", "/\\..", "/%252e%252e", "/%c0%ae%c0%ae", "/a#b",
-            "/a b", "/a\r\nHost: x", "/%00", "/%EF%BC%8E%EF%BC%8E/", "/é",
+            "",
+            "buy",
+            "@evil.test/",
+            "http://evil.test/",
+            "//evil.test/",
+            "/..",
+            "/a/../..",
+            "/./a",
+            "/%2e%2E/a",
+            "/.%2e",
+            "/..;/a",
+            "/..%20/a",
+            "/..%2fa",
+            "/a%5c..",
+            "/\\..",
+            "/%252e%252e",
+            "/%c0%ae%c0%ae",
+            "/a#b",
+            "/a b",
+            "/a\r\nHost: x",
+            "/%00",
+            "/%EF%BC%8E%EF%BC%8E/",
+            "/é",
         ];
         ways_out.iter().for_each(|path| assert!(check_path(path).is_err(), "{path}"));
     }

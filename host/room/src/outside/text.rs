@@ -48,9 +48,16 @@ pub mod hello {
     }
 
     pub fn serialize<S: Serializer>(hello: &Option<Arc<Hello>>, serializer: S) -> Result<S::Ok, S::Error> {
-        let form = hello.as_deref().cloned().map(|Hello { name, token, parameters, user, key, checksums, .. }| {
-            Form { name, token, parameters, user: user.map(|user| (user.id, user.claims)), key, checksums }
-        });
+        let form = hello.as_deref().cloned().map(
+            |Hello { name, token, parameters, user, key, checksums, .. }| Form {
+                name,
+                token,
+                parameters,
+                user: user.map(|user| (user.id, user.claims)),
+                key,
+                checksums,
+            },
+        );
         form.serialize(serializer)
     }
 

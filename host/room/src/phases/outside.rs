@@ -13,10 +13,13 @@ const ANSWERS_PER_TICK: usize = 100;
 impl Attempt<'_> {
     pub(super) fn letter(&mut self, delivery: &Delivery) -> Step {
         let savepoint = self.world.savepoint();
-        let heard = self.world.unseal(&delivery.letter).and_then(|(id, payload)| match self.schema.letter(id)? {
-            declared if declared.hears => Ok((id, payload)),
-            declared => Err(ErrorCode::UNDECLARED.because(format!("the game doesn't hear {}", declared.name))),
-        });
+        let heard =
+            self.world.unseal(&delivery.letter).and_then(|(id, payload)| match self.schema.letter(id)? {
+                declared if declared.hears => Ok((id, payload)),
+                declared => {
+                    Err(ErrorCode::UNDECLARED.because(format!("the game doesn't hear {}", declared.name)))
+                }
+            });
         let outcome = heard.map_err(Failure::Error).and_then(|(id, payload)| {
             self.call(0, |game, world| {
                 let reply = game.on_letter(world, id, &delivery.sender, payload)?;
@@ -51,13 +54,17 @@ impl Attempt<'_> {
                 None => self.world.await_client(id),
                 // Unless `on-connect` was undone, it has taken what the session brought.
                 Some(close) if [CloseCode::REFUSED, CloseCode::FULL].contains(&close.code) => {
-                    let code = if close.code == CloseCode::FULL { ErrorCode::QUOTA } else { ErrorCode::DENIED };
+                    let code =
+                        if close.code == CloseCode::FULL { ErrorCode::QUOTA } else { ErrorCode::DENIED };
                     outcome = Err(code.because(&close.reason));
                 }
                 Some(_) => {}
             }
         } else if let Err(error) = &outcome {
-            self.world.outbox.closed.push((id, tickhost_wire::Close::new(CloseCode::REFUSED, &error.message)));
+            self.world
+                .outbox
+                .closed
+                .push((id, tickhost_wire::Close::new(CloseCode::REFUSED, &error.message)));
         }
         self.world.reply_to(delivery, outcome.map(|()| Answer::of(id.0)));
         Ok(())
@@ -65,7 +72,8 @@ impl Attempt<'_> {
 
     fn check_arrival(&mut self, id: SessionId, delivery: &Delivery) -> Result<()> {
         let hello = delivery.letter.traveller.as_ref().filter(|_| !self.world.sessions.contains_key(&id));
-        let hello = hello.ok_or_else(|| ErrorCode::INVALID.because("no new session comes with the letter"))?;
+        let hello =
+            hello.ok_or_else(|| ErrorCode::INVALID.because("no new session comes with the letter"))?;
         if self.world.grace().is_zero() {
             return Err(ErrorCode::DENIED.because("no session can move to a game whose grace_seconds is 0"));
         }
@@ -87,7 +95,9 @@ impl Attempt<'_> {
         match (&waiting.then, &waiting.outcome) {
             (Some((sort, context)), Some(outcome)) => {
                 let context = self.schema.requests[sort.0 as usize].ty.shallow(context);
-                self.hook(0, "on-answer", |game, world| game.on_answer(world, *sort, handle, context, outcome))?;
+                self.hook(0, "on-answer", |game, world| {
+                    game.on_answer(world, *sort, handle, context, outcome)
+                })?;
             }
             (None, Some(Err(error))) => self.world.log(Level::Warning, &format!("a request failed: {error}")),
             _ => {}

@@ -151,7 +151,10 @@ pub fn put_input(out: &mut Vec<u8>, input: &TickInput) {
             Event::Arrive(_, delivery) => {
                 let mut delivery = delivery.clone();
                 let traveller = Arc::make_mut(&mut delivery.letter).traveller.as_mut();
-                traveller.and_then(|hello| Arc::make_mut(hello).key.as_mut()).into_iter().for_each(|key| key.fill(0));
+                traveller
+                    .and_then(|hello| Arc::make_mut(hello).key.as_mut())
+                    .into_iter()
+                    .for_each(|key| key.fill(0));
                 put_json(out, 11, &delivery);
             }
             // The rest shapes only frames.

@@ -247,7 +247,9 @@ impl Room {
     fn enqueue(&mut self, events: Vec<Event>) {
         for event in &events {
             match event {
-                Event::Connect(SessionId(id), _) | Event::Arrive(SessionId(id), _) if *id <= tickhost_schema::EntityId::MAX.0 => {
+                Event::Connect(SessionId(id), _) | Event::Arrive(SessionId(id), _)
+                    if *id <= tickhost_schema::EntityId::MAX.0 =>
+                {
                     self.world.next_session = self.world.next_session.max(id + 1);
                 }
                 Event::Away(id, _) => {

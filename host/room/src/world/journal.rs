@@ -76,7 +76,8 @@ impl Journal {
             Undo::Session(..) => size_of::<Session>(),
             Undo::Datum(_, blob) => blob.len(),
             Undo::Listing(listing) => {
-                64 + 128 * listing.topics.len() + listing.labels.iter().map(|(key, value)| 64 + key.len() + value.len()).sum::<usize>()
+                64 + 128 * listing.topics.len()
+                    + listing.labels.iter().map(|(key, value)| 64 + key.len() + value.len()).sum::<usize>()
             }
             Undo::Timer(_, timer) => timer.as_ref().map_or(0, |timer| timer.bytes()),
             Undo::Ground(ground) => ground.as_ref().map_or(0, |ground| ground.bytes()),

@@ -15,7 +15,13 @@ pub(super) const MAX_TOPICS: usize = 32;
 const MAX_PUBLISHED: usize = 100;
 
 impl World {
-    pub fn send_letter(&mut self, address: &str, id: LetterId, payload: &Value, then: FollowUp) -> Result<u64> {
+    pub fn send_letter(
+        &mut self,
+        address: &str,
+        id: LetterId,
+        payload: &Value,
+        then: FollowUp,
+    ) -> Result<u64> {
         let letter = self.seal(id, payload)?;
         self.request(Request::Send { address: address.into(), letter, session: SessionId::NONE }, then)
     }
@@ -31,7 +37,9 @@ impl World {
     ) -> Result<u64> {
         let hello = self.session(session)?.hello.clone();
         if hello.key.is_none() {
-            return Err(ErrorCode::INVALID.because("its client has resuming switched off, so it can't follow"));
+            return Err(
+                ErrorCode::INVALID.because("its client has resuming switched off, so it can't follow")
+            );
         }
         self.check_may_move(session)?;
         let letter = Letter { traveller: Some(hello), ..self.seal(id, payload)? };
@@ -81,8 +89,11 @@ impl World {
     pub(crate) fn unseal(&self, letter: &Letter) -> Result<(LetterId, Value)> {
         let id = self.schema.letter_id(&letter.name)?;
         let ty = &self.schema.letter(id)?.ty;
-        let json = serde_json::from_str(&letter.payload).map_err(|error| ErrorCode::WRONG_TYPE.because(error.to_string()));
-        let encoded = json.and_then(|json| ty.encoded(&ty.parse_json(&json)?)).map_err(|error| error.at(&letter.name))?;
+        let json = serde_json::from_str(&letter.payload)
+            .map_err(|error| ErrorCode::WRONG_TYPE.because(error.to_string()));
+        let encoded = json
+            .and_then(|json| ty.encoded(&ty.parse_json(&json)?))
+            .map_err(|error| error.at(&letter.name))?;
         self.value_fits(encoded.len()).map(|()| (id, ty.shallow(&encoded)))
     }
 
@@ -91,13 +102,16 @@ impl World {
         let Some(ty) = &declared.reply else { return Ok(Answer::default()) };
         let reply = reply.ok_or_else(|| ErrorCode::WRONG_TYPE.because("there is none"));
         let json = reply.and_then(|reply| self.letter_json(ty, &reply));
-        let json = json.map_err(|error| error.at(format_args!("the game's reply to {} is wrong", declared.name)))?;
+        let json =
+            json.map_err(|error| error.at(format_args!("the game's reply to {} is wrong", declared.name)))?;
         Ok(Answer { body: json.into(), ..Answer::default() })
     }
 
     pub(crate) fn reply_to(&mut self, delivery: &Delivery, outcome: Outcome) {
         let outcome = outcome.map_err(|error| error.code.because(brief(&error.message)));
-        self.outbox.outgoing.extend((delivery.number != 0).then_some(Outgoing::Reply(delivery.number, outcome)));
+        self.outbox
+            .outgoing
+            .extend((delivery.number != 0).then_some(Outgoing::Reply(delivery.number, outcome)));
     }
 
     /// A session that has arrived waits for its client like one that has lost it.
@@ -108,12 +122,16 @@ impl World {
 
     /// Ends the session of a move that has succeeded, if it is still here.
     pub(crate) fn see_off(&mut self, waiting: &Arc<Waiting>) {
-        let (Request::Send { address, session, .. }, Some(Ok(answer))) = (&*waiting.request, &waiting.outcome) else {
+        let (Request::Send { address, session, .. }, Some(Ok(answer))) =
+            (&*waiting.request, &waiting.outcome)
+        else {
             return;
         };
         let key = self.hello(*session).ok().and_then(|hello| hello.key);
         if let (Some(key), Ok((game, room))) = (key, split_address(address)) {
-            let close = Move { game: game.map(Into::into), room: room.into(), session: SessionId(answer.number) }.close();
+            let close =
+                Move { game: game.map(Into::into), room: room.into(), session: SessionId(answer.number) }
+                    .close();
             self.outbox.outgoing.push(Outgoing::Moved(*session, key, close.clone()));
             self.begin_ending(*session, close);
         }

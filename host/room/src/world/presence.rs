@@ -137,7 +137,8 @@ impl World {
         resumed.went_back = resumed.restored && resume.tick > kept_until;
         // A client that follows a move has had nothing yet, which it says with life 0.
         let is_new_here = resume.life == 0 && resume.tick == 0;
-        resumed.missed = resumed.restored && !is_new_here || session.handled.floor() < resume.oldest.saturating_sub(1);
+        resumed.missed =
+            resumed.restored && !is_new_here || session.handled.floor() < resume.oldest.saturating_sub(1);
         self.replication.view_mut(id).into_iter().for_each(|view| view.attach(resumed, &resume.receipt));
     }
 

@@ -115,7 +115,10 @@ impl World {
             Ok(_) => outcome.clone(),
             Err(refusal) => within_answer(&waiting.request, outcome, refusal),
         };
-        self.replace_request(ticket.handle, Some(Waiting { outcome: Some(outcome), ..Waiting::clone(waiting) }));
+        self.replace_request(
+            ticket.handle,
+            Some(Waiting { outcome: Some(outcome), ..Waiting::clone(waiting) }),
+        );
     }
 
     pub(crate) fn answered_requests(&self) -> impl Iterator<Item = u64> {

@@ -81,7 +81,14 @@ impl post::Host for Host {
         Ok(self.world.subscribe(&topic, wanted)?)
     }
 
-    fn move_session(&mut self, session: u64, address: String, letter: u32, payload: Value, then: Then) -> Answer<u64> {
+    fn move_session(
+        &mut self,
+        session: u64,
+        address: String,
+        letter: u32,
+        payload: Value,
+        then: Then,
+    ) -> Answer<u64> {
         self.only_game()?;
         let (session, letter) = (SessionId(session), LetterId(letter));
         Ok(self.world.move_session(session, &address, letter, &payload.into(), follow_up(then))?)

@@ -66,7 +66,16 @@ impl Plan {
             timer.take_if(|source| migrations.contains(&Some(Origin::Timer(source.from))));
         }
         let reversible = !notes.name_reused && migrations.iter().all(Option::is_none);
-        Self { kinds, data, timers, requests, migrations, drops_colliders, changes: notes.changes, reversible }
+        Self {
+            kinds,
+            data,
+            timers,
+            requests,
+            migrations,
+            drops_colliders,
+            changes: notes.changes,
+            reversible,
+        }
     }
 
     /// The changes that need the operator's consent.

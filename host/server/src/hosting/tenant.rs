@@ -72,7 +72,8 @@ impl Tenant {
     ) -> Result<Arc<Self>, StoreError> {
         let account = Account::tenant(&name, record.configs(services));
         account.suspended.store(record.suspended, Ordering::SeqCst);
-        let damaged = |error| StoreError::Damaged(format!("the services of the tenant {name} are wrong: {error}"));
+        let damaged =
+            |error| StoreError::Damaged(format!("the services of the tenant {name} are wrong: {error}"));
         account.set_services(crate::Services::new(&record.services).map_err(damaged)?);
         let mut games = BTreeMap::new();
         for (game, record) in read_all(&*services.store, &HostedGame::key(&name, ""))? {
@@ -107,7 +108,8 @@ impl Tenant {
         let mut new = record.clone();
         edit(&mut new);
         new.check()?;
-        let callable = (new.services != record.services).then(|| crate::Services::new(&new.services)).transpose();
+        let callable =
+            (new.services != record.services).then(|| crate::Services::new(&new.services)).transpose();
         let callable = callable.map_err(|error| ApiError::invalid(format!("services: {error}")))?;
         if self.services.store.record(&format!("{PREFIX}{}", self.name))?.is_none() {
             return Err(ApiError::missing("tenant"));

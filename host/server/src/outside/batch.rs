@@ -38,19 +38,24 @@ impl Batch {
     /// For a room that has no saves.
     pub(super) fn settle_alone(self) {
         let account = self.account.clone();
-        let apply = |edits: &[Edit]| if edits.is_empty() { Ok(()) } else { account.office.store()?.apply(edits) };
+        let apply =
+            |edits: &[Edit]| if edits.is_empty() { Ok(()) } else { account.office.store()?.apply(edits) };
         _ = self.settle(apply).map_err(super::store_failed);
     }
 
     /// `write` makes the edits, with the world.
-    pub fn settle<T>(mut self, write: impl FnOnce(&[Edit]) -> Result<T, StoreError>) -> Result<T, StoreError> {
+    pub fn settle<T>(
+        mut self,
+        write: impl FnOnce(&[Edit]) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
         let carried = std::mem::take(&mut *lock(&self.desk.carried));
         self.errands.taken.extend(carried.taken);
         self.errands.replies.splice(..0, carried.replies);
         if !self.errands.are_urgent() && self.errands.taken.is_empty() {
             return write(&[]);
         }
-        let writing = self.account.office.begin_writing();
+        let owner = self.account.clone();
+        let writing = owner.office.begin_writing();
         let (edits, sack) = self.draft();
         let written = write(&edits);
         let Self { account, desk, errands: Errands { requests, taken, replies } } = &mut self;
@@ -84,7 +89,10 @@ impl Batch {
         let max_bytes = self.account.configs().rooms.max_store_bytes;
         for &(ticket, ref request) in &self.errands.requests {
             let outcome = match &**request {
-                Request::Write(changes) => keys.as_mut().map_err(|error| error.clone()).and_then(|keys| keys.write(changes, max_bytes)),
+                Request::Write(changes) => keys
+                    .as_mut()
+                    .map_err(|error| error.clone())
+                    .and_then(|keys| keys.write(changes, max_bytes)),
                 Request::Send { address: to, letter, .. } => match office.resolve(address, to) {
                     Ok(to) => {
                         let (number, letter) = (office.next_number(), letter.clone().into());
@@ -102,7 +110,11 @@ impl Batch {
         for (number, to, outcome) in &self.errands.replies {
             if let ReplyTo::Room(origin) = to {
                 spent.push(letter_name(*number));
-                sack.0.push((origin.address.clone(), Mail::Answer(origin.ticket, outcome.clone()), origin.lasts));
+                sack.0.push((
+                    origin.address.clone(),
+                    Mail::Answer(origin.ticket, outcome.clone()),
+                    origin.lasts,
+                ));
             }
         }
         let mut edits = keys.map(|keys| keys.into_edits()).unwrap_or_default();

@@ -38,7 +38,8 @@ impl Courier {
     pub fn open(account: Arc<Account>, address: Address, lasts: bool, room: &Room) -> Self {
         let desk = Arc::new(Desk::new(address, lasts, account.configs().server.max_inbox_bytes));
         let (errands, has_written, next_batch, stored_answers, open_letters, settling) = Default::default();
-        let mut courier = Self { account, desk, errands, has_written, next_batch, stored_answers, open_letters, settling };
+        let mut courier =
+            Self { account, desk, errands, has_written, next_batch, stored_answers, open_letters, settling };
         for address in courier.catch_up(room).map_err(store_failed).unwrap_or_default() {
             courier.account.office.wake(&address);
         }
@@ -60,7 +61,8 @@ impl Courier {
             settled.extend(if let Outgoing::Request(ticket, _) = outgoing { Some(*ticket) } else { None });
         }
         let (mut under_way, mut debtors) = (BTreeMap::<_, HashSet<_>>::new(), BTreeSet::new());
-        for (ticket, request) in room.world().open_requests().filter(|(ticket, _)| !settled.contains(ticket)) {
+        for (ticket, request) in room.world().open_requests().filter(|(ticket, _)| !settled.contains(ticket))
+        {
             if let Request::Send { address, .. } = &**request
                 && let Ok(to) = office.resolve(&desk.address, address)
             {
@@ -123,7 +125,9 @@ impl Courier {
                         dispatch(&self.account, &self.desk, *ticket, request.clone());
                     }
                 }
-                Outgoing::Publish(topic, letter) => self.account.office.publish(topic, &self.desk.address, letter),
+                Outgoing::Publish(topic, letter) => {
+                    self.account.office.publish(topic, &self.desk.address, letter)
+                }
                 Outgoing::Reply(number, outcome) => {
                     let to = self.open_letters.remove(number);
                     self.errands.replies.extend(to.map(|to| (*number, to, outcome.clone())));
@@ -192,10 +196,15 @@ pub(super) fn dispatch(account: &Arc<Account>, desk: &Arc<Desk>, ticket: Ticket,
         }
         Request::CreateRoom { .. } => drop(account.errands.spawn(move || {
             let Request::CreateRoom { address, temporary, settings } = &*request else { return };
-            let create = |to: Address| owner.office.game(&to.game)?.create_for_game(&to.room, *temporary, settings);
+            let create =
+                |to: Address| owner.office.game(&to.game)?.create_for_game(&to.room, *temporary, settings);
             desk.answer(ticket, owner.office.resolve(&desk.address, address).and_then(create));
         })),
         // That lane has the room's earlier writes.
-        _ => drop(account.saves.spawn(move || desk.answer(ticket, owner.office.read_keys(&desk.address.game, &request)))),
+        _ => drop(
+            account
+                .saves
+                .spawn(move || desk.answer(ticket, owner.office.read_keys(&desk.address.game, &request))),
+        ),
     }
 }

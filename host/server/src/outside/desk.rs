@@ -77,7 +77,8 @@ impl Desk {
     pub fn answer(&self, ticket: Ticket, mut outcome: Outcome) {
         let (mut inbox, limit) = (lock(&self.inbox), self.max_bytes);
         if outcome.as_ref().is_ok_and(|answer| answer.weight() > limit.saturating_sub(inbox.bytes)) {
-            outcome = Err(ErrorCode::QUOTA.because(format!("too many answers wait: max_inbox_bytes is {limit}")));
+            outcome =
+                Err(ErrorCode::QUOTA.because(format!("too many answers wait: max_inbox_bytes is {limit}")));
         }
         inbox.push(Item::Answer { ticket, outcome, is_stored: false });
     }

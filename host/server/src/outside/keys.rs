@@ -63,14 +63,17 @@ impl<'a> Keys<'a> {
                 for key in keys {
                     answer.entries.push(self.get(key)?);
                     if answer.weight() > MAX_ANSWER_BYTES {
-                        let rule = format!("an answer has at most {MAX_ANSWER_BYTES} bytes; get fewer keys at once");
+                        let rule =
+                            format!("an answer has at most {MAX_ANSWER_BYTES} bytes; get fewer keys at once");
                         return Err(ErrorCode::QUOTA.because(rule));
                     }
                 }
             }
             Request::Scan { prefix, after, limit } => {
                 let [prefix, after] = [prefix, after].map(|key| format!("{}{key}", self.prefix));
-                for (key, record) in self.store.page(&prefix, &after, *limit as usize + 1).map_err(store_failed)? {
+                for (key, record) in
+                    self.store.page(&prefix, &after, *limit as usize + 1).map_err(store_failed)?
+                {
                     if answer.entries.len() == *limit as usize || answer.weight() > MAX_ANSWER_BYTES {
                         answer.number = 1;
                         break;
@@ -94,7 +97,9 @@ impl<'a> Keys<'a> {
                 return Err(ErrorCode::CONFLICT.because(message));
             }
             let new = match edit {
-                KeyEdit::Put(value) => Entry { key: key.clone(), version: after.version, value: value.clone() },
+                KeyEdit::Put(value) => {
+                    Entry { key: key.clone(), version: after.version, value: value.clone() }
+                }
                 KeyEdit::Delete => Entry { key: key.clone(), ..Entry::default() },
                 KeyEdit::Keep => continue,
             };
@@ -102,7 +107,9 @@ impl<'a> Keys<'a> {
             entries.push((key.clone(), new));
         }
         if after.bytes > max_bytes.max(before.bytes) {
-            return Err(ErrorCode::QUOTA.because(format!("the store is full: max_store_bytes is {max_bytes}")));
+            return Err(
+                ErrorCode::QUOTA.because(format!("the store is full: max_store_bytes is {max_bytes}"))
+            );
         }
         self.totals = Some(after);
         self.changed.extend(entries);
@@ -110,7 +117,9 @@ impl<'a> Keys<'a> {
     }
 
     fn stored_totals(&self) -> Result<Totals> {
-        let Some(json) = self.store.record(&self.prefix).map_err(store_failed)? else { return Ok(Totals::default()) };
+        let Some(json) = self.store.record(&self.prefix).map_err(store_failed)? else {
+            return Ok(Totals::default());
+        };
         let damaged = |error| StoreError::Damaged(format!("the record {} is damaged: {error}", self.prefix));
         serde_json::from_slice(&json).map_err(|error| store_failed(damaged(error)))
     }

@@ -37,8 +37,13 @@ impl Office {
 
     /// Writes must go into the transactions of saves, so an account has one store.
     pub fn use_store(&self, store: &Arc<dyn Store>) -> Result<(), StoreError> {
-        let is_same = std::ptr::addr_eq(Arc::as_ptr(self.store.get_or_init(|| store.clone())), Arc::as_ptr(store));
-        if is_same { Ok(()) } else { Err(StoreError::Other("all games of an account must share one store".into())) }
+        let is_same =
+            std::ptr::addr_eq(Arc::as_ptr(self.store.get_or_init(|| store.clone())), Arc::as_ptr(store));
+        if is_same {
+            Ok(())
+        } else {
+            Err(StoreError::Other("all games of an account must share one store".into()))
+        }
     }
 
     /// If it was given none, one in memory.
@@ -73,7 +78,9 @@ impl Office {
     }
 
     fn prefix(&self, sort: &str, game: &str) -> String {
-        self.tenant.as_ref().map_or_else(|| format!("own-{sort}/"), |tenant| format!("{sort}/{tenant}/{game}/"))
+        self.tenant
+            .as_ref()
+            .map_or_else(|| format!("own-{sort}/"), |tenant| format!("{sort}/{tenant}/{game}/"))
     }
 
     pub(super) fn mail_key(&self, Address { game, room }: &Address, name: &str) -> String {
@@ -105,7 +112,8 @@ impl Office {
         lock(&self.games).retain(|_, directory| directory.strong_count() > 0);
         let prefix = self.prefix("mail", game);
         let records = self.store.get().map(|store| store.records(&prefix)).transpose()?.unwrap_or_default();
-        let rooms: BTreeSet<_> = records.iter().filter_map(|(key, _)| key[prefix.len()..].split('/').next()).collect();
+        let rooms: BTreeSet<_> =
+            records.iter().filter_map(|(key, _)| key[prefix.len()..].split('/').next()).collect();
         for room in rooms.into_iter().filter(|room| directory.room(room).is_none()) {
             self.clear_mail(&self.address(game, room));
         }
@@ -178,7 +186,11 @@ impl Office {
             let key = self.mail_key(address, &mail.name());
             match mail {
                 Mail::Letter { origin, .. } => {
-                    sack.0.push((origin.address, Mail::Answer(origin.ticket, Err(error.clone())), origin.lasts));
+                    sack.0.push((
+                        origin.address,
+                        Mail::Answer(origin.ticket, Err(error.clone())),
+                        origin.lasts,
+                    ));
                 }
                 Mail::Answer(..) if drops_answers => {}
                 Mail::Answer(..) => continue,
@@ -186,7 +198,9 @@ impl Office {
             edits.push(Edit::Delete(key));
         }
         edits.extend(self.edits_for(&sack));
-        if !edits.is_empty() && self.store().and_then(|store| store.apply(&edits)).map_err(store_failed).is_ok() {
+        if !edits.is_empty()
+            && self.store().and_then(|store| store.apply(&edits)).map_err(store_failed).is_ok()
+        {
             self.hand_out(sack);
         }
     }

@@ -23,7 +23,8 @@ use tokio::time::{Instant, sleep_until, timeout_at};
 use crate::lock;
 
 const MAX_SERVICES: usize = 32;
-const OWN_HEADERS: [&str; 5] = ["host", "content-length", "transfer-encoding", "connection", "idempotency-key"];
+const OWN_HEADERS: [&str; 5] =
+    ["host", "content-length", "transfer-encoding", "connection", "idempotency-key"];
 
 /// One service, as the operator describes it.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,7 +46,14 @@ pub struct Service {
 impl Default for Service {
     fn default() -> Self {
         let (url, headers) = Default::default();
-        Self { url, headers, timeout_ms: 10_000, max_response_bytes: 256 << 10, calls_per_second: 100, max_connections: 32 }
+        Self {
+            url,
+            headers,
+            timeout_ms: 10_000,
+            max_response_bytes: 256 << 10,
+            calls_per_second: 100,
+            max_connections: 32,
+        }
     }
 }
 
@@ -67,23 +75,37 @@ struct Caller {
     client: Client<HttpsConnector<HttpConnector>, Full<Bytes>>,
 }
 
-static CALLER: LazyLock<Result<Caller, String>> = LazyLock::new(|| Caller::start().map_err(|error| error.to_string()));
+static CALLER: LazyLock<Result<Caller, String>> =
+    LazyLock::new(|| Caller::start().map_err(|error| error.to_string()));
 
 impl Caller {
     fn start() -> Result<Self, Box<dyn std::error::Error>> {
         let mut roots = rustls::RootCertStore::empty();
         roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-        let tls = rustls::ClientConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())
-            .with_safe_default_protocol_versions()?
-            .with_root_certificates(roots)
-            .with_no_client_auth();
+        let tls =
+            rustls::ClientConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())
+                .with_safe_default_protocol_versions()?
+                .with_root_certificates(roots)
+                .with_no_client_auth();
         let mut tcp = HttpConnector::new();
         tcp.enforce_http(false);
         tcp.set_nodelay(true);
-        let connector = HttpsConnectorBuilder::new().with_tls_config(tls).https_or_http().enable_http1().wrap_connector(tcp);
+        let connector = HttpsConnectorBuilder::new()
+            .with_tls_config(tls)
+            .https_or_http()
+            .enable_http1()
+            .wrap_connector(tcp);
         let mut runtime = tokio::runtime::Builder::new_multi_thread();
-        let runtime = runtime.worker_threads(1).max_blocking_threads(64).thread_name("services").enable_all().build()?;
-        Ok(Self { runtime, client: Client::builder(TokioExecutor::new()).pool_timer(TokioTimer::new()).build(connector) })
+        let runtime = runtime
+            .worker_threads(1)
+            .max_blocking_threads(64)
+            .thread_name("services")
+            .enable_all()
+            .build()?;
+        Ok(Self {
+            runtime,
+            client: Client::builder(TokioExecutor::new()).pool_timer(TokioTimer::new()).build(connector),
+        })
     }
 }
 
@@ -103,17 +125,29 @@ impl Services {
     }
 
     /// `name` is the request's own, for good.
-    pub(super) fn call(&self, request: Arc<Request>, name: String, done: impl FnOnce(Outcome) + Send + 'static) {
+    pub(super) fn call(
+        &self,
+        request: Arc<Request>,
+        name: String,
+        done: impl FnOnce(Outcome) + Send + 'static,
+    ) {
         let Request::Call(HttpCall { service, .. }) = &*request else { return };
-        let Some((endpoint, Ok(caller))) = self.0.get(service).map(|endpoint| (endpoint.clone(), &*CALLER)) else {
+        let Some((endpoint, Ok(caller))) = self.0.get(service).map(|endpoint| (endpoint.clone(), &*CALLER))
+        else {
             let known = self.0.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
             let known = if known.is_empty() { "none" } else { &known };
-            return done(Err(ErrorCode::NOT_FOUND.because(format!("there is no service {service}; the operator has named {known}"))));
+            return done(Err(ErrorCode::NOT_FOUND
+                .because(format!("there is no service {service}; the operator has named {known}"))));
         };
         let deadline = Instant::now() + Duration::from_millis(endpoint.service.timeout_ms);
         caller.runtime.spawn(async move {
             if let Request::Call(call) = &*request {
-                done(endpoint.call(caller, call, &name, deadline).await.map_err(|error| error.at(&call.service)));
+                done(
+                    endpoint
+                        .call(caller, call, &name, deadline)
+                        .await
+                        .map_err(|error| error.at(&call.service)),
+                );
             }
         });
     }
@@ -141,7 +175,8 @@ impl Endpoint {
         }
         let mut headers = HeaderMap::from_iter([(USER_AGENT, HeaderValue::from_static("tickhost"))]);
         for (name, value) in &service.headers {
-            let key = HeaderName::try_from(name).map_err(|_| "headers: one has a name that HTTP doesn't allow")?;
+            let key =
+                HeaderName::try_from(name).map_err(|_| "headers: one has a name that HTTP doesn't allow")?;
             if OWN_HEADERS.contains(&key.as_str()) {
                 return Err(format!("headers.{key}: the server sets this one itself"));
             }
@@ -156,7 +191,8 @@ impl Endpoint {
 
     /// None if it wouldn't come in time.
     fn take_turn(&self, deadline: Instant) -> Option<Instant> {
-        let (mut spent_until, now, second) = (lock(&self.spent_until), Instant::now(), Duration::from_secs(1));
+        let (mut spent_until, now, second) =
+            (lock(&self.spent_until), Instant::now(), Duration::from_secs(1));
         let paid = (*spent_until).max(now) + second / self.service.calls_per_second as u32;
         let turn = now + (paid - now).saturating_sub(second);
         (turn < deadline).then(|| (*spent_until = paid, turn).1)
@@ -165,7 +201,8 @@ impl Endpoint {
     async fn call(&self, caller: &Caller, call: &HttpCall, name: &str, deadline: Instant) -> Outcome {
         let Service { timeout_ms, calls_per_second, max_connections, .. } = self.service;
         let busy = |name, limit| ErrorCode::QUOTA.because(format!("the call wasn't made: {name} is {limit}"));
-        sleep_until(self.take_turn(deadline).ok_or_else(|| busy("calls_per_second", calls_per_second))?).await;
+        sleep_until(self.take_turn(deadline).ok_or_else(|| busy("calls_per_second", calls_per_second))?)
+            .await;
         let connection = timeout_at(deadline, self.connections.acquire()).await;
         let in_time = connection.ok().filter(|_| Instant::now() < deadline);
         let _connection = in_time.ok_or_else(|| busy("max_connections", max_connections))?;
@@ -203,7 +240,8 @@ fn unreachable(error: &(dyn std::error::Error + 'static)) -> Error {
     let causes: Vec<_> = std::iter::successors(Some(error), |error| error.source()).collect();
     let text = causes.iter().map(ToString::to_string).collect::<Vec<_>>().join(": ");
     tracing::debug!(target: "tickhost", "a call to a service failed: {text}");
-    let kind = causes.iter().find_map(|cause| cause.downcast_ref::<std::io::Error>()).map(std::io::Error::kind);
+    let kind =
+        causes.iter().find_map(|cause| cause.downcast_ref::<std::io::Error>()).map(std::io::Error::kind);
     ErrorCode::UNAVAILABLE.because(match kind {
         _ if text.contains("certificate") => "its certificate isn't trusted",
         _ if text.contains("dns error") => "its host's name isn't known",

@@ -179,14 +179,12 @@ impl Book {
         key: Option<[u8; 16]>,
         turn: &mut Turn<'_>,
     ) -> Result<Option<Box<Seat>>, Close> {
-        turn.room
-            .world()
-            .resume_key(resume.session)
-            .filter(|&known| Some(known) == key)
-            .ok_or_else(|| {
+        turn.room.world().resume_key(resume.session).filter(|&known| Some(known) == key).ok_or_else(
+            || {
                 let moved = self.moved.iter().find(|moved| moved.0 == resume.session && Some(moved.1) == key);
                 moved.map_or_else(no_such_session, |(.., close)| close.clone())
-            })?;
+            },
+        )?;
         if let Some(seat) = self.away.remove(&resume.session) {
             return Ok(seat);
         }

@@ -52,7 +52,8 @@ impl Peers {
 
     /// Numbers a session that moves in from another room. It is away until its client has followed.
     pub fn expect(&mut self, seat: Option<Seat>) -> SessionId {
-        let (session, seat) = (SessionId(self.book.next_session), seat.map(|seat| self.book.note_seat(seat.into())));
+        let (session, seat) =
+            (SessionId(self.book.next_session), seat.map(|seat| self.book.note_seat(seat.into())));
         self.book.next_session += 1;
         self.book.away.insert(session, seat);
         session

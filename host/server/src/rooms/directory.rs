@@ -175,7 +175,8 @@ impl Directory {
         let settings = account.configs().room.settings.clone();
         let state = Mutex::new(State { build: current, settings, ..State::default() });
         let (logins, maps, metrics, deploying) = Default::default();
-        let directory = Self { scheduler, account: account.clone(), options, state, logins, maps, metrics, deploying };
+        let directory =
+            Self { scheduler, account: account.clone(), options, state, logins, maps, metrics, deploying };
         let stored = directory.options.store.as_deref().map(|store| read_all(store, &directory.key("")));
         for (name, record) in stored.transpose()?.unwrap_or_default() {
             let mut entry = directory.entry(&name, record, directory.account.rooms.hold(1));

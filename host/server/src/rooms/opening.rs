@@ -134,7 +134,9 @@ impl Directory {
             self.logger(Some(&live.name)).error(format_args!("the room didn't open: {error}"));
         }
         let close = error.for_clients();
-        self.account.office.return_letters(&self.address(&live.name), &super::outside::refusal(close.clone()));
+        self.account
+            .office
+            .return_letters(&self.address(&live.name), &super::outside::refusal(close.clone()));
         let (ends, farewells) =
             (now() + self.account.configs().server.shutdown_grace, &self.account.farewells);
         farewells.spawn(move || transport.finish(&close, ends.saturating_sub(now())));
@@ -184,8 +186,11 @@ impl Directory {
         if let Some(file) = file.map_err(|error| OpenError::Other(error.to_string()))?.flatten() {
             server = server.with_recording(file).map_err(|error| OpenError::Other(error.to_string()))?;
         }
-        let (seating, logins, sessions) = (live.seating.clone(), self.logins.clone(), self.account.sessions.clone());
-        let reserve = move |hello: &Hello| Seat::reserve(&seating, hello.user.clone(), only_one, &logins, sessions.hold(1));
+        let (seating, logins, sessions) =
+            (live.seating.clone(), self.logins.clone(), self.account.sessions.clone());
+        let reserve = move |hello: &Hello| {
+            Seat::reserve(&seating, hello.user.clone(), only_one, &logins, sessions.hold(1))
+        };
         server.open_post(self.address(&live.name), saves.is_some(), Box::new(reserve));
         Ok((saves.into_iter().fold(server, Server::with_saves), build))
     }

@@ -25,13 +25,21 @@ pub(super) fn refusal(Close { code, reason }: Close) -> Error {
 impl Directory {
     /// Gives a room a letter, and waits up to `patience` for its reply, which comes once its world is saved. The room is
     /// loaded if need be. After a time-out it may yet take the letter.
-    pub fn send_letter(self: &Arc<Self>, room: &str, name: &str, payload: &serde_json::Value, patience: Duration) -> Outcome {
+    pub fn send_letter(
+        self: &Arc<Self>,
+        room: &str,
+        name: &str,
+        payload: &serde_json::Value,
+        patience: Duration,
+    ) -> Outcome {
         self.wake(room)?;
         self.account.loads.run(|| ());
         let letter = Letter { name: name.into(), payload: payload.to_string(), traveller: None };
         match self.account.office.hand_in(&self.address(room), letter)?.recv_timeout(patience) {
             Ok(outcome) => outcome,
-            Err(RecvTimeoutError::Timeout) => Err(ErrorCode::TIMED_OUT.because("the room hasn't answered yet")),
+            Err(RecvTimeoutError::Timeout) => {
+                Err(ErrorCode::TIMED_OUT.because("the room hasn't answered yet"))
+            }
             Err(RecvTimeoutError::Disconnected) => Err(ErrorCode::UNAVAILABLE.because("the room was closed")),
         }
     }
@@ -68,11 +76,18 @@ impl Directory {
         self.load(&mut state, room, None).map(drop).map_err(refusal)
     }
 
-    pub(crate) fn create_for_game(self: &Arc<Self>, room: &str, temporary: bool, settings: &BTreeMap<String, String>) -> Outcome {
+    pub(crate) fn create_for_game(
+        self: &Arc<Self>,
+        room: &str,
+        temporary: bool,
+        settings: &BTreeMap<String, String>,
+    ) -> Outcome {
         let spec = RoomSpec { settings: settings.clone(), private: true, temporary, ..RoomSpec::default() };
         match self.create(room, spec) {
             Ok(()) => Ok(Answer::default()),
-            Err(OpenError::Start(error @ crate::StartError::Setting { .. })) => Err(ErrorCode::INVALID.because(error.to_string())),
+            Err(OpenError::Start(error @ crate::StartError::Setting { .. })) => {
+                Err(ErrorCode::INVALID.because(error.to_string()))
+            }
             Err(error) => Err(refusal(error.for_clients())),
         }
     }

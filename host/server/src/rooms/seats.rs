@@ -78,7 +78,13 @@ impl Seat {
     }
 
     /// For a session that moves in. Its user keeps the old seat until the move has succeeded.
-    pub(super) fn reserve(seating: &Arc<Seating>, user: Option<User>, only_one: bool, logins: &Logins, session: Held) -> Self {
+    pub(super) fn reserve(
+        seating: &Arc<Seating>,
+        user: Option<User>,
+        only_one: bool,
+        logins: &Logins,
+        session: Held,
+    ) -> Self {
         let seat = Self::take(seating, user, false, logins, session);
         seat.awaits_login.store(only_one, SeqCst);
         seat.set_away(true);
@@ -112,7 +118,9 @@ impl Seat {
     pub fn set_away(&self, away: bool) {
         self.claim.away.store(away, SeqCst);
         let user = self.user.as_ref().filter(|_| !away && self.awaits_login.swap(false, SeqCst));
-        if let Some(earlier) = user.and_then(|user| lock(&self.logins).insert(user.id.clone(), self.claim.clone())) {
+        if let Some(earlier) =
+            user.and_then(|user| lock(&self.logins).insert(user.id.clone(), self.claim.clone()))
+        {
             earlier.release();
             earlier.seating.evictions.fetch_add(1, SeqCst);
         }

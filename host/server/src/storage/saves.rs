@@ -95,7 +95,11 @@ impl Saves {
         let (tick, utc_ms, entities) = (snapshot.tick(), snapshot.utc_ms(), snapshot.entity_count() as u64);
         let bytes = snapshot.to_bytes();
         let write = || {
-            self.store.write(&self.room, &NewSave { tick, utc_ms, entities, bytes: &bytes, used_ids, edits }, keep)
+            self.store.write(
+                &self.room,
+                &NewSave { tick, utc_ms, entities, bytes: &bytes, used_ids, edits },
+                keep,
+            )
         };
         let Some((account, held)) = &self.payer else { return write() };
         let pushed_out = self.list()?.into_iter().filter(|save| !save.pinned).skip(keep.saturating_sub(1));

@@ -181,7 +181,8 @@ impl Store for SqliteStore {
 
     fn page(&self, prefix: &str, after: &str, limit: usize) -> Result<Vec<(String, Vec<u8>)>, StoreError> {
         // SQLite seeks by only one lower bound.
-        let sql = "SELECT key, value FROM records WHERE key >= ?1 AND key < ?2 || char(0x10ffff) AND key != ?3
+        let sql =
+            "SELECT key, value FROM records WHERE key >= ?1 AND key < ?2 || char(0x10ffff) AND key != ?3
                    ORDER BY key LIMIT ?4";
         let bounds = params![prefix.max(after), prefix, after, i64::try_from(limit).unwrap_or(i64::MAX)];
         self.with(|connection| connection.prepare(sql)?.query_map(bounds, |row| row.try_into())?.collect())
@@ -199,7 +200,9 @@ impl Store for SqliteStore {
 fn edit(connection: &Connection, edits: &[Edit]) -> rusqlite::Result<()> {
     for edit in edits {
         match edit {
-            Edit::Put(key, value) => connection.execute("REPLACE INTO records VALUES (?, ?)", params![key, value])?,
+            Edit::Put(key, value) => {
+                connection.execute("REPLACE INTO records VALUES (?, ?)", params![key, value])?
+            }
             Edit::Delete(key) => connection.execute("DELETE FROM records WHERE key = ?", [key])?,
             Edit::DeleteUnder(prefix) => delete_under(connection, "records", "key", prefix)?,
             Edit::DeleteSavesUnder(prefix) => {

@@ -39,9 +39,20 @@ fn prowl() {
     let walk = collision::Walk { up: origin, max_slope: 0.0, step_height: 0.0 };
     let search = paths::Search { diagonals: true, smooth: false, radius: 0.0, max_steps: 0 };
     let (one, empty) = (&Value::Unsigned(1), &Value::Encoded(Vec::new()));
+    let then = &requests::FollowUp { request: 0, context: empty.clone() };
+    let erase = &[tickhost_guest::store::delete("password")];
+    let (service, method, path) = ("shop".into(), "GET".into(), "/".into());
+    let call = &services::HttpCall {
+        service,
+        method,
+        path,
+        content_type: None,
+        body: Vec::new(),
+        after_save: false,
+    };
     attempts! { |id, n, name|
         names::kind(name); names::field(n, name); names::command(name); names::event(name); names::data(name);
-        names::timer(name); names::signal(name); names::layer(name);
+        names::timer(name); names::signal(name); names::layer(name); names::request(name); names::letter(name);
 
         entities::create(n, id, &[]); entities::create_with_id(id, n, 0, &[]); entities::create_many(n, id, 1, &[]);
         entities::reserve_id(); entities::raise_id_counter(1000); entities::get(id, n); entities::set(id, n, one);
@@ -78,6 +89,10 @@ fn prowl() {
 
         world_data::get(n); world_data::set(n, one); signals::send(n, one);
         timers::start(n, 0.0, 0.0, 0, empty); timers::remaining(id); timers::cancel(id);
+        requests::is_pending(id); store::get(&[name.into()], then); store::scan("", "", 9, then); store::write(erase, None);
+        services::call(call, None); post::send("main", n, one, None); post::publish(name, n, one);
+        post::subscribe(name, true); post::move_session(id, "main", n, one, None); post::arrival(n);
+        post::create_room("den", true, &[], None);
         clock::tick(); clock::time(); clock::dt(); clock::utc_ms(); random::next_u64(); random::next_f64();
         settings::get(name); log::write(4, "");
 

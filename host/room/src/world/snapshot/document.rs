@@ -181,7 +181,11 @@ impl Document {
             labels: snapshot.listing.labels.clone(),
             data: data.map(|(datum, encoded)| (datum.name.clone(), to_json(&datum.ty, encoded))).collect(),
             topics: snapshot.listing.topics.clone(),
-            requests: snapshot.requests.iter().map(|(handle, it)| RequestEntry::of(*handle, it, schema)).collect(),
+            requests: snapshot
+                .requests
+                .iter()
+                .map(|(handle, it)| RequestEntry::of(*handle, it, schema))
+                .collect(),
             entities: Vec::new(),
             timers: timers.collect(),
             sessions: snapshot.sessions.iter().map(|(&id, session)| SessionEntry::of(id, session)).collect(),
@@ -246,7 +250,8 @@ impl Document {
             counters: Counters { next_entity, next_timer, state_bytes: 0, random: generator(&self.random)? },
             next_session: self.next_session,
             reserved: self.reserved,
-            listing: Listing { locked: self.locked, ended: false, labels: self.labels, topics: self.topics }.into(),
+            listing: Listing { locked: self.locked, ended: false, labels: self.labels, topics: self.topics }
+                .into(),
             tables: schema.kinds.iter().map(|kind| Rows::new(&schema, kind)).collect(),
             handle_count: 0,
             data: data.collect::<Result<_>>()?,

@@ -56,7 +56,8 @@ impl World {
                 });
                 if let Some((sort, source)) = heir {
                     let context = source.conversion.apply(&context, None, self.limits.max_value_bytes);
-                    let context = context.map_err(|error| error.at(&self.schema.requests[sort.0 as usize].name))?;
+                    let context =
+                        context.map_err(|error| error.at(&self.schema.requests[sort.0 as usize].name))?;
                     Arc::make_mut(&mut waiting).then = Some((sort, context.into()));
                 }
             }

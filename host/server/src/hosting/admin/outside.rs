@@ -37,7 +37,8 @@ pub fn send_letter(call: Call) -> Answer {
 pub fn list_keys(call: Call) -> Answer {
     let [prefix, after] = ["prefix", "after"].map(|name| call.query.get(name).map_or("", String::as_str));
     let page = call.game()?.directory.scan_keys(prefix, after).map_err(explain)?;
-    let describe = |entry: &Entry| json!({"key": entry.key, "version": entry.version, "bytes": entry.value.len()});
+    let describe =
+        |entry: &Entry| json!({"key": entry.key, "version": entry.version, "bytes": entry.value.len()});
     Ok(json!({"keys": page.entries.iter().map(describe).collect::<Json>(), "more": page.number != 0}))
 }
 

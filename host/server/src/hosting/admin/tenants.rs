@@ -6,11 +6,11 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::{Answer, Call, patch};
-use crate::{Limit, Service};
 use crate::account::Line;
 use crate::hosting::tenant::TenantRecord;
 use crate::hosting::tokens::Token;
 use crate::hosting::{ApiError, Grant, Scope, Tenant, exposition};
+use crate::{Limit, Service};
 
 fn describe(tenant: &Tenant) -> Json {
     let TenantRecord { limits, suspended, services } = tenant.record();
