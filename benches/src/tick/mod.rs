@@ -1,6 +1,7 @@
 //! The tick alone, with no clients and no sockets: what the sandbox costs, and what idle entities cost.
 
 mod movers;
+mod stalled;
 
 use std::hint::black_box;
 use std::time::Duration;
@@ -43,6 +44,7 @@ pub fn run(options: &Options) -> Result<()> {
     let modded =
         with_idle_mods(module.game().into(), &sandbox, &std::fs::read(options.project.fixture("idle")?)?)?;
     let native = Box::new(NativeSwarm::new(Movers::scatter(MANY, SIDE))?);
+    let serve = |calls| stalled::server(NativeSwarm::new(Movers::scatter(SWARM, SIDE))?, SWARM, calls);
     let mut cases = [
         ("bare loop, movement only", bare_loop(false)),
         ("bare loop", bare_loop(true)),
@@ -51,6 +53,8 @@ pub fn run(options: &Options) -> Result<()> {
         ("wasm game, 100 movers among 100,000 idle", room(module.game(), FEW, MANY)?),
         ("wasm game, 10,000 movers", room(module.game(), SWARM, 0)?),
         ("wasm game, 10,000 movers and ten idle mods", room(modded, SWARM, 0)?),
+        ("native game in a server, 10,000 movers", serve(0)?),
+        ("the same, with 1,000 calls to a stalled service", serve(1000)?),
     ]
     .map(|(name, tick)| (name, tick, Vec::new()));
 
@@ -66,13 +70,14 @@ pub fn run(options: &Options) -> Result<()> {
 
     println!("{}. Medians of {} interleaved runs of {} ticks.", machine(), options.runs, options.ticks);
     let rows = cases.each_ref().map(|(name, _, times_ms)| [name.to_string(), spread(times_ms)]);
-    print_table(["100,000 movers", "CPU ms per tick"], &rows);
-    let [_, bare, native, wasm, idle, swarm, modded] =
+    print_table(["100,000 movers, unless it says otherwise", "CPU ms per tick"], &rows);
+    let [_, bare, native, wasm, idle, swarm, modded, served, stalled] =
         cases.map(|(_, _, times_ms)| median(times_ms).unwrap_or(f64::NAN));
     let targets = [
         ("wasm minus native, in bare loops", (wasm - native) / bare, 8.0),
         ("100 movers among 100,000 idle, in % of 100,000 movers", idle / wasm * 100.0, 2.0),
         ("what ten idle mods add to 10,000 movers, in %", (modded / swarm - 1.0) * 100.0, 5.0),
+        ("what 1,000 pending calls add, in %", (stalled / served - 1.0) * 100.0, 5.0),
     ];
     let rows = targets.map(|(label, value, limit)| {
         let [value, limit, outcome] = verdict(Some(value), limit);

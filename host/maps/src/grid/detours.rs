@@ -2,8 +2,11 @@
 //!
 //! A move towards the goal leaves A*'s estimate of the whole path as it is, and a move away adds twice the cell's
 //! width or height. So a stack for the first sort, and a queue for each axis for the second, are always in order.
+//!
+//! A corridor leaves no choice, so it is walked to its end at once. Only such ends need a heap.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
 use std::hint::select_unpredictable;
 
 use super::budget::{Budget, price};
@@ -27,9 +30,12 @@ struct Scratch {
     visited: Vec<Move>,
     /// With the length of the detour so far.
     waiting: [VecDeque<(u64, Move)>; 3],
+    corridor_ends: BinaryHeap<Reverse<(u64, Move)>>,
+    /// How far from the goal the nearest visit is, and its place in `visited`.
+    nearest: (u64, usize),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Move {
     to: Cell,
     /// A place in `visited`. The start comes from itself.
@@ -41,7 +47,7 @@ pub fn search(grid: &Grid, start: Cell, goal: Cell, budget: &mut Budget) -> Rout
     if scratch.seen.len() < grid.rows.places() / 64 {
         scratch.seen = vec![0; grid.rows.places() / 64];
     }
-    let (outcome, best) = scratch.explore(grid, start, goal, budget);
+    let (outcome, best) = (scratch.explore(grid, start, goal, budget), scratch.nearest.1);
     let back = |&at: &usize| (at > 0).then(|| scratch.visited[at].from as usize);
     let route =
         Route::from_end(outcome, std::iter::successors(Some(best), back).map(|at| scratch.visited[at].to));
@@ -53,10 +59,9 @@ pub fn search(grid: &Grid, start: Cell, goal: Cell, budget: &mut Budget) -> Rout
 }
 
 impl Scratch {
-    /// Also gives the visit that came nearest to the goal.
-    fn explore(&mut self, grid: &Grid, start: Cell, goal: Cell, budget: &mut Budget) -> (Outcome, usize) {
+    fn explore(&mut self, grid: &Grid, start: Cell, goal: Cell, budget: &mut Budget) -> Outcome {
         let costs = Costs::of(grid);
-        let (mut least_left, mut best) = (u64::MAX, 0);
+        self.nearest = (u64::MAX, 0);
         self.waiting[NEARER].push_back((0, Move { to: start, from: 0 }));
         while let Some((detour, next)) = self.next() {
             let (cell, place, from) = (next.to, grid.place(next.to), self.visited.len());
@@ -64,24 +69,19 @@ impl Scratch {
                 budget.spend(price::LOOK);
                 continue;
             }
-            self.seen[place / 64] |= 1 << (place % 64);
-            self.visited.push(next);
-            let left = costs.between(cell, goal);
-            if left < least_left {
-                (least_left, best) = (left, from);
-            }
-            budget.spend(price::STEP);
-            if left == 0 {
-                return (Outcome::Found, best);
+            self.visit(next, place, costs.between(cell, goal), budget);
+            if cell == goal {
+                return Outcome::Found;
             } else if budget.is_spent() {
-                return (Outcome::OutOfSteps, best);
+                return Outcome::OutOfSteps;
             }
 
-            // Which way a corridor turns can't be predicted, so it is worked out without branches.
-            let mut ways = HEADINGS.iter().enumerate().fold(0, |ways, (way, &heading)| {
-                let place = grid.place(moved(cell, heading, 1));
-                ways | u32::from(grid.rows.get(place) & !self.has_seen(place)) << way
-            });
+            let open = ways_from(grid, cell, |place| grid.rows.get(place));
+            let mut ways = open & ways_from(grid, cell, |place| !self.has_seen(place));
+            if ways.is_power_of_two() && (open ^ ways).is_power_of_two() {
+                self.walk_corridor(grid, goal, (cell, ways, detour), budget);
+                continue;
+            }
             let gap = [goal[0] - cell[0], goal[1] - cell[1]];
             // To close the wider gap first leaves two ways round the next obstacle for as long as possible.
             let swap = if gap[0].abs() > gap[1].abs() { 2 } else { 0 };
@@ -96,14 +96,49 @@ impl Scratch {
                 self.waiting[list].push_back((detour + added, next));
             }
         }
-        (Outcome::Unreachable, best)
+        Outcome::Unreachable
+    }
+
+    #[inline]
+    fn visit(&mut self, next: Move, place: usize, left: u64, budget: &mut Budget) {
+        self.seen[place / 64] |= 1 << (place % 64);
+        if left < self.nearest.0 {
+            self.nearest = (left, self.visited.len());
+        }
+        self.visited.push(next);
+        budget.spend(price::STEP);
+    }
+
+    /// Goes on from the last visit by its one way. Which way that turns can't be predicted, so it takes no branch.
+    fn walk_corridor(&mut self, grid: &Grid, goal: Cell, start: (Cell, u32, u64), budget: &mut Budget) {
+        let (costs, (mut cell, mut ways, mut detour)) = (Costs::of(grid), start);
+        while ways != 0 {
+            let way = ways.trailing_zeros() as usize % 4;
+            let nearer = (goal[0] - cell[0]) * HEADINGS[way][0] + (goal[1] - cell[1]) * HEADINGS[way][1] > 0;
+            detour += select_unpredictable(nearer, 0, costs.straight[way / 2]);
+            cell = moved(cell, HEADINGS[way], 1);
+            let (next, place) = (Move { to: cell, from: self.visited.len() as u32 - 1 }, grid.place(cell));
+            ways = ways_from(grid, cell, |place| grid.rows.get(place)) & !(1 << (way ^ 1));
+            if self.has_seen(place) {
+                return;
+            } else if ways & ways.wrapping_sub(1) != 0 || cell == goal || budget.is_spent() {
+                budget.spend(price::STEP);
+                return self.corridor_ends.push(Reverse((detour, next)));
+            }
+            self.visit(next, place, costs.between(cell, goal), budget);
+        }
     }
 
     #[inline]
     fn next(&mut self) -> Option<(u64, Move)> {
         self.waiting[NEARER].pop_back().or_else(|| {
             let first = |axis: usize| self.waiting[axis].front().map_or(u64::MAX, |first| first.0);
-            self.waiting[usize::from(first(1) < first(0))].pop_front()
+            match self.corridor_ends.peek() {
+                Some(Reverse(end)) if end.0 <= first(0).min(first(1)) => {
+                    self.corridor_ends.pop().map(|end| end.0)
+                }
+                _ => self.waiting[usize::from(first(1) < first(0))].pop_front(),
+            }
         })
     }
 
@@ -118,9 +153,18 @@ impl Scratch {
         }
         self.visited.clear();
         self.visited.shrink_to(KEPT_ENTRIES);
+        self.corridor_ends.clear();
+        self.corridor_ends.shrink_to(KEPT_ENTRIES);
         for queue in &mut self.waiting {
             queue.clear();
             queue.shrink_to(KEPT_ENTRIES);
         }
     }
+}
+
+/// A bit for each of the headings whose next place passes the test.
+#[inline(always)]
+fn ways_from(grid: &Grid, cell: Cell, test: impl Fn(usize) -> bool) -> u32 {
+    let bit = |way: usize| u32::from(test(grid.place(moved(cell, HEADINGS[way], 1)))) << way;
+    bit(0) | bit(1) | bit(2) | bit(3)
 }

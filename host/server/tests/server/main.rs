@@ -1,6 +1,7 @@
 //! A server with a native game, on a manual clock and an in-memory transport.
 
 mod directory;
+mod outside;
 mod pacing;
 mod saves;
 mod sessions;

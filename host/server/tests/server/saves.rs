@@ -9,11 +9,19 @@ use tickhost::{Edit, NewSave, NextIds, SaveInfo, Saves, SqliteStore, Store, Stor
 use crate::support::{DT, Rig};
 
 /// A real store, whose writes a test can hold up or fail.
-struct Disk {
+pub struct Disk {
     inner: SqliteStore,
-    gate: Mutex<()>,
-    full: AtomicBool,
+    pub gate: Mutex<()>,
+    pub full: AtomicBool,
     _folder: TempDir,
+}
+
+impl Disk {
+    pub fn new() -> Arc<Self> {
+        let folder = TempDir::new().unwrap();
+        let inner = SqliteStore::open(&folder).unwrap();
+        Arc::new(Self { inner, gate: Mutex::new(()), full: false.into(), _folder: folder })
+    }
 }
 
 impl Store for Disk {
@@ -64,9 +72,7 @@ impl Store for Disk {
 
 /// It saves every 20 ticks at the latest.
 fn saving_rig() -> (Rig, Arc<Disk>, Saves) {
-    let folder = TempDir::new().unwrap();
-    let inner = SqliteStore::open(&folder).unwrap();
-    let disk = Arc::new(Disk { inner, gate: Mutex::new(()), full: false.into(), _folder: folder });
+    let disk = Disk::new();
     let saves = Saves::new(disk.clone(), "room'); --");
     let mut rig = Rig::new(|config| (config.save_interval, config.max_saves) = (20 * DT, 3));
     rig.server = rig.server.with_saves(saves.clone());
