@@ -40,7 +40,7 @@ impl Configs {
         (server.save_interval, server.max_saves) = (Duration::from_secs(30), 3);
         (net.max_queued_bytes, rooms.max_running_rooms) = (512 << 10, 100);
         (limits.max_requests, server.max_inbox_bytes, rooms.max_store_bytes) = (1000, 4 << 20, 64 << 20);
-        server.save_write_gap = Duration::from_millis(250);
+        (server.save_write_gap, rooms.max_mail_bytes) = (Duration::from_millis(250), 128 << 20);
         configs
     }
 }
@@ -56,6 +56,8 @@ pub struct RoomsConfig {
     pub empty_timeout: Duration,
     /// The keys and values of one game.
     pub max_store_bytes: usize,
+    /// The letters and answers that wait in the store. A letter also counts as the largest reply.
+    pub max_mail_bytes: usize,
 }
 
 impl Default for RoomsConfig {
@@ -65,6 +67,7 @@ impl Default for RoomsConfig {
             max_running_rooms: 1000,
             empty_timeout: Duration::from_secs(10),
             max_store_bytes: 1 << 30,
+            max_mail_bytes: 1 << 30,
         }
     }
 }

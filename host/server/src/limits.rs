@@ -56,7 +56,7 @@ const LIMITS: &[&[Entry]] = limits! {
         max_delta, hello_timeout, max_messages_per_second, max_bytes_per_second, shutdown_grace,
         save_interval, save_request_gap, max_saves, max_recording_bytes, save_write_gap, max_inbox_bytes
     ];
-    rooms: [max_rooms, max_running_rooms, empty_timeout, max_store_bytes];
+    rooms: [max_rooms, max_running_rooms, empty_timeout, max_store_bytes, max_mail_bytes];
     quotas: [
         tick_budget_percent, max_tick_rate, room_cpu_per_second, tenant_cpu_per_second,
         tenant_request_cpu_per_second, room_bytes_per_second, tenant_bytes_per_second, tenant_memory_bytes,

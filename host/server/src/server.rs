@@ -20,7 +20,7 @@ use crate::recorder::Recorder;
 use crate::rooms::Seat;
 use crate::saver::Saver;
 use crate::swapper::Swapper;
-use crate::{Account, Clock, Configs, Handle, RealClock, Saves, ServerConfig, Services};
+use crate::{Account, Clock, Configs, Handle, RealClock, Saves, ServerConfig, Services, StoreError};
 
 /// A guest may use a quarter of this. It is set here so that `RUST_MIN_STACK` can't make it too small.
 pub(crate) const STACK_BYTES: usize = 2 << 20;
@@ -133,16 +133,11 @@ impl Server {
             self.log.to.error(format_args!("the world won't be saved, since it has keys elsewhere: {error}"));
             return self;
         }
-        let courier = self.courier.get_or_insert_with(|| {
-            Courier::open(
-                self.account.clone(),
-                self.account.office.address("", &saves.room),
-                true,
-                &self.room,
-            )
-        });
-        self.saver =
-            Some(Saver::start(saves, (&self.room, courier), now, &self.config, self.handle.clone(), lane));
+        self.open_own_post(&saves.room, true);
+        let start = |courier| {
+            Saver::start(saves, (&self.room, courier), now, &self.config, self.handle.clone(), lane)
+        };
+        self.saver = self.courier.as_mut().map(start);
         self
     }
 
@@ -153,9 +148,24 @@ impl Server {
     }
 
     /// Puts the room among the others of its account. It reads the store.
-    pub(crate) fn open_post(&mut self, address: Address, lasts: bool, seat_arrival: Box<SeatArrival>) {
-        self.courier = Some(Courier::open(self.account.clone(), address, lasts, &self.room));
-        self.seat_arrival = Some(seat_arrival);
+    pub(crate) fn open_post(
+        &mut self,
+        address: Address,
+        lasts: bool,
+        seat_arrival: Option<Box<SeatArrival>>,
+    ) -> Result<(), StoreError> {
+        let (courier, read) = Courier::open(self.account.clone(), address, lasts, &self.room);
+        (self.courier, self.seat_arrival) = (Some(courier), seat_arrival);
+        read
+    }
+
+    /// For a server that is in no directory.
+    fn open_own_post(&mut self, name: &str, lasts: bool) {
+        if self.courier.is_none()
+            && let Err(error) = self.open_post(self.account.office.address("", name), lasts, None)
+        {
+            self.log.to.error(format_args!("the room's mail can't be read: {error}"));
+        }
     }
 
     /// Whether it waits for the outside, or that for it.
@@ -169,7 +179,8 @@ impl Server {
     }
 
     /// For a room whose world needn't be kept: its last writes and letters must still go out.
-    pub(crate) fn finish_errands(&mut self) {
+    pub(crate) fn finish_errands(&mut self, is_idle: bool) {
+        self.courier.iter_mut().for_each(|courier| courier.is_idle = is_idle);
         if self.courier.as_ref().is_some_and(Courier::is_urgent) {
             self.save_now(false);
         }
@@ -337,8 +348,8 @@ impl Server {
     ) -> Ticked {
         let (started, tick) = (self.clock.now(), self.room.world().tick() + 1);
         if self.courier.is_none() {
-            let address = self.account.office.address("", self.room.world().room_name());
-            self.courier = Some(Courier::open(self.account.clone(), address, false, &self.room));
+            let name = self.room.world().room_name().to_owned();
+            self.open_own_post(&name, false);
         }
         self.observer.on_tick_start(tick);
         let mut input = TickInput::new(dt, Vec::new());

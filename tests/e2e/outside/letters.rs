@@ -1,3 +1,5 @@
+use tickhost::{SqliteStore, Store};
+
 use super::{start, visit};
 use crate::served::{eventually, http};
 
@@ -15,7 +17,7 @@ async fn a_letter_is_taken_or_comes_back() {
     .await;
     // Nobody is there, so it is unloaded and woken again and again.
     for _ in 0..5 {
-        while ada.ask("send annex hi").await != "send: 0 \"HI\"" {}
+        assert_eq!(ada.ask("send annex hi").await, "send: 0 \"HI\"");
     }
     assert!(!http("GET", &format!("http://{}/rooms", served.address), &[], &[]).1.contains("annex"));
 
@@ -57,4 +59,19 @@ async fn a_client_follows_a_move_and_stays_after_one_that_fails() {
     assert_eq!((&*ada.hear().await, ada.client.mirror().room()), ("Ada brings silver", "main"));
     let rooms = || http("GET", &format!("http://{}/rooms", served.address), &[], &[]).1;
     eventually(|| (rooms().matches("\"players\":1").count() == 2).then_some(()));
+}
+
+#[tokio::test]
+async fn mail_has_a_quota_and_none_is_left_for_a_room_that_has_ended() {
+    let (served, folder) = start("--data=data --limit=max_mail_bytes=150000");
+    let (mut ada, mut bo) = (visit(&served, "main").await, visit(&served, "annex").await);
+    let mut told = [bo.ask("send main a;send main b;send main c").await, bo.hear().await, bo.hear().await];
+    told.sort();
+    let full = "send: error 4 too many letters wait: max_mail_bytes is 150000";
+    assert_eq!(told, ["send: 0 \"A\"", "send: 0 \"B\"", full]);
+    bo.say("send main last;end").await;
+    while ada.hear().await != "annex says last" {}
+    served.stop();
+    let store = SqliteStore::inspect(folder.path().join("data")).unwrap();
+    assert_eq!(store.records("own-mail/").unwrap(), []);
 }

@@ -5,7 +5,7 @@ use crate::declare::letter_id;
 use crate::raw::post;
 use crate::{Letter, Result, Session};
 
-/// The room takes it exactly once. After an error it hasn't, and never will.
+/// The room takes it exactly once. After any error but `UNKNOWN` it hasn't, and never will.
 pub fn send<L: Letter>(address: &str, letter: L, then: impl FollowUp) -> Result<RequestHandle> {
     let (id, payload) = (letter_id::<L>()?, letter.to_raw_value());
     Ok(RequestHandle(post::send(address, id, &payload, then.into_raw()?.as_ref())?))

@@ -41,6 +41,7 @@ pub struct Args {
 pub fn main(args: Args) -> Result<()> {
     let mut configs = args.game.configs();
     (configs.room.seed, configs.room.record) = (args.seed, args.record.is_some());
+    configs.room.name = tickhost::MAIN_ROOM.into();
     let sandbox = tickhost::Sandbox::new(configs.sandbox.clone())?;
     let mut room = args.game.open_room(&sandbox, &args.game.load(&sandbox)?, &configs)?;
     let script = args.script.as_deref().map(|path| script::read(path, room.world().schema())).transpose()?;

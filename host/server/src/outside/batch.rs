@@ -9,7 +9,8 @@ use super::courier::dispatch;
 use super::desk::{Desk, ReplyTo};
 use super::mail::{Mail, Origin, answer_name, letter_name};
 use super::office::Sack;
-use crate::{Account, Edit, StoreError, lock};
+use super::tally::Tally;
+use crate::{Account, Edit, RoomsConfig, StoreError, lock};
 
 #[derive(Default)]
 pub(super) struct Errands {
@@ -55,9 +56,9 @@ impl Batch {
             return write(&[]);
         }
         let owner = self.account.clone();
-        let writing = owner.office.begin_writing();
-        let (edits, sack) = self.draft();
-        let written = write(&edits);
+        let mut writing = owner.office.begin_writing();
+        let (edits, first_mail, sack) = self.draft(&writing);
+        let written = write(&edits).inspect(|_| writing.note(&edits[first_mail..]));
         let Self { account, desk, errands: Errands { requests, taken, replies } } = &mut self;
         let sleepers = if written.is_ok() { account.office.hand_out(sack) } else { Default::default() };
         drop(writing);
@@ -83,10 +84,14 @@ impl Batch {
         written
     }
 
-    fn draft(&self) -> (Vec<Edit>, Sack) {
+    /// The edits of keys come first, and then from this place on those of mail.
+    fn draft(&self, tally: &Tally) -> (Vec<Edit>, usize, Sack) {
         let (office, Desk { address, lasts, .. }) = (&self.account.office, &*self.desk);
         let (mut keys, mut sack) = (office.keys(&address.game), Sack::default());
-        let max_bytes = self.account.configs().rooms.max_store_bytes;
+        let configs = self.account.configs();
+        let RoomsConfig { max_store_bytes: max_bytes, max_mail_bytes, .. } = configs.rooms;
+        let max_reply_bytes = configs.room.limits.max_request_bytes;
+        let mut spare_bytes = max_mail_bytes.saturating_sub(tally.total(max_reply_bytes));
         for &(ticket, ref request) in &self.errands.requests {
             let outcome = match &**request {
                 Request::Write(changes) => keys
@@ -94,7 +99,12 @@ impl Batch {
                     .map_err(|error| error.clone())
                     .and_then(|keys| keys.write(changes, max_bytes)),
                 Request::Send { address: to, letter, .. } => match office.resolve(address, to) {
+                    Ok(_) if letter.weight().saturating_add(max_reply_bytes) > spare_bytes => {
+                        Err(ErrorCode::QUOTA
+                            .because(format!("too many letters wait: max_mail_bytes is {max_mail_bytes}")))
+                    }
                     Ok(to) => {
+                        spare_bytes -= letter.weight() + max_reply_bytes;
                         let (number, letter) = (office.next_number(), letter.clone().into());
                         let origin = Origin { address: address.clone(), ticket, lasts: *lasts };
                         sack.0.push((to, Mail::Letter { number, origin, letter }, true));
@@ -110,16 +120,13 @@ impl Batch {
         for (number, to, outcome) in &self.errands.replies {
             if let ReplyTo::Room(origin) = to {
                 spent.push(letter_name(*number));
-                sack.0.push((
-                    origin.address.clone(),
-                    Mail::Answer(origin.ticket, outcome.clone()),
-                    origin.lasts,
-                ));
+                sack.0.push(office.answer(origin, outcome.clone()));
             }
         }
         let mut edits = keys.map(|keys| keys.into_edits()).unwrap_or_default();
+        let first_mail = edits.len();
         edits.extend(spent.iter().map(|name| Edit::Delete(office.mail_key(address, name))));
         edits.extend(office.edits_for(&sack));
-        (edits, sack)
+        (edits, first_mail, sack)
     }
 }

@@ -13,7 +13,6 @@ use tickhost_wire::Hello;
 use super::batch::{Batch, Errands};
 use super::desk::{Desk, Item, ReplyTo};
 use super::mail::{Address, Mail};
-use super::store_failed;
 use crate::{Account, StoreError, lock};
 
 /// The rest wait for the next tick.
@@ -31,20 +30,38 @@ pub(crate) struct Courier {
     open_letters: HashMap<u64, ReplyTo>,
     /// The batch under way, in a room that has no saves.
     settling: Option<Receiver<()>>,
+    /// The room closes only because it is empty, so a letter that has just come loads it again.
+    pub is_idle: bool,
 }
 
 impl Courier {
-    /// For a room that is new or restored, before its first save. It reads the store.
-    pub fn open(account: Arc<Account>, address: Address, lasts: bool, room: &Room) -> Self {
+    /// For a room that is new or restored, before its first save. If its mail can't be read, the requests of a restored
+    /// world stay pending.
+    pub fn open(
+        account: Arc<Account>,
+        address: Address,
+        lasts: bool,
+        room: &Room,
+    ) -> (Self, Result<(), StoreError>) {
         let desk = Arc::new(Desk::new(address, lasts, account.configs().server.max_inbox_bytes));
-        let (errands, has_written, next_batch, stored_answers, open_letters, settling) = Default::default();
-        let mut courier =
-            Self { account, desk, errands, has_written, next_batch, stored_answers, open_letters, settling };
-        for address in courier.catch_up(room).map_err(store_failed).unwrap_or_default() {
-            courier.account.office.wake(&address);
-        }
+        let (errands, has_written, next_batch, stored_answers, open_letters, settling, is_idle) =
+            Default::default();
+        let mut courier = Self {
+            account,
+            desk,
+            errands,
+            has_written,
+            next_batch,
+            stored_answers,
+            open_letters,
+            settling,
+            is_idle,
+        };
+        let read = courier
+            .catch_up(room)
+            .map(|debtors| debtors.iter().for_each(|it| courier.account.office.wake(it)));
         courier.collect(room);
-        courier
+        (courier, read)
     }
 
     /// Takes up the requests of a restored world. Returns the rooms that still owe it an answer.
@@ -182,7 +199,7 @@ impl Courier {
 impl Drop for Courier {
     fn drop(&mut self) {
         self.wait();
-        self.account.office.remove_desk(&self.desk);
+        self.account.office.remove_desk(&self.desk, self.is_idle);
     }
 }
 

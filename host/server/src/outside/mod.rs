@@ -14,6 +14,7 @@ mod mail;
 mod office;
 mod services;
 mod stand_in;
+mod tally;
 
 pub(crate) use batch::Batch;
 pub(crate) use courier::Courier;

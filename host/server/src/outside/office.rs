@@ -9,15 +9,16 @@ use tickhost_schema::{Error, ErrorCode, Result};
 
 use super::desk::Desk;
 use super::keys::Keys;
-use super::mail::{Address, Mail};
+use super::mail::{Address, Mail, Origin};
 use super::store_failed;
+use super::tally::Tally;
 use crate::{Clock, Directory, Edit, RealClock, SqliteStore, Store, StoreError, lock};
 
 pub(crate) struct Office {
     tenant: Option<String>,
     store: OnceLock<Arc<dyn Store>>,
     /// Held from the first read of a change until its mail is on the desks. No tick takes it.
-    writing: Mutex<()>,
+    writing: Mutex<Tally>,
     desks: Mutex<BTreeMap<Address, Arc<Desk>>>,
     games: Mutex<BTreeMap<String, Weak<Directory>>>,
     last_number: AtomicU64,
@@ -55,7 +56,7 @@ impl Office {
         Ok(&**self.store.get_or_init(|| Arc::new(store)))
     }
 
-    pub(super) fn begin_writing(&self) -> MutexGuard<'_, ()> {
+    pub(super) fn begin_writing(&self) -> MutexGuard<'_, Tally> {
         lock(&self.writing)
     }
 
@@ -106,15 +107,27 @@ impl Office {
         ["key", "mail"].map(|sort| Edit::DeleteUnder(self.prefix(sort, game)))
     }
 
+    /// Once the store has made a game's [erasure](Office::erasure).
+    pub fn forget(&self, game: &str) {
+        self.begin_writing().note(&self.erasure(game));
+    }
+
     /// Also clears up the mail of the temporary rooms that a crash took away.
     pub fn add_game(&self, game: &str, directory: &Arc<Directory>) -> Result<(), StoreError> {
         lock(&self.games).insert(self.address(game, "").game, Arc::downgrade(directory));
         lock(&self.games).retain(|_, directory| directory.strong_count() > 0);
         let prefix = self.prefix("mail", game);
-        let records = self.store.get().map(|store| store.records(&prefix)).transpose()?.unwrap_or_default();
-        let rooms: BTreeSet<_> =
-            records.iter().filter_map(|(key, _)| key[prefix.len()..].split('/').next()).collect();
-        for room in rooms.into_iter().filter(|room| directory.room(room).is_none()) {
+        let (mut rooms, mut after) = (BTreeSet::new(), String::new());
+        while let Some(store) = self.store.get()
+            && let page @ [.., (last, _)] = &store.page(&prefix, &after, 100)?[..]
+        {
+            for (key, record) in page {
+                self.begin_writing().add(key, record.len());
+                rooms.extend(key[prefix.len()..].split('/').next().map(str::to_owned));
+            }
+            after = last.clone();
+        }
+        for room in rooms.iter().filter(|room| directory.room(room).is_none()) {
             self.clear_mail(&self.address(game, room));
         }
         Ok(())
@@ -134,11 +147,20 @@ impl Office {
         lock(&self.desks).insert(desk.address.clone(), desk);
     }
 
-    pub(super) fn remove_desk(&self, desk: &Arc<Desk>) {
+    pub(super) fn remove_desk(&self, desk: &Arc<Desk>, was_idle: bool) {
         let writing = self.begin_writing();
         lock(&self.desks).retain(|_, other| !Arc::ptr_eq(other, desk));
+        let has_letters = || {
+            self.mailbox(&desk.address)
+                .is_ok_and(|all| all.iter().any(|mail| matches!(mail, Mail::Letter { .. })))
+        };
+        let is_needed = was_idle && has_letters();
         drop(writing);
-        self.return_letters(&desk.address, &ErrorCode::UNAVAILABLE.because("the room was closed"));
+        if is_needed {
+            self.wake(&desk.address);
+        } else if !was_idle {
+            self.return_letters(&desk.address, &ErrorCode::UNAVAILABLE.because("the room was closed"));
+        }
     }
 
     /// Answers come first, and letters in their order.
@@ -146,6 +168,15 @@ impl Office {
         let Some(store) = self.store.get() else { return Ok(Vec::new()) };
         let mail = crate::storage::read_all(&**store, &self.mail_key(address, ""))?;
         Ok(mail.into_iter().map(|(_, mail)| mail).collect())
+    }
+
+    /// The answer to a letter. The store keeps none for a room that isn't there to take it.
+    pub(super) fn answer(&self, origin: &Origin, outcome: Outcome) -> (Address, Mail, bool) {
+        let Origin { address, ticket, lasts } = origin.clone();
+        let key = format!("{}{}", self.prefix("room", &address.game), address.room);
+        let is_listed = || self.store().and_then(|store| store.record(&key)) != Ok(None);
+        let is_kept = lasts && (self.desk(&address).is_some() || is_listed());
+        (address, Mail::Answer(ticket, outcome), is_kept)
     }
 
     pub(super) fn edits_for(&self, sack: &Sack) -> Vec<Edit> {
@@ -169,7 +200,8 @@ impl Office {
         }
     }
 
-    /// Does nothing to a room that is loaded, which will take them.
+    /// Does nothing to a room that is loaded, which will take them. If the room may yet load, a letter whose sender isn't
+    /// there to hear of it stays.
     pub fn return_letters(&self, address: &Address, error: &Error) {
         self.empty_mailbox(address, error, false);
     }
@@ -180,20 +212,18 @@ impl Office {
     }
 
     fn empty_mailbox(&self, address: &Address, error: &Error, drops_answers: bool) {
-        let (_writing, mut sack, mut edits) = (self.begin_writing(), Sack::default(), Vec::new());
+        let (mut tally, mut sack, mut edits) = (self.begin_writing(), Sack::default(), Vec::new());
         let mailbox = if self.desk(address).is_some() { Ok(Vec::new()) } else { self.mailbox(address) };
         for mail in mailbox.map_err(store_failed).unwrap_or_default() {
             let key = self.mail_key(address, &mail.name());
             match mail {
-                Mail::Letter { origin, .. } => {
-                    sack.0.push((
-                        origin.address,
-                        Mail::Answer(origin.ticket, Err(error.clone())),
-                        origin.lasts,
-                    ));
+                Mail::Letter { origin, .. }
+                    if error.code == ErrorCode::NOT_FOUND || self.desk(&origin.address).is_some() =>
+                {
+                    sack.0.push(self.answer(&origin, Err(error.clone())));
                 }
                 Mail::Answer(..) if drops_answers => {}
-                Mail::Answer(..) => continue,
+                _ => continue,
             }
             edits.push(Edit::Delete(key));
         }
@@ -201,6 +231,7 @@ impl Office {
         if !edits.is_empty()
             && self.store().and_then(|store| store.apply(&edits)).map_err(store_failed).is_ok()
         {
+            tally.note(&edits);
             self.hand_out(sack);
         }
     }

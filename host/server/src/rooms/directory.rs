@@ -274,6 +274,7 @@ impl Directory {
         let gone = (std::mem::take(&mut state.rooms), state.build.take());
         drop(state);
         drop(gone);
+        self.account.office.forget(&self.options.game);
     }
 
     /// The versions that its rooms need. One may come several times.

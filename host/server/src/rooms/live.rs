@@ -353,7 +353,7 @@ impl Live {
                 if matches!(ending, Ending::Saved(_)) {
                     return server.save_now(false);
                 }
-                server.finish_errands();
+                server.finish_errands(close.code == CloseCode::SHUTDOWN);
                 true
             };
             catch_unwind(AssertUnwindSafe(wind_up)).unwrap_or(false)

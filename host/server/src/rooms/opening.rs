@@ -191,7 +191,9 @@ impl Directory {
         let reserve = move |hello: &Hello| {
             Seat::reserve(&seating, hello.user.clone(), only_one, &logins, sessions.hold(1))
         };
-        server.open_post(self.address(&live.name), saves.is_some(), Box::new(reserve));
+        server
+            .open_post(self.address(&live.name), saves.is_some(), Some(Box::new(reserve)))
+            .map_err(RestoreError::Store)?;
         Ok((saves.into_iter().fold(server, Server::with_saves), build))
     }
 
