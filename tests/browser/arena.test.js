@@ -95,3 +95,29 @@ test("the arena in a browser", PATIENCE, async (t) => {
 
   assert.deepEqual(faults, []);
 });
+
+test("a mod comes and goes while people play", PATIENCE, async (t) => {
+  const [project, mods] = [folderOf("arena"), mkdtempSync(`${tmpdir()}/mods-`)];
+  t.after(() => rmSync(mods, { recursive: true }));
+  /** @param {string} name */
+  const add = (name) => {
+    const words = ["build", `${project}/mods/${name}`, "-o", `${mods}/${name}.wasm`];
+    execFileSync(process.env.TICKHOST ?? "", words, { stdio: "pipe" });
+  };
+  add("repair");
+  const flags = ["--watch", "--allow-data-loss", "--limit=tick_budget=1min", "--limit=mod_tick_budget=1min"];
+  const server = await startGame(t, "arena", `--mod=${mods}`, ...flags);
+  const { join, faults } = await startBrowser(t, server.url, watchNames);
+  const page = await join("Ada");
+
+  add("hill");
+  await page.waitForFunction(() => Reflect.get(window, "drawn").has("Zone"));
+  rmSync(`${mods}/hill.wasm`);
+  await page.waitForFunction(() => {
+    const drawn = Reflect.get(window, "drawn");
+    const isGone = drawn.has("Ada") && !drawn.has("Zone");
+    drawn.clear();
+    return isGone;
+  });
+  assert.deepEqual(faults, []);
+});
