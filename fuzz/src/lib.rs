@@ -2,6 +2,7 @@
 
 mod client_message;
 mod game;
+mod map;
 mod mutation;
 mod pieces;
 mod recording;
@@ -29,7 +30,7 @@ macro_rules! targets {
 }
 
 const TARGETS: &[Target] =
-    targets![client_message, websocket, server_message, value, schema, save, recording, upload];
+    targets![client_message, websocket, server_message, value, schema, save, recording, upload, map];
 
 impl Target {
     /// Panics if there is none.

@@ -37,4 +37,4 @@ macro_rules! tests {
     )*};
 }
 
-tests!(client_message, websocket, server_message, value, schema, save, recording, upload);
+tests!(client_message, websocket, server_message, value, schema, save, recording, upload, map);

@@ -23,6 +23,11 @@ fn key() -> EncodingKey {
     EncodingKey::from_secret(SECRET).unwrap()
 }
 
+pub fn write_keys(folder: &TempDir) {
+    let jwk = Jwk::from_encoding_key(&key(), Algorithm::HS256).unwrap();
+    fs::write(folder.path().join("keys.json"), json!({"keys": [jwk]}).to_string()).unwrap();
+}
+
 impl Lobby {
     /// `tests/games/lobby/src/mode.rs` says what each mode declares.
     fn start(mode: u8, flags: &str) -> Self {
@@ -35,8 +40,7 @@ impl Lobby {
             patched("lobby", "LOBBY-MODE:0", &format!("LOBBY-MODE:{mode}")),
         )
         .unwrap();
-        let jwk = Jwk::from_encoding_key(&key(), Algorithm::HS256).unwrap();
-        fs::write(folder.path().join("keys.json"), json!({"keys": [jwk]}).to_string()).unwrap();
+        write_keys(&folder);
         let mut command = run("lobby.wasm".as_ref(), flags);
         command.current_dir(&folder);
         Self { served: Served::start(command), folder }
@@ -64,7 +68,7 @@ fn named(name: &str) -> RoomRequest {
     RoomRequest::named(name).create(Create::IfNeeded)
 }
 
-fn token(user: &str, changes: Json) -> String {
+pub fn token(user: &str, changes: Json) -> String {
     let mut claims = json!({"sub": user, "exp": 4_000_000_000u64, "iss": "studio", "role": "captain"});
     claims.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
     claims.as_object_mut().unwrap().retain(|_, value| !value.is_null());

@@ -1,13 +1,14 @@
 //! When a world is saved. The tick copies it, and another thread encodes and writes it.
 
 use std::sync::mpsc::{Receiver, TryRecvError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use tickhost_room::{NextIds, Room, Snapshot};
 
 use crate::account::Lane;
 use crate::outside::{Batch, Courier};
-use crate::{Handle, Saves, ServerConfig};
+use crate::{Edit, Handle, Saves, ServerConfig, lock};
 
 /// Each save sets this many ids aside, so that none comes twice after a crash.
 const ID_BLOCK: NextIds = NextIds { entity: 1_000_000_000, session: 1_000_000 };
@@ -17,7 +18,7 @@ pub(crate) struct Saver {
     writer: Writer,
     lane: Lane,
     writing: Option<Receiver<Duration>>,
-    /// The clock and the ids when the last copy was made.
+    /// The clock and the ids when the last copy was made that is to be kept.
     taken: (Duration, NextIds),
     last_write: Duration,
     requested: bool,
@@ -29,6 +30,8 @@ struct Writer {
     saves: Saves,
     keep: usize,
     handle: Handle,
+    /// The last save, if only requests made it. The next takes its place, so that those don't push out all history.
+    passing: Arc<Mutex<Option<u64>>>,
 }
 
 impl Saver {
@@ -41,8 +44,8 @@ impl Saver {
         handle: Handle,
         lane: Lane,
     ) -> Self {
-        let writer = Writer { saves, keep: config.max_saves, handle };
-        let last_write = writer.write(room.snapshot(), ID_BLOCK, courier.batch(Duration::ZERO));
+        let writer = Writer { saves, keep: config.max_saves, handle, passing: Arc::default() };
+        let last_write = writer.write(room.snapshot(), ID_BLOCK, courier.batch(Duration::ZERO), true);
         let taken = (now, room.world().next_ids());
         Self {
             writer,
@@ -81,10 +84,13 @@ impl Saver {
         if asked {
             self.next_request = now.saturating_add(config.save_request_gap);
         }
-        (self.taken, self.requested) = ((now, ids), false);
+        let is_kept = due || asked;
+        if is_kept {
+            (self.taken, self.requested) = ((now, ids), false);
+        }
         let (writer, snapshot) = (self.writer.clone(), room.snapshot());
         let batch = courier.batch(now.saturating_add(config.save_write_gap));
-        self.writing = Some(self.lane.spawn(move || writer.write(snapshot, ID_BLOCK, batch)));
+        self.writing = Some(self.lane.spawn(move || writer.write(snapshot, ID_BLOCK, batch, is_kept)));
     }
 
     /// Saves on this thread, and returns whether that worked. If the room is to tick no more, it hands out no more
@@ -95,6 +101,7 @@ impl Saver {
             room.snapshot(),
             if goes_on { ID_BLOCK } else { NO_IDS },
             courier.batch(Duration::ZERO),
+            true,
         );
         !self.writer.handle.stats().last_save_failed
     }
@@ -114,12 +121,17 @@ impl Drop for Saver {
 
 impl Writer {
     /// Returns how long it took.
-    fn write(&self, snapshot: Snapshot, block: NextIds, batch: Batch) -> Duration {
+    fn write(&self, snapshot: Snapshot, block: NextIds, batch: Batch, is_kept: bool) -> Duration {
         let (started, tick, next) = (Instant::now(), snapshot.tick(), snapshot.next_ids());
         let used = NextIds { entity: next.entity + block.entity, session: next.session + block.session };
         let snapshot = snapshot.persistent();
-        match batch.settle(|edits| self.saves.write(&snapshot, used, self.keep, edits)) {
+        let replaced = lock(&self.passing).map(|number| Edit::DeleteSave(self.saves.room.clone(), number));
+        let write = |edits: &[Edit]| {
+            self.saves.write(&snapshot, used, self.keep, &[edits, replaced.as_slice()].concat())
+        };
+        match batch.settle(write) {
             Ok(number) => {
+                *lock(&self.passing) = (!is_kept).then_some(number);
                 if self.handle.stats().last_save_failed {
                     self.handle.logger.info("saving works again");
                 }

@@ -1,5 +1,8 @@
+use std::sync::Arc;
+
 use rustix::process::Signal;
 use tempfile::TempDir;
+use tickhost::{Saves, SqliteStore};
 
 use super::{Visitor, bazaar, start, visit};
 use crate::served::Served;
@@ -60,13 +63,24 @@ async fn an_answer_that_traps_waits_for_a_mended_game() {
 
 #[tokio::test]
 async fn a_write_in_an_older_save_is_not_made_again() {
-    let (served, folder) = start("--data=data");
+    let (served, folder) = start("--data=data --save-interval=600min");
     let mut ada = visit(&served, "main").await;
-    ada.expect(&[("write a 1 -", "write: 1"), ("write a 2 -", "write: 2")]).await;
+    ada.expect(&[("write b 0 -", "write: 1"), ("write b 0 -", "write: 2"), ("write a 1 -", "write: 3")])
+        .await;
+    served.end(Signal::KILL);
+    let store = Arc::new(SqliteStore::inspect(folder.path().join("data")).unwrap());
+    let saves = Saves::new(store, "main").list().unwrap();
+    assert_eq!(saves.iter().map(|save| save.number).collect::<Vec<_>>(), [4, 1]);
+
+    let mut served = Served::start(bazaar(&folder, "--data=data"));
+    let mut ada = visit(&served, "main").await;
+    served.logs("write: 3");
+    ada.say("write a 2 -").await;
+    served.logs("write: 4");
     served.stop();
-    let mut served = Served::start(bazaar(&folder, "--data=data --restore=2"));
+    let mut served = Served::start(bazaar(&folder, "--data=data --restore=4"));
     served.logs("write: error 11");
-    assert_eq!(visit(&served, "other").await.ask("get a").await, "get: 0  a=2@2");
+    assert_eq!(visit(&served, "other").await.ask("get a").await, "get: 0  a=2@4");
 }
 
 #[test]

@@ -1,7 +1,10 @@
+use serde_json::json;
 use tickhost::{SqliteStore, Store};
+use tickhost_client::{CloseCode, Hello};
 
-use super::{start, visit};
-use crate::served::{eventually, http};
+use super::{Visitor, bazaar, start, visit};
+use crate::rooms::{token, write_keys};
+use crate::served::{Served, end_of, eventually, http};
 
 #[tokio::test]
 async fn a_letter_is_taken_or_comes_back() {
@@ -74,4 +77,24 @@ async fn mail_has_a_quota_and_none_is_left_for_a_room_that_has_ended() {
     served.stop();
     let store = SqliteStore::inspect(folder.path().join("data")).unwrap();
     assert_eq!(store.records("own-mail/").unwrap(), []);
+}
+
+#[tokio::test]
+async fn a_user_who_moves_stays_that_user_and_keeps_one_seat() {
+    let folder = tempfile::TempDir::new().unwrap();
+    write_keys(&folder);
+    let served = Served::start(bazaar(&folder, "--jwks=keys.json"));
+    let log_in =
+        |room| Visitor::greet(&served.address, room, Hello::new("Ada").with_token(token("ada", json!({}))));
+    let mut ada = log_in("main").await;
+    ada.expect(&[
+        ("create annex", "create: 0"),
+        ("move annex no", "move: error 5"),
+        ("move annex hi", "move: 2"),
+    ])
+    .await;
+    assert_eq!(ada.hear().await, "Ada brings hi");
+    assert_eq!(ada.ask("whoami").await, "Some(\"ada\")");
+    let _again = log_in("main").await;
+    assert_eq!(end_of(&mut ada.client).await.code, CloseCode::REPLACED);
 }

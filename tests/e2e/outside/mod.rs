@@ -33,11 +33,14 @@ pub struct Visitor {
 
 impl Visitor {
     pub async fn join(url: &str, room: &str, name: &str) -> Self {
+        Self::greet(url, room, Hello::new(name)).await
+    }
+
+    async fn greet(url: &str, room: &str, hello: Hello) -> Self {
         let mut options = Options::default();
         options.transport = Some(Transport::WebSocket);
         let request = RoomRequest::named(room).create(Create::IfNeeded);
-        let client =
-            Client::join_with(url, &request, &Hello::new(name).with_checksums(), &options).await.unwrap();
+        let client = Client::join_with(url, &request, &hello.with_checksums(), &options).await.unwrap();
         Self { client, told: Default::default() }
     }
 

@@ -22,6 +22,7 @@ mod refused_swaps;
 mod rehearsing;
 mod replaying;
 mod replication;
+mod requests;
 mod restoring;
 mod resuming;
 mod simulation;

@@ -15,7 +15,7 @@ pub trait Store: Send + Sync {
 
     fn read(&self, room: &str, number: u64) -> Result<Vec<u8>, StoreError>;
 
-    /// Adds a save under a number above all that the room has had, records its `used_ids`, makes its `edits`, and drops the
+    /// Adds a save under a number above all that the room has had, records its `used_ids`, makes its `edits`, and then drops the
     /// saves that aren't pinned beyond the newest `keep`. That happens whole or not at all, and outlasts a
     /// power cut once this returns the number.
     fn write(&self, room: &str, save: &NewSave<'_>, keep: usize) -> Result<u64, StoreError>;
@@ -48,6 +48,8 @@ pub enum Edit {
     Delete(String),
     /// Every record whose key starts with this, which is ASCII.
     DeleteUnder(String),
+    /// One save of a room, unless it is pinned. It needn't be there.
+    DeleteSave(String, u64),
     /// All of a room's saves, and its used ids.
     DeleteSaves(String),
     /// Those of every room whose name starts with this, which is ASCII.

@@ -102,7 +102,10 @@ impl Saves {
             )
         };
         let Some((account, held)) = &self.payer else { return write() };
-        let pushed_out = self.list()?.into_iter().filter(|save| !save.pinned).skip(keep.saturating_sub(1));
+        let is_replaced = |save: &SaveInfo| edits.contains(&Edit::DeleteSave(self.room.clone(), save.number));
+        let (replaced, others): (Vec<_>, Vec<_>) =
+            self.list()?.into_iter().filter(|save| !save.pinned).partition(is_replaced);
+        let pushed_out = others.into_iter().skip(keep.saturating_sub(1)).chain(replaced);
         let growth = bytes.len().saturating_sub(pushed_out.map(|save| save.bytes as usize).sum());
         let limit = account.configs().quotas.tenant_storage_bytes;
         let reserved = account.storage.try_hold(growth, limit, "tenant_storage_bytes");

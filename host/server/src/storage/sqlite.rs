@@ -142,12 +142,12 @@ impl Store for SqliteStore {
                 params![room, number, tick, utc_ms, entities, bytes],
             )?;
             transaction.execute("INSERT INTO worlds VALUES (last_insert_rowid(), ?)", [save.bytes])?;
+            edit(&transaction, save.edits)?;
             transaction.execute(
                 "DELETE FROM saves WHERE id IN
                  (SELECT id FROM saves WHERE room = ? AND NOT pinned ORDER BY number DESC LIMIT -1 OFFSET ?)",
                 params![room, i64::try_from(keep.max(1)).unwrap_or(i64::MAX)],
             )?;
-            edit(&transaction, save.edits)?;
             transaction.commit().map(|()| number as u64)
         })
     }
@@ -209,6 +209,10 @@ fn edit(connection: &Connection, edits: &[Edit]) -> rusqlite::Result<()> {
                 delete_under(connection, "saves", "room", prefix)?;
                 delete_under(connection, "rooms", "name", prefix)?
             }
+            Edit::DeleteSave(room, number) => connection.execute(
+                "DELETE FROM saves WHERE room = ? AND number = ? AND NOT pinned",
+                params![room, number.cast_signed()],
+            )?,
             Edit::DeleteSaves(room) => {
                 connection.execute("DELETE FROM saves WHERE room = ?", [room])?;
                 connection.execute("DELETE FROM rooms WHERE name = ?", [room])?

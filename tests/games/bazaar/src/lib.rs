@@ -53,6 +53,7 @@ fn perform(world: &mut World, session: Session, words: &[&str]) -> Result<()> {
             let books = world.data::<Books>()?;
             return tell(world, &format!("{} {} {:?}", books.pending, books.moves, books.shelf));
         }
+        ["whoami"] => return tell(world, &format!("{:?}", session.user())),
         ["lock"] => return world.lock().and_then(|()| tell(world, "locked")),
         ["end"] => {
             world.end("over");

@@ -4,9 +4,12 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::Value as Json;
 use tickhost_room::maps::Maps;
+use tickhost_room::outside::Outcome;
 use tickhost_room::{Admission, Game, HookResult, Leftover, LoadReason, Rules, World};
 use tickhost_schema::mods::Grant;
-use tickhost_schema::{CommandId, EntityId, KindId, Schema, SessionId, SignalId, TimerId, Value};
+use tickhost_schema::{
+    CommandId, EntityId, ErrorCode, KindId, RequestId, Schema, SessionId, SignalId, TimerId, Value,
+};
 use tickhost_wire::CloseCode;
 
 use super::{HELD, schema, trap};
@@ -30,6 +33,8 @@ pub enum Call {
     Timer(EntityId, Value),
     /// The sender, and the payload.
     Signal(String, Value),
+    /// The context, and the answer's number or its error.
+    Answer(Value, Result<u64, ErrorCode>),
     Kind(KindId),
     Tick,
     TickEnd,
@@ -184,6 +189,18 @@ impl Game for Scripted {
         payload: Value,
     ) -> HookResult {
         self.call(world, Call::Timer(on, payload))
+    }
+
+    fn on_answer(
+        &mut self,
+        world: &mut World,
+        _: RequestId,
+        _: u64,
+        context: Value,
+        outcome: &Outcome,
+    ) -> HookResult {
+        let outcome = outcome.as_ref().map(|answer| answer.number).map_err(|error| error.code);
+        self.call(world, Call::Answer(context, outcome))
     }
 
     fn on_signal(&mut self, world: &mut World, _: SignalId, sender: &str, payload: Value) -> HookResult {
