@@ -1,4 +1,4 @@
-// The dungeon in a real Chromium. The hero walks east from the start: to the door, through it, and up to a wall
+// The dungeon in a real Chromium. The hero walks east from the crypt's portal: to the door, through it, and up to a wall
 // with a monster behind it. Each leg ends at an obstacle, so it doesn't matter how late a key is released.
 
 import assert from "node:assert/strict";
@@ -40,6 +40,7 @@ async function spy() {
     Client.prototype.on = on;
     window.client = this;
     this.on("event", (name) => name === "Swung" && seen.swings++);
+    this.on("move", () => (seen.trails = {}));
     this.on("away", () => seen.breaks++);
     this.on("frame", () => {
       for (const { id, kind, fields } of this.entities.values()) {
@@ -61,12 +62,38 @@ async function spy() {
 }
 
 /** @param {Page} page */
-async function enter(page, name = MARKUP) {
+async function join(page, name) {
   await page.evaluate(spy);
   await page.getByLabel("Your name").fill(name);
   await page.keyboard.press("Enter");
   await page.waitForFunction(() => window.camera);
   return page;
+}
+
+/**
+ * Walks into the wall that a portal stands at, and uses it.
+ * @param {Page} page
+ * @param {string} room
+ * @param {string[]} keys
+ */
+async function travel(page, room, ...keys) {
+  for (const key of keys) await page.keyboard.down(key);
+  await page.waitForFunction((room) => {
+    const portal = window.client.all("Portal").find(({ fields }) => fields.room === room)?.fields.at;
+    const at = window.client.mine("Hero")?.fields.at;
+    return portal && at && Math.hypot(portal.x - at.x, portal.y - at.y) < 20;
+  }, room);
+  await page.keyboard.press("KeyE");
+  for (const key of keys) await page.keyboard.up(key);
+  await page.waitForFunction((room) => window.client.room === room && window.client.mine("Hero"), room);
+  await page.evaluate(() => (window.camera = undefined));
+  await page.waitForFunction(() => window.camera);
+  return page;
+}
+
+/** @param {Page} page */
+async function enter(page, name = MARKUP) {
+  return travel(await join(page, name), "crypt", "ArrowRight");
 }
 
 /**
@@ -195,8 +222,8 @@ test("the dungeon in a browser", PATIENCE, async (t) => {
     }
   });
 
+  const phone = await enter(await open(server.url, { hasTouch: true }), "Finger");
   await t.test("a finger walks to a chest and loots it", async () => {
-    const phone = await enter(await open(server.url, { hasTouch: true }), "Finger");
     const screen = await phone.context().newCDPSession(phone);
     // Up and a little to the right leads along the walls into the corner that has the chest.
     await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x: 100, y: 300 }] });
@@ -211,6 +238,24 @@ test("the dungeon in a browser", PATIENCE, async (t) => {
     await phone.getByRole("button", { name: "Use" }).tap();
     await phone.getByText("The chest is empty").waitFor();
     assert.equal(await phone.locator("#gold").innerText(), "5 gold");
+  });
+
+  await t.test("the bag follows its player through portals, and is there on the next visit", async () => {
+    await travel(await join(await phone.reload().then(() => phone), "Finger"), "caves", "ArrowLeft");
+    assert.equal(await phone.locator("#items").innerText(), "Candle");
+    await travel(phone, "main");
+    await travel(phone, "crypt", "ArrowRight");
+    assert.deepEqual(await phone.locator("#room, #gold, #items").allInnerTexts(), ["5 gold", "Candle", "Crypt"]);
+    await travel(phone, "caves", "ArrowDown");
+    assert.deepEqual(await phone.locator("#room, #gold, #items").allInnerTexts(), ["5 gold", "Candle", "Caves"]);
+  });
+
+  await t.test("chat reaches another room, as text", async () => {
+    await phone.keyboard.press("Enter");
+    await phone.keyboard.type(MARKUP);
+    await phone.keyboard.press("Enter");
+    await page.getByText(`Finger (Caves) ${MARKUP}`).waitFor();
+    assert.equal(await page.locator("img").count(), 0);
     await phone.close();
   });
 
@@ -218,7 +263,7 @@ test("the dungeon in a browser", PATIENCE, async (t) => {
     // If the hero has fallen meanwhile, this leads back to the monster.
     await page.keyboard.down("ArrowRight");
     await page.keyboard.down("Space");
-    await page.waitForFunction(() => window.client.mine("Hero").fields.gold > 0);
+    await page.waitForFunction(() => window.client.mine("Hero").fields.bag.gold > 0);
     assert.ok((await trails(page, "Monster")).flat().some(({ health }) => health === 0));
   });
 

@@ -2,6 +2,7 @@
 
 use tickhost_guest::prelude::*;
 
+use crate::bag::{self, Bag, Stored};
 use crate::level;
 use crate::monster::{self, Monster};
 
@@ -20,11 +21,20 @@ pub struct Hero {
     #[field(position, step = 0.1)]
     pub at: Vec2,
     #[field(sync = once)]
-    name: String,
+    pub name: String,
     /// At 0 the hero lies where it fell, until `Rise`.
     pub health: u8,
     #[field(audience = owner)]
-    pub gold: u32,
+    pub bag: Bag,
+    /// The bag's key in the store, and the version that the copy has.
+    #[field(sync = never)]
+    pub owner: String,
+    #[field(sync = never)]
+    pub bag_version: u64,
+    /// It is in a portal, where it can do nothing and nothing can hurt it.
+    pub is_leaving: bool,
+    #[field(sync = never)]
+    pub silent_until: f64,
     #[field(sync = never)]
     pub steer: Steer,
     #[field(sync = never)]
@@ -48,10 +58,14 @@ pub struct Swung {
 pub struct Rise;
 
 impl Hero {
-    pub fn new(world: &World, name: &str, at: Vec2) -> Self {
+    pub fn new(world: &World, name: &str, at: Vec2, Stored { owner, version, bag }: Stored) -> Self {
         let name: String = name.trim().chars().take(MAX_NAME_CHARS).collect();
         let name = if name.is_empty() { format!("Hero {}", world.random().below(100)) } else { name };
-        Self { at, name, health: FULL_HEALTH, ..default() }
+        Self { at, name, health: FULL_HEALTH, bag, owner, bag_version: version, ..default() }
+    }
+
+    pub fn is_about(&self) -> bool {
+        self.health > 0 && !self.is_leaving
     }
 
     pub fn within_reach<T>(&self, things: Vec<(Id<T>, Vec2)>) -> Option<Id<T>> {
@@ -59,7 +73,7 @@ impl Hero {
     }
 
     fn can_reach(&self, at: Vec2) -> bool {
-        self.health > 0 && self.at.distance(at) < REACH
+        self.is_about() && self.at.distance(at) < REACH
     }
 
     fn act(&mut self, world: &mut World, dt: f32) -> Result<()> {
@@ -75,8 +89,11 @@ impl Hero {
     /// The sword goes all the way round, but not through walls.
     fn strike(&mut self, world: &mut World) -> Result<()> {
         for (monster, at) in world.values(Monster::AT)? {
-            if self.can_reach(at) && world.is_clear(self.at, at, 0.0)? {
-                self.gold += monster::wound(world, monster, self.at)?;
+            if self.can_reach(at)
+                && world.is_clear(self.at, at, 0.0)?
+                && let gold @ 1.. = monster::wound(world, monster, self.at)?
+            {
+                bag::add(&self.owner, Bag { gold, ..default() })?;
             }
         }
         world.send_to_viewers(world.current(), Swung { reach: REACH })
@@ -85,18 +102,17 @@ impl Hero {
 
 impl Tick for Hero {
     fn tick(&mut self, world: &mut World, dt: f32) {
-        if self.health > 0 {
+        if self.is_about() {
             self.act(world, dt).unwrap_or_else(log::error);
         }
     }
 }
 
-/// A hero who falls loses half of the gold.
 pub fn wound(world: &mut World, id: Id<Hero>) -> Result<()> {
     let mut hero = world.get(id)?;
     hero.health = hero.health.saturating_sub(1);
     if hero.health == 0 {
-        hero.gold /= 2;
+        bag::halve_gold(&hero.owner)?;
         world.start_timer(When::after(RISE_SECONDS).on(id), Rise)?;
     }
     world.set(id, &hero)

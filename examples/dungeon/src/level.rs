@@ -6,12 +6,17 @@ use crate::chest::Chest;
 use crate::door::Door;
 use crate::hero::Hero;
 use crate::monster::Monster;
+use crate::portal::{Portal, ZONES};
 
-const MAP: &str = "crypt.tmj";
+fn file(world: &World) -> String {
+    let room = world.room_name();
+    format!("{}.tmj", if ZONES.contains(&room.as_str()) { &room } else { "lobby" })
+}
 
 /// Building the same map again changes only what was edited, so this is safe in every `on_load`.
 pub fn build(world: &mut World) -> Result<()> {
-    world.build_map(MapPlan::new(MAP).walls("Walls").spawn::<Monster>().spawn::<Door>().spawn::<Chest>())?;
+    let plan = MapPlan::new(&file(world)).walls("Walls");
+    world.build_map(plan.spawn::<Monster>().spawn::<Door>().spawn::<Chest>().spawn::<Portal>())?;
 
     // An edit may have put a wall where a hero stands.
     for (hero, at) in world.values(Hero::AT)? {
@@ -24,7 +29,7 @@ pub fn build(world: &mut World) -> Result<()> {
 
 /// A start point needs no entity, so it is read straight from the map.
 pub fn start(world: &World) -> Result<Vec2> {
-    let starts = world.map(MAP)?.objects("Start")?;
+    let starts = world.map(&file(world))?.objects("Start")?;
     Ok(world.random().pick(&starts).ok_or("the map has no object of the class Start")?.shape.centre)
 }
 

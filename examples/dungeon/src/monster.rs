@@ -71,7 +71,7 @@ impl Tick for Monster {
 impl Monster {
     fn hunt(&mut self, world: &mut World, dt: f32) -> Result<()> {
         let mut heroes = world.all::<Hero>()?;
-        heroes.retain(|(_, hero)| hero.health > 0 && hero.at.distance(self.at) < HEARING);
+        heroes.retain(|(_, hero)| hero.is_about() && hero.at.distance(self.at) < HEARING);
         let prey = heroes.iter().min_by_key(|(_, hero)| hero.at.distance(self.at) as u32);
 
         self.agent.go_to(prey.map_or(self.home, |(_, hero)| hero.at));

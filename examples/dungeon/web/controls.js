@@ -16,6 +16,7 @@ const STICK_RADIUS = 40;
 export function control(client, canvas) {
   const closed = new AbortController();
   const options = { signal: closed.signal };
+  const chat = element("say", HTMLInputElement);
   /** @type {Set<string>} */
   const held = new Set();
   /**
@@ -32,7 +33,7 @@ export function control(client, canvas) {
     tapped.add(code);
   }
 
-  addEventListener("keydown", ({ code, repeat }) => repeat || press(code), options);
+  addEventListener("keydown", ({ code, repeat, target }) => repeat || target === chat || press(code), options);
   addEventListener("keyup", ({ code }) => held.delete(code), options);
   addEventListener("blur", () => held.clear(), options);
   for (const [id, code] of Object.entries({ strike: "Space", use: "KeyE" })) {
@@ -75,5 +76,6 @@ export function control(client, canvas) {
   });
   // The game stops a hero whose player is away.
   client.on("resume", () => (sent = ""));
+  client.on("move", () => (sent = ""));
   client.on("close", () => closed.abort());
 }

@@ -1,4 +1,4 @@
-// Hearts, gold and notices.
+// The room, hearts, the bag and notices.
 
 /** @import { Client } from "./tickhost/index.js" */
 
@@ -14,6 +14,11 @@ export function element(id, type) {
   const found = document.getElementById(id);
   if (found instanceof type) return found;
   throw new Error(`the page has no ${type.name} #${id}`);
+}
+
+/** @param {string} room */
+export function title(room) {
+  return room === "main" ? "Lobby" : room.charAt(0).toUpperCase() + room.slice(1);
 }
 
 /** @param {string} text */
@@ -36,16 +41,20 @@ export function showHud(client) {
   client.on("frame", () => {
     const hero = client.mine("Hero");
     if (!hero) return;
-    const { health, gold } = hero.fields;
+    const { health, bag } = hero.fields;
     mostHealth = Math.max(mostHealth, health);
     hearts.textContent = "♥".repeat(health).padEnd(mostHealth, "♡");
     hearts.ariaLabel = `Health ${health}`;
-    element("gold", HTMLElement).textContent = `${gold} gold`;
+    element("gold", HTMLElement).textContent = `${bag.gold} gold`;
+    element("items", HTMLElement).textContent = bag.items.join(", ");
+    element("room", HTMLElement).textContent = title(client.room ?? "");
     hud.hidden = false;
   });
   client.on("change", ({ mine, fields }, changed) => {
     if (mine && changed.includes("health") && fields.health === 0) notify("You fell, and lost half of your gold");
   });
+  client.on("event", (name, payload) => name === "Stranded" && notify(`The portal is shut: ${payload.reason}`));
+  client.on("move", () => notify(""));
   client.on("refusal", ({ message }) => notify(message));
   client.on("away", () => notify("Reconnecting…", Infinity));
   client.on("resume", () => notify(""));

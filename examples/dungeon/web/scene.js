@@ -1,6 +1,7 @@
 // Draws the level and what is in it, by the light of the hero's torch.
 
 import { Effects } from "./effects.js";
+import { title } from "./hud.js";
 import { drawEntity } from "./sprites.js";
 
 /** @import { Client, Entity, Moment } from "./tickhost/index.js" */
@@ -44,7 +45,7 @@ export class Scene {
   draw(moment, seconds) {
     const [pen, client] = [this.#pen, this.#client];
     this.#time += seconds;
-    const cast = ["Door", "Chest", "Monster", "Hero"]
+    const cast = ["Portal", "Door", "Chest", "Monster", "Hero"]
       .flatMap((kind) => [...client.all(kind)])
       .map((entity) => ({ entity, pose: this.#pose(entity, moment, seconds) }));
     const me = cast.find(({ entity }) => entity.mine)?.pose;
@@ -69,6 +70,7 @@ export class Scene {
     pen.fillStyle = "#ece6d4";
     for (const { entity, pose } of cast) {
       if (entity.kind === "Hero") pen.fillText(entity.fields.name, pose.x, pose.y - 13);
+      if (entity.kind === "Portal") pen.fillText(title(entity.fields.room), pose.x, pose.y + 16);
     }
     this.#effects.draw(pen);
     this.#darken(me, sight);

@@ -31,11 +31,14 @@ export function drawEntity(pen, { kind, fields }, pose, time) {
     for (let y = -fields.size.y / 2; y < fields.size.y / 2; y += SIZE) {
       for (let x = -fields.size.x / 2; x < fields.size.x / 2; x += SIZE) sprite(pen, kind, fields.open, x, y);
     }
+  } else if (kind === "Portal") {
+    portal(pen, time);
   } else if (kind === "Chest") {
     sprite(pen, kind, fields.open);
   } else if (fields.health === 0) {
     sprite(pen, "Bones", false);
   } else if (kind === "Hero") {
+    pen.globalAlpha = fields.is_leaving ? 0.4 : 1;
     body(pen, kind, pose, pose.walked / 10);
   } else if (kind === "Monster") {
     if (fields.health < fields.full_health) healthBar(pen, fields.health / fields.full_health);
@@ -57,6 +60,24 @@ function body(pen, name, { facesLeft, flash }, steps) {
   if (facesLeft) pen.scale(-1, 1);
   if (flash > 0) pen.globalCompositeOperation = "lighter";
   for (let coats = flash > 0 ? 3 : 1; coats > 0; coats--) sprite(pen, name, steps % 2 >= 1);
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {number} time
+ */
+function portal(pen, time) {
+  pen.fillStyle = "#1b1450";
+  pen.beginPath();
+  pen.arc(0, 0, 8, 0, 2 * Math.PI);
+  pen.fill();
+  pen.strokeStyle = "#8fd4ff";
+  for (const radius of [2.5, 5, 8]) {
+    const turn = (time * 14) / radius;
+    pen.beginPath();
+    pen.arc(0, 0, radius, turn, turn + 4.5);
+    pen.stroke();
+  }
 }
 
 /**
