@@ -62,7 +62,7 @@ fn answers(rig: &mut Rig) -> Vec<String> {
     loop {
         rig.pass(crate::support::DT / 50);
         match rig.notes.take("") {
-            notes if notes.is_empty() => std::thread::sleep(std::time::Duration::from_micros(200)),
+            notes if notes.is_empty() => std::thread::sleep(std::time::Duration::from_millis(5)),
             notes => return notes,
         }
     }
