@@ -126,10 +126,7 @@ impl Writer {
         let used = NextIds { entity: next.entity + block.entity, session: next.session + block.session };
         let snapshot = snapshot.persistent();
         let replaced = lock(&self.passing).map(|number| Edit::DeleteSave(self.saves.room.clone(), number));
-        let write = |edits: &[Edit]| {
-            self.saves.write(&snapshot, used, self.keep, &[edits, replaced.as_slice()].concat())
-        };
-        match batch.settle(write) {
+        match batch.settle(replaced, |edits| self.saves.write(&snapshot, used, self.keep, edits)) {
             Ok(number) => {
                 *lock(&self.passing) = (!is_kept).then_some(number);
                 if self.handle.stats().last_save_failed {

@@ -9,7 +9,7 @@ mod text;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use rules::{MAX_KEYS, check_key, split_address};
+pub use rules::{MAX_KEYS, MAX_NAME_BYTES, check_key, is_name, split_address};
 pub(crate) use rules::{check_topic, within_answer};
 use serde::{Deserialize, Serialize};
 use tickhost_schema::{Error, SessionId};

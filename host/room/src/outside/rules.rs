@@ -10,7 +10,7 @@ use crate::config::within;
 /// In one request.
 pub const MAX_KEYS: usize = 100;
 const MAX_KEY_BYTES: usize = 256;
-const MAX_NAME_BYTES: usize = 64;
+pub const MAX_NAME_BYTES: usize = 64;
 const MAX_PATH_BYTES: usize = 2048;
 const MAX_SETTINGS_BYTES: usize = 8 << 10;
 const METHODS: [&str; 6] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"];
@@ -33,7 +33,8 @@ pub(crate) fn check_topic(topic: &str) -> Result<()> {
     )
 }
 
-fn is_name(text: &str) -> bool {
+/// The rule for a room, a game or a service, and for a label's key.
+pub fn is_name(text: &str) -> bool {
     (1..=MAX_NAME_BYTES).contains(&text.len())
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
 }

@@ -47,8 +47,6 @@ pub(super) struct Successor {
     schema: Arc<Schema>,
     plan: Plan,
     reason: LoadReason,
-    /// The mods that the world had before it.
-    known: Vec<String>,
 }
 
 pub(super) struct Predecessor {
@@ -73,8 +71,7 @@ impl Room {
         let schema = Arc::new(rules.bind(&self.config)?);
         let plan = checked_plan(self.world.schema(), &schema, allow_data_loss)?;
         self.recorder.iter_mut().for_each(|recorder| recorder.swap(&rules));
-        self.successor =
-            Some(Successor { rules, schema, plan, reason: LoadReason::Swapped, known: Vec::new() });
+        self.successor = Some(Successor { rules, schema, plan, reason: LoadReason::Swapped });
         Ok(())
     }
 
@@ -113,10 +110,9 @@ impl Room {
     ) -> bool {
         let old_schema = self.world.schema().clone();
         next.rules.inherit(&self.rules.standings());
-        next.known = old_schema.mods.clone();
         let events = self.queue.portion(after_failure);
         let outcome = if next.schema == old_schema {
-            self.first_tick(&mut next, &[], handover, input, events)
+            self.first_tick(&mut next, &old_schema, &[], handover, input, events)
         } else {
             self.migrate(&mut next, handover, input, events)
         };
@@ -125,7 +121,7 @@ impl Room {
             self.output.swap = Some(SwapOutcome::Refused(error));
             return false;
         }
-        let Successor { rules, schema, plan, reason, .. } = next;
+        let Successor { rules, schema, plan, reason } = next;
         let mut old = std::mem::replace(&mut self.rules, rules);
         old.unload();
         let goes_forward = reason == LoadReason::Swapped;
@@ -134,13 +130,7 @@ impl Room {
             let plan = Plan::between(&schema, &old_schema);
             let period =
                 if plan.losses().next().is_some() { self.world.limits.trial_period } else { Duration::MAX };
-            let way_back = Successor {
-                rules: old,
-                schema: old_schema,
-                plan,
-                reason: LoadReason::Recovered,
-                known: Vec::new(),
-            };
+            let way_back = Successor { rules: old, schema: old_schema, plan, reason: LoadReason::Recovered };
             Predecessor { way_back, until: self.world.time().saturating_add(period) }
         });
         (self.needs_instance, self.failure_score) = (false, 0);
@@ -164,7 +154,7 @@ impl Room {
         world.generations = self.world.generations.followed_by(self.world.schema(), &next.schema);
         world.trade_clients(&mut self.world);
         let mut old = std::mem::replace(&mut self.world, world);
-        let outcome = self.first_tick(next, &leftovers, handover, input, events);
+        let outcome = self.first_tick(next, old.schema(), &leftovers, handover, input, events);
         if outcome.is_ok() {
             self.world.renew_views();
             self.output.removed.extend(dropped);
@@ -180,6 +170,7 @@ impl Room {
     fn first_tick(
         &mut self,
         next: &mut Successor,
+        old_schema: &Schema,
         leftovers: &[(u32, Vec<Leftover>)],
         handover: Option<Blob>,
         input: &TickInput,
@@ -191,7 +182,7 @@ impl Room {
             next.rules.renew_budgets();
             let Self { world, queue, calls, .. } = self;
             let mut attempt = Attempt::new(&mut next.rules, world, &queue.culprits, calls);
-            let ran = attempt.load(next.reason, leftovers, &next.known).and_then(|()| {
+            let ran = attempt.load(next.reason, leftovers, &old_schema.mods).and_then(|()| {
                 if !std::mem::replace(&mut has_played, true) {
                     attempt.calls.begin_play();
                 }

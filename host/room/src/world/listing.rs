@@ -9,9 +9,9 @@ use tickhost_wire::{Close, CloseCode};
 use super::journal::Undo;
 use super::{World, brief};
 use crate::config::within;
+use crate::outside::{MAX_NAME_BYTES, is_name};
 
 const MAX_LABELS: usize = 16;
-const MAX_KEY_BYTES: usize = 64;
 const MAX_LABEL_BYTES: usize = 256;
 
 /// What a game tells those who look for a room.
@@ -27,9 +27,8 @@ pub struct Listing {
 }
 
 pub(super) fn check_label(key: &str, value: &str, others: usize) -> Result<()> {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
-    if !(1..=MAX_KEY_BYTES).contains(&key.len()) || !key.bytes().all(is_plain) {
-        let rule = format!("a label's key has 1 to {MAX_KEY_BYTES} ASCII letters, digits, `_` or `-`");
+    if !is_name(key) {
+        let rule = format!("a label's key has 1 to {MAX_NAME_BYTES} ASCII letters, digits, `_` or `-`");
         return Err(ErrorCode::INVALID.because(rule));
     }
     within(value.len(), MAX_LABEL_BYTES, "the limit on a label's bytes")?;

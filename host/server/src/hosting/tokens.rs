@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::storage::read_all;
-use crate::{Clock, Edit, RealClock, Store, StoreError, lock};
+use crate::{Clock, Edit, RealClock, Store, StoreError, hex, lock};
 
 const PREFIX: &str = "token/";
 
@@ -100,8 +100,4 @@ impl Tokens {
 
 pub(super) fn sha256(bytes: &[u8]) -> String {
     hex(&Sha256::digest(bytes))
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

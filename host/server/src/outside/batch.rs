@@ -41,23 +41,25 @@ impl Batch {
         let account = self.account.clone();
         let apply =
             |edits: &[Edit]| if edits.is_empty() { Ok(()) } else { account.office.store()?.apply(edits) };
-        _ = self.settle(apply).map_err(super::store_failed);
+        _ = self.settle(None, apply).map_err(super::store_failed);
     }
 
-    /// `write` makes the edits, with the world.
+    /// `write` makes its edits and `extra`, with the world.
     pub fn settle<T>(
         mut self,
+        extra: Option<Edit>,
         write: impl FnOnce(&[Edit]) -> Result<T, StoreError>,
     ) -> Result<T, StoreError> {
         let carried = std::mem::take(&mut *lock(&self.desk.carried));
         self.errands.taken.extend(carried.taken);
         self.errands.replies.splice(..0, carried.replies);
         if !self.errands.are_urgent() && self.errands.taken.is_empty() {
-            return write(&[]);
+            return write(extra.as_slice());
         }
         let owner = self.account.clone();
         let mut writing = owner.office.begin_writing();
-        let (edits, first_mail, sack) = self.draft(&writing);
+        let (mut edits, first_mail, sack) = self.draft(&writing);
+        edits.extend(extra);
         let written = write(&edits).inspect(|_| writing.note(&edits[first_mail..]));
         let Self { account, desk, errands: Errands { requests, taken, replies } } = &mut self;
         let sleepers = if written.is_ok() { account.office.hand_out(sack) } else { Default::default() };

@@ -84,6 +84,11 @@ impl Office {
             .map_or_else(|| format!("own-{sort}/"), |tenant| format!("{sort}/{tenant}/{game}/"))
     }
 
+    /// Of the record that a lasting room has for as long as it exists.
+    pub fn room_key(&self, Address { game, room }: &Address) -> String {
+        format!("{}{room}", self.prefix("room", game))
+    }
+
     pub(super) fn mail_key(&self, Address { game, room }: &Address, name: &str) -> String {
         format!("{}{room}/{name}", self.prefix("mail", game))
     }
@@ -173,8 +178,7 @@ impl Office {
     /// The answer to a letter. The store keeps none for a room that isn't there to take it.
     pub(super) fn answer(&self, origin: &Origin, outcome: Outcome) -> (Address, Mail, bool) {
         let Origin { address, ticket, lasts } = origin.clone();
-        let key = format!("{}{}", self.prefix("room", &address.game), address.room);
-        let is_listed = || self.store().and_then(|store| store.record(&key)) != Ok(None);
+        let is_listed = || self.store().and_then(|store| store.record(&self.room_key(&address))) != Ok(None);
         let is_kept = lasts && (self.desk(&address).is_some() || is_listed());
         (address, Mail::Answer(ticket, outcome), is_kept)
     }

@@ -211,7 +211,7 @@ impl Endpoint {
     }
 
     async fn exchange(&self, caller: &Caller, call: &HttpCall, name: &str) -> Outcome {
-        let key: String = Sha256::digest(name)[..16].iter().map(|byte| format!("{byte:02x}")).collect();
+        let key = crate::hex(&Sha256::digest(name)[..16]);
         let mut request = http::Request::builder()
             .method(call.method.as_str())
             .uri(format!("{}{}", self.service.url.trim_end_matches('/'), call.path))

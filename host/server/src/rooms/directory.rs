@@ -349,7 +349,7 @@ impl Directory {
     }
 
     fn key(&self, room: &str) -> String {
-        format!("{}room/{}", if self.account.is_tenant() { "" } else { "own-" }, self.path(room))
+        self.account.office.room_key(&self.address(room))
     }
 
     pub(super) fn erasure_of(&self, room: &str) -> [Edit; 2] {

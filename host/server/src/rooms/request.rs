@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-const MAX_NAME_BYTES: usize = 64;
+use tickhost_room::outside::{MAX_NAME_BYTES, is_name};
+
 const MAX_PAIRS: usize = 32;
 const MAX_VALUE_BYTES: usize = 256;
 
@@ -24,8 +25,7 @@ pub(super) enum Create {
 }
 
 pub(crate) fn is_room_name(name: &str) -> Result<(), String> {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
-    if (1..=MAX_NAME_BYTES).contains(&name.len()) && name.bytes().all(is_plain) {
+    if is_name(name) {
         return Ok(());
     }
     Err(format!("a room's name has 1 to {MAX_NAME_BYTES} ASCII letters, digits, `_` or `-`"))
