@@ -8,7 +8,7 @@ use glam::Vec2;
 
 /// A SplitMix64 generator. Not for secrets.
 ///
-/// Each hook gets one seeded from the room's generator, so the numbers follow from the room's seed and
+/// Each hook that uses one gets it seeded from the room's generator, so the numbers follow from the room's seed and
 /// don't depend on how old the instance is.
 #[derive(Clone, Debug)]
 pub struct Random(Cell<u64>);
@@ -18,6 +18,12 @@ impl Random {
     #[inline]
     pub fn new(seed: u64) -> Self {
         Self(Cell::new(seed))
+    }
+
+    /// With 53 bits, so that every language's SDK gives the same numbers.
+    #[inline]
+    pub(crate) fn seed_from_room(&self) {
+        self.0.set(crate::raw::random::next_u64() >> 11);
     }
 
     #[inline]

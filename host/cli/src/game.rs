@@ -44,13 +44,15 @@ impl GameArgs {
         Ok(sandbox.load_file(component(&self.path)?)?)
     }
 
-    pub fn open_room(&self, sandbox: &Sandbox, game: &Module, configs: &Configs) -> Result<Room> {
+    pub fn rules(&self, sandbox: &Sandbox, game: &Module, configs: &Configs) -> Result<Rules> {
         let mods = self.mods.paths()?.into_iter().map(|path| Ok(sandbox.load_file(component(&path)?)?));
         let mods = self.mods.with_grants(mods.collect::<Result<_>>()?)?;
         let rules = Rules::from(game.game()).with_maps(maps(configs)?);
-        let rules =
-            mods.into_iter().fold(rules, |rules, (module, grants)| rules.with_mod(module.game(), grants));
-        Room::new(rules, configs.room.clone()).map_err(|error| {
+        Ok(mods.into_iter().fold(rules, |rules, (module, grants)| rules.with_mod(module.game(), grants)))
+    }
+
+    pub fn open_room(&self, sandbox: &Sandbox, game: &Module, configs: &Configs) -> Result<Room> {
+        Room::new(self.rules(sandbox, game, configs)?, configs.room.clone()).map_err(|error| {
             if let StartError::Load { logs, .. } = &error {
                 logs.iter().for_each(tickhost::log_line);
             }
@@ -67,7 +69,7 @@ pub fn maps(configs: &Configs) -> Result<Arc<Maps>> {
 
 /// The file itself, or what a project's folder builds.
 pub fn component(game: &Path) -> Result<PathBuf> {
-    if game.is_dir() { crate::build::build(game) } else { Ok(game.into()) }
+    if game.is_dir() { crate::project::build(game) } else { Ok(game.into()) }
 }
 
 pub fn setting(text: &str) -> Result<(String, String), &'static str> {

@@ -11,7 +11,9 @@ mod limits;
 mod map;
 mod mods;
 mod network;
+mod new;
 mod output;
+mod project;
 mod record;
 mod replay;
 mod report;
@@ -57,6 +59,8 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Make a small game to start from
+    New(new::Args),
     /// Compile a project, and print the path of its component
     Build(build::Args),
     /// Serve one game
@@ -90,6 +94,7 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     let log = output::start_log(cli.log, cli.log_format == "json");
     let result = match cli.command {
+        Command::New(args) => new::main(args),
         Command::Build(args) => build::main(args),
         Command::Run(args) => run::main(*args),
         Command::Check(args) => check::main(args),

@@ -60,7 +60,7 @@ impl ModArgs {
 }
 
 fn is_collection(path: &Path) -> bool {
-    path.is_dir() && !crate::build::is_project(path)
+    path.is_dir() && crate::project::Language::of(path).is_err()
 }
 
 fn grant(text: &str) -> Result<(String, Grant), String> {

@@ -25,13 +25,14 @@ impl Report {
         self
     }
 
-    /// Without `json`, the world goes first, and then one line that ends in `remark`.
+    /// Without `json`, the world and the messages go first, and then one line that ends in `remark`.
     pub fn print(self, json: bool, remark: &str) -> Result<()> {
         let report = &self.0;
         if json {
             return output::print(report);
         }
         report.get("world").into_iter().try_for_each(|world| output::print(format_args!("{world:#}")))?;
+        report["messages"].as_array().into_iter().flatten().try_for_each(output::print)?;
         let (ticks, entities, hash) =
             (&report["ticks"], &report["entities"], report["hash"].as_str().unwrap_or(""));
         output::print(format_args!("{ticks} ticks, {entities} entities, hash {hash}{remark}"))

@@ -167,8 +167,14 @@ fn off_tokio<T: Send>(
 /// A panic's message goes to the guest's stderr, and its frames come with the trap. This joins them.
 #[cold]
 fn explain(error: &wasmtime::Error, host: &Host) -> Trap {
-    let mut message = cause_of(error);
     let last_words = host.wasi.last_words();
+    // With a form feed an SDK says that it has printed the game's own frames. Those of its interpreter help no one.
+    if let Some(trace) =
+        last_words.trim_end_matches('\n').strip_suffix('\x0c').filter(|_| !error.is::<OverBudget>())
+    {
+        return Trap::new(trace.trim());
+    }
+    let mut message = cause_of(error);
     let said = last_words.lines().filter(|line| !line.is_empty() && !line.contains("RUST_BACKTRACE"));
     said.for_each(|line| _ = write!(message, "\n{line}"));
     for (index, frame) in

@@ -82,8 +82,9 @@ impl WasiView for Host {
 
 /// wasmtime's own timers block the thread, where no epoch can interrupt them.
 impl monotonic_clock::Host for Host {
+    /// Go's runtime won't start at 0.
     fn now(&mut self) -> Result<u64> {
-        Ok(self.world.time().as_nanos() as u64)
+        Ok((self.world.time().as_nanos() as u64).saturating_add(1))
     }
 
     fn resolution(&mut self) -> Result<u64> {

@@ -66,15 +66,16 @@ impl Hook {
     pub fn export(&self, game: &Ident) -> Option<TokenStream> {
         let (name, function) = (&self.name, format_ident!("{}", self.name));
         let session = quote!(__sdk::Session::from_raw(__session));
+        let enter = enter();
         let (parameters, arguments) = match name.as_str() {
             "on_start" | "on_load" => return None,
             "on_connect" => {
                 let call = self.call(game, &[session], quote!(Verdict), quote!(admits));
-                return Some(quote!(fn on_connect(__session: u64) -> __sdk::Result<bool> { #call }));
+                return Some(quote!(fn on_connect(__session: u64) -> __sdk::Result<bool> { #enter #call }));
             }
             "on_hand_over" => {
                 let call = self.call(game, &[], quote!(Handover), quote!(into_bytes));
-                return Some(quote!(fn on_hand_over() -> ::std::vec::Vec<u8> { #call }));
+                return Some(quote!(fn on_hand_over() -> ::std::vec::Vec<u8> { #enter #call }));
             }
             "on_away" | "on_back" => (quote!(__session: u64), vec![session]),
             "on_message" | "on_datagram" => {
@@ -90,7 +91,7 @@ impl Hook {
             _ => (quote!(__seconds: f64), vec![quote!(__seconds as f32)]),
         };
         let call = self.outcome(game, &arguments);
-        Some(quote!(fn #function(#parameters) { __private::report(#name, #call) }))
+        Some(quote!(fn #function(#parameters) { #enter __private::report(#name, #call) }))
     }
 
     /// The call as a `Result<()>`.
@@ -106,12 +107,16 @@ impl Hook {
         returned: TokenStream,
         convert: TokenStream,
     ) -> TokenStream {
-        let world = quote!(&mut __private::enter(0));
+        let world = quote!(&mut __world);
         let arguments = self.signature.inputs.iter().zip([&world].into_iter().chain(arguments));
         let arguments = arguments.map(|(parameter, argument)| at_parameter(argument, parameter));
         let (function, output) = (&self.signature.ident, output_type(&self.signature));
         quote!(<#output as __private::#returned>::#convert(#game::#function(#(#arguments),*)))
     }
+}
+
+fn enter() -> TokenStream {
+    quote!(let mut __world = __private::enter(0);)
 }
 
 /// `on-load` reads the settings, then calls `on_load`, then in a fresh room `on_start`.
@@ -123,8 +128,10 @@ pub fn load_export(game: &Ident, settings: Option<&TokenStream>, hooks: &[Hook])
     let load = call("on_load").map(|call| quote!(#call?;));
     let start = call("on_start")
         .map(|call| quote!(if __private::load_reason(__reason) == __sdk::Load::Fresh { #call?; }));
+    let enter = (load.is_some() || start.is_some()).then(enter);
     quote! {
         fn on_load(__reason: u32) -> __sdk::Result<()> {
+            #enter
             #settings
             #load
             #start

@@ -43,7 +43,7 @@ pub fn run_pass<T: Tick>(dt: f32) {
 
 fn pass<T: Tick>(table: &mut Table<T>, dt: f32) -> Result<()> {
     table.catch_up(None)?;
-    let mut random = World::enter().random;
+    let mut random = World::enter().random().clone();
     let (mut next, end) = (0, table.rows.len());
     while next < end {
         let batch = next..end.min(next + BATCH_ROWS);
@@ -92,6 +92,7 @@ fn run_rows<T: Tick>(
             let unsaved = Finished { rows: finished, ids, books: RefCell::new((ledger, changes)) };
             let mut world = World {
                 random: random.clone(),
+                seeded: Cell::new(true),
                 current,
                 held: true,
                 unsaved: Some(&unsaved),

@@ -23,6 +23,7 @@ pub(crate) const CALL_BYTES: usize = 1 << 20;
 /// refuses writes to its fields. It can be deleted; its last changes are then lost.
 pub struct World<'a> {
     pub(crate) random: Random,
+    pub(crate) seeded: Cell<bool>,
     pub(crate) current: Id,
     /// Whether the game has the current entity's fields in hand.
     pub(crate) held: bool,
@@ -45,8 +46,8 @@ pub(crate) struct Effects {
 impl World<'_> {
     /// The world of one hook.
     pub(crate) fn enter() -> Self {
-        let random = Random::new(raw::random::next_u64());
-        Self { random, current: Id::NONE, held: false, unsaved: None, effects: Cell::default() }
+        let (random, seeded) = (Random::new(0), Cell::new(false));
+        Self { random, seeded, current: Id::NONE, held: false, unsaved: None, effects: Cell::default() }
     }
 
     /// The entity that this `tick`, `on_spawn`, `on_remove`, command, timer or migration is for, or [`Id::NONE`].
@@ -62,9 +63,13 @@ impl World<'_> {
         self.effects.get_mut().teleported = true;
     }
 
-    /// This hook's random numbers. They cost no call to the host.
+    /// This hook's random numbers. Only the first use in a hook costs a call to the host.
     #[inline]
     pub fn random(&self) -> &Random {
+        if !self.seeded.get() {
+            self.seeded.set(true);
+            self.random.seed_from_room();
+        }
         &self.random
     }
 

@@ -5,7 +5,8 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-const SOURCES: &[&str] = &["rs", "toml", "wit"];
+use crate::project::Language;
+
 const MAPS: &[&str] = &["tmx", "tmj", "tsx", "tsj", "tx", "tj", "json", "ldtk", "ldtkl", "tiled-project"];
 const MAX_DEPTH: usize = 12;
 
@@ -23,7 +24,7 @@ type Stamps = BTreeMap<PathBuf, (u64, u64, i64, i64)>;
 impl Files {
     /// Call this and the next before the files are read, so that no change is missed.
     pub fn of_module(path: &Path) -> Self {
-        Self::new(path, SOURCES)
+        Self::new(path, Language::of(path).map_or(&[], Language::extensions))
     }
 
     pub fn of_maps(dir: &Path) -> Self {

@@ -120,6 +120,11 @@ impl Room {
         self.rules.memory_bytes() + self.world.memory_bytes() + queued
     }
 
+    /// The memory of the game's instance and of those of its mods.
+    pub fn guest_memory_bytes(&self) -> usize {
+        self.rules.memory_bytes()
+    }
+
     /// In their order.
     pub fn mods(&self) -> impl Iterator<Item = ModReport<'_>> {
         self.rules.reports()

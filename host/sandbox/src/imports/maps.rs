@@ -37,7 +37,7 @@ impl maps::Host for Host {
                 properties: copy.properties(&level.properties)?,
             })
         })?;
-        Ok(MapInfo { version: map.version, orientation: map.orientation.name().into(), levels })
+        Ok(MapInfo { version: map.version >> 11, orientation: map.orientation.name().into(), levels })
     }
 
     fn layers(&mut self, file: String, level: u32) -> Answer<Vec<Layer>> {

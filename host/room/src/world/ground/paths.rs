@@ -51,8 +51,12 @@ impl World {
     }
 
     /// A number that differs whenever the grid does. It is 0 while there is none.
+    /// It stays below 2^53, for games in JavaScript.
     pub fn grid_version(&self) -> u64 {
-        self.ground.as_ref().and_then(|ground| ground.grids.as_ref()).map_or(0, |grids| grids.version)
+        self.ground
+            .as_ref()
+            .and_then(|ground| ground.grids.as_ref())
+            .map_or(0, |grids| (grids.version >> 11).max(1))
     }
 
     /// It takes no more steps than `max_path_steps`, whatever the search allows.
