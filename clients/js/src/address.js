@@ -52,16 +52,38 @@ export function webTransportUrls(address, request = {}) {
 }
 
 /**
- * The address without what picks a room, for a return to one by name. It is absolute, since a page may change its
- * location meanwhile.
+ * An address to keep for later, since a page may change its location meanwhile.
+ * @param {string | URL | undefined} address
+ */
+export function absolute(address) {
+  return parse(address).href;
+}
+
+/**
+ * The absolute address without what picks a room, for a return to one by name.
  * @param {string | URL | undefined} address
  * @param {RoomRequest} request
  */
 export function returnAddress(address, request) {
   const url = parse(address);
-  if (!isHttp(url.href) && request.room === undefined) url.pathname = url.pathname.replace(/\/ws\/(?!ws$)[^/]+$/, "/ws");
+  url.pathname = url.pathname.slice(0, url.pathname.length - roomInPath(url, request).length);
   url.search = url.search.slice(1).split("&").filter((pair) => !ROOM_KEY.test(pair)).join("&");
   return url.href;
+}
+
+/**
+ * What an absolute address asks for, at another host.
+ * @param {string} address
+ * @param {RoomRequest} request
+ * @param {string} host The game's HTTP url there. Its query wins over the address's.
+ */
+export function atHost(address, request, host) {
+  const from = new URL(address);
+  const url = isHttp(address) ? new URL(host) : endpoint(host);
+  const added = [...url.searchParams];
+  url.pathname += roomInPath(from, request);
+  url.search = from.search;
+  return withQuery(url, added);
 }
 
 /**
@@ -127,6 +149,16 @@ function parse(address) {
   }
   if (!/^(ws|http)s?:$/.test(url.protocol)) throw new TypeError(fault);
   return url;
+}
+
+/**
+ * The last segment of a WebSocket's address, with its slash, if that names a room.
+ * @param {URL} url
+ * @param {RoomRequest} request
+ */
+function roomInPath(url, request) {
+  if (isHttp(url.href) || request.room !== undefined) return "";
+  return /\/ws(\/(?!ws$)[^/]+)$/.exec(url.pathname)?.[1] ?? "";
 }
 
 /** @param {string} room */

@@ -1,9 +1,9 @@
 // Keeps a session connected: picks a transport, pings, and returns to the session when a link breaks or it moves.
 
-import { returnAddress } from "./address.js";
 import { Clock } from "./clock.js";
 import { CloseCode, describeClose, isPassing } from "./errors.js";
 import { Heartbeat } from "./heartbeat.js";
+import { Hosts } from "./hosts.js";
 import { routesTo } from "./link.js";
 import { readMove } from "./move.js";
 import { encodePing } from "./outgoing.js";
@@ -36,10 +36,14 @@ import { Alarm, REAL_TIMERS } from "./timers.js";
 /** How long a transport may take to open when there is another to try. */
 const FALLBACK_MS = 2000;
 
-/** How long any other step of a reconnect may take. A first connection waits for as long as the platform does. */
+/** How long any other step of a reconnect may take, or reaching a named host. Otherwise it is up to the platform. */
 const ATTEMPT_MS = 10_000;
 const FIRST_BACKOFF_MS = 250;
 const MAX_BACKOFF_MS = 4000;
+
+/** Hosts may pass a client back and forth for a moment, so further hops in a row get a pause. */
+const PROMPT_HOPS = 2;
+const MAX_JOIN_HOPS = 8;
 
 export class Connection {
   away = false;
@@ -58,6 +62,7 @@ export class Connection {
   move;
 
   #options;
+  #hosts;
   #session;
   #timers;
   #heartbeat;
@@ -67,6 +72,7 @@ export class Connection {
   #deadline;
   #reconnectMs;
   #backoffMs = 0;
+  #hops = 0;
   #room = "";
   #hasEnded = false;
   #leave = () => this.end(CloseCode.LEFT, "the page was hidden or closed", true);
@@ -81,7 +87,8 @@ export class Connection {
   constructor(options, session) {
     const { timers = REAL_TIMERS, reconnectSeconds = 60 } = options;
     if (!(reconnectSeconds > 0)) throw new RangeError(`reconnectSeconds must be above 0, not ${reconnectSeconds}`);
-    this.#options = { ...options, url: returnAddress(options.url, options) };
+    this.#options = { ...options };
+    this.#hosts = new Hosts(options.url, this.#options);
     this.#session = session;
     this.#timers = timers;
     this.#reconnectMs = reconnectSeconds * 1000;
@@ -121,6 +128,8 @@ export class Connection {
     const current = this.#current;
     if (!current || current.isWelcomed) return;
     current.isWelcomed = true;
+    this.#hosts.welcomed();
+    this.#hops = 0;
     this.transport = current.transport;
     this.away = false;
     this.#attempt.clear();
@@ -139,11 +148,16 @@ export class Connection {
    */
   lose(code, reason) {
     const mayMove = code === CloseCode.MOVED && this.#options.resume !== false;
-    const move = mayMove && readMove(reason, this.#options.url);
+    const move = mayMove && readMove(reason, this.#hosts.home);
     if (move) return this.#follow(move, reason);
-    if (!this.resumable || !isPassing(code)) return this.end(code, reason);
+    if (!this.#outlasts(code)) return this.end(code, reason);
+    const isSent = code === CloseCode.ELSEWHERE;
+    if (isSent && !this.#hosts.follow(reason)) return this.end(code, reason);
+    const wasWelcomed = this.#current?.isWelcomed;
     this.#drop(false);
-    if (this.away) return this.#redialLater();
+    if (!isSent && !wasWelcomed) this.#hosts.failed();
+    this.#hops = isSent || this.#isJoining ? this.#hops + 1 : 0;
+    if (!wasWelcomed) return this.#hops > 0 && this.#hops <= PROMPT_HOPS ? this.#redial() : this.#redialLater();
     this.#goAway(code, reason);
     this.#session.away(describeClose(code, reason));
     if (!this.#hasEnded) this.#redial();
@@ -166,6 +180,18 @@ export class Connection {
     this.#session.close(describeClose(code, reason));
   }
 
+  /** Whether it has no session yet that it could ask for. */
+  get #isJoining() {
+    return !this.transport && !this.away;
+  }
+
+  /** @param {number} code */
+  #outlasts(code) {
+    if (!isPassing(code)) return false;
+    if (!this.#isJoining) return this.resumable;
+    return this.#hops < MAX_JOIN_HOPS && (code === CloseCode.ELSEWHERE || !this.#hosts.isHome);
+  }
+
   /**
    * @param {Move} move
    * @param {string} reason
@@ -174,7 +200,8 @@ export class Connection {
     const earlier = this.move;
     this.#drop(false);
     this.move = { ...move, game: move.game ?? earlier?.game };
-    [this.#options.url, this.#room, this.resumable] = [move.url, move.room, true];
+    this.#hosts.moved(move);
+    [this.#room, this.resumable, this.#hops] = [move.room, true, 0];
     // Rooms may pass a session round in a circle, so such hops get a pause and no more time.
     if (earlier) return this.#redialLater();
     this.#goAway(CloseCode.MOVED, reason);
@@ -201,9 +228,10 @@ export class Connection {
   }
 
   #redial() {
+    if (this.#isJoining) return this.#dial(routesTo(this.#hosts.joinAddress, this.#options, this.#options, this.#timers));
     // The only room of an embedded server may have no name.
     const request = this.#room ? { room: this.#room, create: /** @type {const} */ ("never") } : {};
-    const routes = routesTo(this.#options.url, request, this.#options, this.#timers);
+    const routes = routesTo(this.#hosts.resumeAddress, request, this.#options, this.#timers);
     this.#dial(!this.transport || routes[0]?.transport === this.transport ? routes : routes.reverse());
   }
 
@@ -235,7 +263,7 @@ export class Connection {
     });
     this.#current = { link, transport: route.transport, isWelcomed: false };
     if (others.length > 0 && route.transport === "webtransport") this.#attempt.set(FALLBACK_MS, giveUp);
-    else if (this.away) this.#attempt.set(ATTEMPT_MS, giveUp);
+    else if (this.away || !this.#hosts.isHome) this.#attempt.set(ATTEMPT_MS, giveUp);
   }
 
   /**

@@ -3,12 +3,12 @@
 const CLOSE_NAMES = [
   "left", "lost", "timed-out", "refused", "kicked", "shutdown", "malformed", "too-large", "flooding",
   "too-slow", "full", "game-failed", "version", "not-found", "denied", "replaced", "ended", "quota",
-  "gone", "restarting", "moved",
+  "gone", "restarting", "moved", "elsewhere",
 ];
 
 /** The close codes that the client gives or tells apart. */
 export const CloseCode = Object.freeze({
-  LEFT: 1, LOST: 2, TIMED_OUT: 3, MALFORMED: 7, TOO_SLOW: 10, RESTARTING: 20, MOVED: 21,
+  LEFT: 1, LOST: 2, TIMED_OUT: 3, MALFORMED: 7, TOO_SLOW: 10, RESTARTING: 20, MOVED: 21, ELSEWHERE: 22,
 });
 
 /** The error codes that the client gives by itself. */
@@ -36,7 +36,8 @@ export function describeClose(code, reason) {
  * @param {number} code
  */
 export function isPassing(code) {
-  return [CloseCode.LOST, CloseCode.TIMED_OUT, CloseCode.TOO_SLOW, CloseCode.RESTARTING].some((it) => it === code);
+  const { LOST, TIMED_OUT, TOO_SLOW, RESTARTING, ELSEWHERE } = CloseCode;
+  return [LOST, TIMED_OUT, TOO_SLOW, RESTARTING, ELSEWHERE].some((it) => it === code);
 }
 
 /**
