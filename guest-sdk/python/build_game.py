@@ -29,7 +29,9 @@ import sys
 sys.dont_write_bytecode = True
 from tickhost._boot import boot
 boot({name!r}, {fence!r})
-from tickhost._exports import *
+from tickhost._exports import Hooks
+Setup = TickHooks = SessionHooks = ConnectionHooks = EntityHooks = TimerHooks = Hooks
+SignalHooks = OutsideHooks = ContactHooks = SwapHooks = Hooks
 """
 
 Files = dict[str, bytes]
