@@ -80,7 +80,9 @@ class Project:
         # Its own script would stop working once the project is moved.
         start = ["-I", "-c", "import componentize_py; componentize_py.script()"]
         environment = {**os.environ, "VIRTUAL_ENV": str(self.venv), "RUST_BACKTRACE": "0"}
-        return run(self.python, *start, "-q", "-d", self.work / "wit", "-w", "game", *arguments, env=environment)
+        return run(
+            self.python, *start, "-q", "-d", self.work / "wit", "-w", "game", *arguments, env=environment
+        )
 
 
 def strings(value: object, key: str) -> list[str]:

@@ -100,7 +100,9 @@ class Agent(Struct):
         return is_old and world.time - plan.time >= self.replan_interval - 1e-6
 
     def _make_plan(self, at: Vec2, goal: Vec2, grid: int) -> Plan:
-        path = world.find_path(at, goal, diagonals=self.diagonals, smooth=self.radius if self.diagonals else None)
+        path = world.find_path(
+            at, goal, diagonals=self.diagonals, smooth=self.radius if self.diagonals else None
+        )
         partial = path.outcome == "out of steps" or len(path.points) > _MOST_POINTS
         unreachable = path.outcome == "unreachable" and not partial
         return Plan(goal, path.points[:_MOST_POINTS][::-1], at, partial, unreachable, grid, world.time)

@@ -52,7 +52,9 @@ def _load(name: str) -> None:
         main = importlib.import_module("game")
     modules = {value for value in vars(main).values() if isinstance(value, Module)}
     if len(modules) != 1:
-        raise DeclarationError(f"game.py must have one `game = Game(..)` or `Mod(..)`, and has {len(modules)}")
+        raise DeclarationError(
+            f"game.py must have one `game = Game(..)` or `Mod(..)`, and has {len(modules)}"
+        )
     start(modules.pop(), name).preparations += [generator.seed for generator in unseeded]
 
 

@@ -70,7 +70,9 @@ class Running:
         self.function = handlers[number].function
         return handlers[number]
 
-    def handle_and_log(self, role: type, number: int, payload: types.Value, entity: int, **values: object) -> None:
+    def handle_and_log(
+        self, role: type, number: int, payload: types.Value, entity: int, **values: object
+    ) -> None:
         handler = self.handler(role, number)
         try:
             handler.handle(payload, entity, **values)
@@ -207,7 +209,11 @@ class Hooks:
     def on_answer(
         self, request: int, handle: int, payload: types.Value, result: Ok[requests.Answer] | Err[types.Error]
     ) -> None:
-        outcome = Answer(result.value) if isinstance(result, Ok) else GameError(result.value.message, result.value.code)
+        outcome = (
+            Answer(result.value)
+            if isinstance(result, Ok)
+            else GameError(result.value.message, result.value.code)
+        )
         running.handle_and_log(Request, request, payload, 0, handle=RequestHandle(handle), outcome=outcome)
 
     @_hook(can_refuse=True)

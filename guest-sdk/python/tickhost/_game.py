@@ -86,7 +86,9 @@ class Module:
         self._letters: list[type] = []
         self._settings = settings and _listed("settings", Settings, [settings])[0]
         self._hooks: dict[str, Callable[..., Any]] = {}
-        self._handlers: dict[type, list[Handler]] = {it: [] for it in (Command, Timer, Signal, Request, Letter)}
+        self._handlers: dict[type, list[Handler]] = {
+            it: [] for it in (Command, Timer, Signal, Request, Letter)
+        }
         self._migrations: list[Migration] = []
 
     def _hook(self, name: str, function: F, *parameters: str) -> F:
@@ -124,14 +126,18 @@ class Module:
         """Runs after the entities' `tick`."""
         return self._hook("on_tick", function, "dt")
 
-    def on_contacts(self, function: Callable[[list[Contact[Any]]], None]) -> Callable[[list[Contact[Any]]], None]:
+    def on_contacts(
+        self, function: Callable[[list[Contact[Any]]], None]
+    ) -> Callable[[list[Contact[Any]]], None]:
         """Runs after the collision step, if there are any."""
         return self._hook("on_contacts", function, "contacts")
 
     def on_tick_end(self, function: Callable[[float], None]) -> Callable[[float], None]:
         return self._hook("on_tick_end", function, "dt")
 
-    def on_connect(self, function: Callable[[Session], Admission | None]) -> Callable[[Session], Admission | None]:
+    def on_connect(
+        self, function: Callable[[Session], Admission | None]
+    ) -> Callable[[Session], Admission | None]:
         """An error refuses the client, and undoes what the function did."""
         return self._hook("on_connect", function, "session")
 
@@ -162,7 +168,12 @@ class Module:
         return self._handler(Signal, function)
 
     def migrate(
-        self, *, field: str | None = None, kind: str | None = None, data: str | None = None, timer: str | None = None
+        self,
+        *,
+        field: str | None = None,
+        kind: str | None = None,
+        data: str | None = None,
+        timer: str | None = None,
     ) -> Callable[[F], F]:
         """The function gets the old values of that name, ahead of `on_load`. An error refuses the swap."""
         named = {"field": field, "kind": kind, "data": data, "timer": timer}

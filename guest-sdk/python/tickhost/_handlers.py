@@ -85,7 +85,10 @@ _EXTRAS: dict[type, tuple[dict[object, str], str]] = {
     Command: ({Session: "session"}, "a Session, and its target as an Entity or an Id[Kind]"),
     Timer: ({TimerHandle: "handle"}, "a TimerHandle, and its entity as an Entity or an Id"),
     Signal: ({Sender: "sender"}, "a Sender"),
-    Request: ({RequestHandle: "handle", Answer | GameError: "outcome"}, "`Answer | GameError` and a RequestHandle"),
+    Request: (
+        {RequestHandle: "handle", Answer | GameError: "outcome"},
+        "`Answer | GameError` and a RequestHandle",
+    ),
     Letter: ({Sender: "sender"}, "a Sender"),
 }
 
@@ -111,7 +114,9 @@ class Handler(Injected):
             elif role is Timer and hint is Id:
                 self.add(name, "id")
             else:
-                self.refuse(f"`{name}` has a type that it can't get; it takes a subclass of {role.__name__}, {usage}")
+                self.refuse(
+                    f"`{name}` has a type that it can't get; it takes a subclass of {role.__name__}, {usage}"
+                )
         if payload is None:
             self.refuse(f"add a parameter whose type is a subclass of {role.__name__}")
         self.payload: type = payload

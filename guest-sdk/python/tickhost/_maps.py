@@ -121,11 +121,15 @@ class Layer:
 
     def objects(self) -> list[MapObject]:
         return [
-            MapObject(it.id, it.name, it.class_, it.visible, _outline(it.shape), it.tile, Properties(it.properties))
+            MapObject(
+                it.id, it.name, it.class_, it.visible, _outline(it.shape), it.tile, Properties(it.properties)
+            )
             for it in self._read(maps.objects, self._raw.objects, _OBJECTS_PER_CALL)
         ]
 
-    def _read(self, fetch: Callable[[str, int, int, int, int], list[T]], total: int, step: int) -> Iterator[T]:
+    def _read(
+        self, fetch: Callable[[str, int, int, int, int], list[T]], total: int, step: int
+    ) -> Iterator[T]:
         for start in range(0, total, step):
             yield from fetch(*self._place, start, step)
 

@@ -14,7 +14,14 @@ from ._arguments import as_texts
 from ._errors import DeclarationError
 from ._types import OPTIONS, options_of, record_of
 
-_GENERATED = ("__init__", "__repr__", "__eq__", "__match_args__", "__dataclass_fields__", "__dataclass_params__")
+_GENERATED = (
+    "__init__",
+    "__repr__",
+    "__eq__",
+    "__match_args__",
+    "__dataclass_fields__",
+    "__dataclass_params__",
+)
 _CHOICES = {
     "sync": ("tick", "once", "never"),
     "audience": ("everyone", "owner"),

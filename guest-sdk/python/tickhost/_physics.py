@@ -120,10 +120,14 @@ def _begin_query(options: Filter, known: frozenset[str] = PastFilter.__optional_
     return collision.Filter(mask, bool(options.get("triggers")), ignore)
 
 
-def _cast(shape: Shape | None, start: Vector, end: Vector, options: PastFilter, every: bool) -> list[Hit[Vector]]:
+def _cast(
+    shape: Shape | None, start: Vector, end: Vector, options: PastFilter, every: bool
+) -> list[Hit[Vector]]:
     query = (_outline(shape, start), as_vec3(end), _begin_query(options), every)
     viewer = options.get("seen_by")
-    return _hits(collision.cast(*query) if viewer is None else rewind.cast(as_u64(viewer), *query), len(start))
+    return _hits(
+        collision.cast(*query) if viewer is None else rewind.cast(as_u64(viewer), *query), len(start)
+    )
 
 
 class Physics:

@@ -57,7 +57,9 @@ def _field(kind: type, member: Member) -> Json:
     if "step" in options and not isinstance(member.codec, Float):
         raise DeclarationError(f"{place}: only a float, a vector or a Quat has a `step`; remove it")
     default = _default(place, member.codec, member.default())
-    return member.schema() | given(**{key: options.get(key) for key in ("sync", "audience", "step")}, default=default)
+    return member.schema() | given(
+        **{key: options.get(key) for key in ("sync", "audience", "step")}, default=default
+    )
 
 
 def _pose(kind: type, key: str) -> str | None:

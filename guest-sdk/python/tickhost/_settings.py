@@ -32,7 +32,9 @@ def parse(key: str, text: str, codec: Codec) -> object:
             value = float(text)
         return codec.from_bytes(codec.to_bytes(value))
     except (KeyError, ValueError, GameError):
-        raise GameError(f"the setting `{key}` can't be {text!r}: it must be {expected}", Code.INVALID) from None
+        raise GameError(
+            f"the setting `{key}` can't be {text!r}: it must be {expected}", Code.INVALID
+        ) from None
 
 
 def load_settings(cls: type) -> Any:

@@ -157,4 +157,6 @@ class Collision:
 
 def collision_json(it: Collision) -> dict[str, Any]:
     pairs = list(it.pairs) or None
-    return given(backend=it.backend, layers=as_texts(it.layers), pairs=pairs, gravity=it.gravity, unit=it.unit)
+    return given(
+        backend=it.backend, layers=as_texts(it.layers), pairs=pairs, gravity=it.gravity, unit=it.unit
+    )

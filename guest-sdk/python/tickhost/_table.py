@@ -221,7 +221,9 @@ class Table:
         if start == stop:
             return
         if field != IDS:
-            self.columns[field].fill(self.rows, start, columns.read(self.kind, field, start, stop - start).value)
+            self.columns[field].fill(
+                self.rows, start, columns.read(self.kind, field, start, stop - start).value
+            )
             return
         self.ids[start:stop] = map(id_class(self.cls), columns.ids(self.kind, start, stop - start))
         for row in range(start, stop):

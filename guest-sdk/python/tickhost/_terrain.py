@@ -136,7 +136,13 @@ class Ground:
         maps.clear()
 
     def find_path(
-        self, start: Vec2, goal: Vec2, *, diagonals: bool = True, smooth: float | None = None, max_steps: int = 0
+        self,
+        start: Vec2,
+        goal: Vec2,
+        *,
+        diagonals: bool = True,
+        smooth: float | None = None,
+        max_steps: int = 0,
     ) -> Path:
         """The shortest way over open cells. With `smooth`, it takes short cuts where a disc of that radius fits."""
         search = paths.Search(bool(diagonals), smooth is not None, float(smooth or 0), as_u32(max_steps))

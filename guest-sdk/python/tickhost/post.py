@@ -33,10 +33,14 @@ def unsubscribe(topic: str) -> None:
     _post.subscribe(as_text(topic), False)
 
 
-def move_session(session: Session, address: str, letter: Letter, *, then: Request | None = None) -> RequestHandle:
+def move_session(
+    session: Session, address: str, letter: Letter, *, then: Request | None = None
+) -> RequestHandle:
     """If that room takes the session, it ends here after the answer. After an error it is still here."""
     follow_up = optional_follow_up(then)
-    return RequestHandle(_post.move_session(as_u64(session), as_text(address), *LETTERS.pack(letter), follow_up))
+    return RequestHandle(
+        _post.move_session(as_u64(session), as_text(address), *LETTERS.pack(letter), follow_up)
+    )
 
 
 def arrival(cls: type[_L]) -> _L | None:
@@ -54,4 +58,6 @@ def create_room(
 ) -> RequestHandle:
     """Creates a private room. The answer comes when it runs, or is a conflict if the name is taken."""
     pairs = [(as_text(key), as_text(value)) for key, value in (settings or {}).items()]
-    return RequestHandle(_post.create_room(as_text(address), bool(temporary), pairs, optional_follow_up(then)))
+    return RequestHandle(
+        _post.create_room(as_text(address), bool(temporary), pairs, optional_follow_up(then))
+    )
