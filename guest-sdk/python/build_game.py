@@ -10,15 +10,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import zipfile
-from collections.abc import Iterator
-from pathlib import Path
-
-# Before any syntax or module that an older Python lacks.
-if sys.version_info < (3, 11):  # noqa: UP036
-    sys.exit(f"building needs Python 3.11 or later, and {sys.executable} is {sys.version.split()[0]}")
-
 import tomllib
+import zipfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 COMPONENTIZE_PY = "componentize-py==0.25.1"
 MAIN = "game.py"
@@ -76,7 +71,7 @@ class Project:
             paths.update(found)
         return read(self.folder, paths)
 
-    def componentize_py(self, *arguments: "str | Path") -> "subprocess.CompletedProcess[str]":
+    def componentize_py(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
         # Its own script would stop working once the project is moved.
         start = ["-I", "-c", "import componentize_py; componentize_py.script()"]
         environment = {**os.environ, "VIRTUAL_ENV": str(self.venv), "RUST_BACKTRACE": "0"}
@@ -101,7 +96,7 @@ def python_files(root: Path) -> Iterator[Path]:
         yield from (Path(folder, name) for name in files if name.endswith(".py") and name[0] != ".")
 
 
-def read(root: Path, paths: "Iterator[Path] | set[Path]") -> Files:
+def read(root: Path, paths: Iterable[Path]) -> Files:
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in sorted(paths)}
 
 
@@ -112,13 +107,13 @@ def write(root: Path, files: Files) -> Path:
     return root
 
 
-def run(*command: "str | Path", env: "dict[str, str] | None" = None) -> "subprocess.CompletedProcess[str]":
+def run(*command: str | Path, env: dict[str, str] | None = None) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
         command, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
     )
 
 
-def require(result: "subprocess.CompletedProcess[str]", problem: str) -> None:
+def require(result: subprocess.CompletedProcess[str], problem: str) -> None:
     if result.returncode != 0:
         raise BuildError(f"{result.stdout.strip()}\n{problem}")
 
@@ -196,7 +191,7 @@ def componentize(project: Project, sources: Files, wit: Files, scratch: Path) ->
         return
     print("compiling", project.name, file=sys.stderr)
     # From copies, so that the stamp is true of what was built, and nothing is left among the sources.
-    paths = ["-p", write(scratch / "game", sources), "-p", write(scratch / "sdk", sdk)]
+    paths: list[str | Path] = ["-p", write(scratch / "game", sources), "-p", write(scratch / "sdk", sdk)]
     result = project.componentize_py("componentize", *paths, "_tickhost_entry", "-o", scratch / "game.wasm")
     if result.returncode != 0 and result.stdout.count(FENCE) >= 2:
         raise BuildError(result.stdout.split(FENCE)[1].strip("\n"))

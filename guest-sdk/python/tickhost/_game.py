@@ -238,7 +238,7 @@ class Game(Module):
         return self._handler(Request, function)
 
     def letter(self, function: F) -> F:
-        """It takes a `Letter`, and may take the `Sender`. It replies and refuses as a command's function does."""
+        """It takes a `Letter`, and may take the `Sender`. It replies and refuses as for a command."""
         return self._handler(Letter, function)
 
 

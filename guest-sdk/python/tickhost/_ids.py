@@ -1,6 +1,5 @@
 """The numbers that the host hands out. Each is an `int`, and 0 is none."""
 
-from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from .raw import requests, timers
@@ -19,7 +18,7 @@ Kind = TypeVar("Kind", bound="Entity")
 
 
 class Id(int, Generic[Kind_co]):
-    """An entity's id. `Id[Player]` knows its kind, so the world refuses it if it names an entity of another."""
+    """An entity's id. The world refuses an `Id[Player]` that names an entity of another kind."""
 
     __slots__ = ()
     _kind: ClassVar[Any] = None
@@ -29,13 +28,13 @@ class Id(int, Generic[Kind_co]):
         return id_class(kind)(self)
 
 
-@cache
-def _subclass(kind: type) -> type[Id[Any]]:
-    return type(f"Id[{kind.__name__}]", (Id,), {"__slots__": (), "_kind": kind})
+_subclasses: dict[type, type[Id[Any]]] = {}
 
 
 def id_class(kind: type[Kind]) -> type[Id[Kind]]:
-    return _subclass(kind)
+    if kind not in _subclasses:
+        _subclasses[kind] = type(f"Id[{kind.__name__}]", (Id,), {"__slots__": (), "_kind": kind})
+    return _subclasses[kind]
 
 
 NO_ID: Id[Any] = Id()

@@ -21,7 +21,7 @@ def vec2(raw: types.Vec2) -> Vec2:
 
 
 class Properties(Mapping[str, Any]):
-    """Each is a bool, an int, a float, a str or a `Vec2`. Parts of a list or a class are like `loot.0.item`."""
+    """Each is a bool, an int, a float, a str or a `Vec2`. A list's parts are named like `loot.0.item`."""
 
     def __init__(self, properties: list[maps.Property]) -> None:
         values = ((it.name, it.value.value) for it in properties)

@@ -14,6 +14,8 @@ from ._shapes import Body, Collider, Layers, Shape, body_json, collider_json, to
 from ._vectors import Vec2, Vec3, Vector
 from .raw import collision, names, rewind, types
 
+_UP = Vec3(0.0, 1.0, 0.0)
+
 
 class Filter(TypedDict, total=False):
     """What a query can find. The default is every solid collider but those of `world.current`."""
@@ -53,7 +55,7 @@ class Walk:
     step_height: float = 0.0
     # The steepest ground, as rise over run. What is steeper is a wall.
     max_slope: float = 1.0
-    up: Vec2 | Vec3 = Vec3(0.0, 1.0, 0.0)
+    up: Vec2 | Vec3 = _UP
 
 
 @dataclass(slots=True)
@@ -162,7 +164,7 @@ class Physics:
         collision.set_spin(checked(id), as_vec3(spin))
 
     def apply_impulse(self, id: Id, impulse: Vector, at: Vector | None = None) -> None:
-        """Changes the velocity by `impulse` over the mass. At a point of the world, it changes the spin too."""
+        """Changes the velocity by `impulse` over the mass. `at` a point of the world, it also spins."""
         if at is not None:
             context.before_read()
         collision.apply_impulse(checked(id), as_vec3(impulse), None if at is None else as_vec3(at))
@@ -190,7 +192,7 @@ class Physics:
     def cast_shape(
         self, shape: Shape, start: Vector, end: Vector, **options: Unpack[PastFilter]
     ) -> Hit[Vector] | None:
-        """The first collider that a moving shape meets. It doesn't meet what it starts in and moves out of."""
+        """The first collider that a moving shape meets, but for those that it starts in and leaves."""
         return next(iter(_cast(shape, start, end, options, every=False)), None)
 
     def cast_shape_all(

@@ -1,6 +1,6 @@
 """Says where in the game's own files an exception came from.
 
-An instance has no files, so the sources are read at build time. `traceback` would look for them, and import more.
+An instance has no files, so the sources are read at build time. `traceback` would look for them too late.
 """
 
 import os

@@ -76,7 +76,8 @@ def _hooks_of(kind: type[Entity]) -> list[str]:
     for name in dir(kind):
         if name.startswith("on_") and name not in _ENTITY_HOOKS and callable(getattr(kind, name)):
             raise DeclarationError(
-                f"{kind.__name__}.{name} is no hook; use one of {', '.join(_ENTITY_HOOKS)}, or a name without `on_`"
+                f"{kind.__name__}.{name} is no hook; use one of {', '.join(_ENTITY_HOOKS)}, "
+                "or a name without `on_`"
             )
     hooks = [name for name in _ENTITY_HOOKS if getattr(kind, name) is not getattr(Entity, name)]
     for name in hooks:
@@ -120,7 +121,7 @@ def _datum(cls: type) -> Json:
 def _target(handler: Handler | Migration) -> str | None:
     if handler.target is not None and handler.target not in KINDS.ids:
         handler.refuse(f"the game doesn't declare {handler.target.__name__}: list it in `entities=[..]`")
-    return handler.target and name_of(handler.target)
+    return name_of(handler.target) if handler.target else None
 
 
 def _reply(handler: Handler) -> object:

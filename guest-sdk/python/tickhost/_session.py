@@ -71,7 +71,8 @@ class Session(Handle):
     @property
     def claims(self) -> dict[str, Any]:
         """All claims of that JWT."""
-        return dict(json.loads(_unless_gone(sessions.claims, self) or "{}"))
+        text = _unless_gone(sessions.claims, self)
+        return dict(json.loads(text)) if text else {}
 
     def claim(self, key: str) -> str | None:
         """A string as it is, and anything else as JSON."""

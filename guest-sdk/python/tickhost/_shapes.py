@@ -69,7 +69,7 @@ class Shape:
 
     @staticmethod
     def region(outlines: Iterable[Iterable[Vec2]]) -> "Shape":
-        """For fixed bodies in 2D. An outline that runs from `x` towards `y` is solid, and any other a hole."""
+        """For fixed bodies in 2D. An outline that runs from `x` towards `y` is solid, another a hole."""
         return Shape("region", [_flat(outline) for outline in outlines])
 
     @staticmethod

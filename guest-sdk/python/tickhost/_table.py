@@ -185,7 +185,7 @@ class Table:
             self.first_problem, self.problems = "", 0
 
     def catch_up(self, unsaved: int | None) -> None:
-        """Reads what changed on the host. `unsaved` is the one row whose changes the host doesn't have yet."""
+        """Reads what changed on the host. `unsaved` is the one row whose changes the host lacks."""
         stale = columns.stale(self.kind, self.version)
         self.resize(stale.rows)
         for field, start, stop in self.bridged(stale.ranges):

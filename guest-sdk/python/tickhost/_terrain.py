@@ -144,7 +144,7 @@ class Ground:
         smooth: float | None = None,
         max_steps: int = 0,
     ) -> Path:
-        """The shortest way over open cells. With `smooth`, it takes short cuts where a disc of that radius fits."""
+        """The shortest way over open cells. It takes short cuts where a disc of the radius `smooth` fits."""
         search = paths.Search(bool(diagonals), smooth is not None, float(smooth or 0), as_u32(max_steps))
         path = paths.find(as_vec2(start), as_vec2(goal), search)
         points = [vec2(point) for point in path.points]

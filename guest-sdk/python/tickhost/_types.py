@@ -89,8 +89,8 @@ def codec_of(hint: Any) -> Codec:
     if isinstance(hint, type) and (codec := _codec_of_class(hint)):
         return codec
     raise DeclarationError(
-        f"the host can't store a {getattr(hint, '__name__', hint)}; use bool, int, float, the likes of u8 and f32, "
-        "str, bytes, Vec2, Vec3, Quat, Id, an Enum, a dataclass, list[T], dict[K, V] or T | None"
+        f"the host can't store a {getattr(hint, '__name__', hint)}; use bool, int, float, the likes of "
+        "u8 and f32, str, bytes, Vec2, Vec3, Quat, Id, an Enum, a dataclass, list[T], dict[K, V] or T | None"
     )
 
 

@@ -89,7 +89,7 @@ class World(Entities, Physics, Ground):
     def start_timer(
         self, timer: Timer, *, after: float | None = None, every: float | None = None, on: Id | None = None
     ) -> TimerHandle:
-        """Fires `after` some seconds, and then `every` so many. A timer that is `on` an entity ends with it."""
+        """Fires `after` some seconds, and then `every` so many. One that is `on` an entity ends with it."""
         delay = every if after is None else after
         if delay is None:
             raise TypeError("give the timer `after`, `every` or both")
