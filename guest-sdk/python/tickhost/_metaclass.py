@@ -71,7 +71,7 @@ def _dataclass_field(spec: FieldSpec, zero: Callable[[], object]) -> Any:
 
 
 class StructType(type):
-    def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **given: Any) -> type:
+    def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], /, **given: Any) -> type:
         # The SDK's own base classes.
         if "__slots__" in namespace:
             return super().__new__(cls, name, bases, namespace)
