@@ -67,7 +67,7 @@ fn describe(schema: &Schema, more: Vec<String>, json: bool) -> Result<()> {
 }
 
 fn old_schema(old: &Path, sandbox: &Sandbox, configs: &Configs) -> Result<Schema> {
-    let mut schema = if old.is_dir() && !crate::build::is_project(old) {
+    let mut schema = if old.is_dir() && crate::project::Language::of(old).is_err() {
         data::read(old, MAIN_ROOM, None)?.schema().clone()
     } else {
         sandbox.load_file(component(old)?)?.schema().clone()
