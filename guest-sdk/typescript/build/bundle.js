@@ -59,7 +59,7 @@ export async function bundle({ sdk, name, main }) {
     .build({
       entryPoints: [join(sdk, "src/runtime/entry.ts")],
       alias: { tickhost: join(sdk, "src/index.ts"), "tickhost-main": resolve(main) },
-      external: ["tickhost:game/*"],
+      external: ["tickhost:game/*", "wasi:*"],
       define: { TICKHOST_PROJECT: JSON.stringify(name.replace(/^@.*\//, "").replace(/[^\w-]/g, "-")) },
       bundle: true,
       format: "esm",

@@ -56,3 +56,8 @@ export function orElse<T, F>(call: () => T, fallback: F): T | F {
     throw error;
   }
 }
+
+/** Throws unless `condition` holds. That is a bug: the tick is undone, and the log names the line. */
+export function assert(condition: unknown, message = "an assertion failed"): asserts condition {
+  if (!condition) throw new Error(message);
+}

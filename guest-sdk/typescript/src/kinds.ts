@@ -7,7 +7,7 @@ import { type Field, fieldsOf } from "./fields";
 import { checkName, wasOf } from "./names";
 import * as raw from "./raw";
 import { Reader, type Writer, written } from "./values/bytes";
-import { unlessZero } from "./values/type";
+import { toRaw, unlessZero } from "./values/type";
 
 const HOOKS = ["tick", "onSpawn", "onRemove", "onEnter", "onStay", "onExit"] as const;
 
@@ -46,6 +46,12 @@ export class KindInfo {
       throw new Error(`${this.of.name}.${found.key} can't be a ${option}: use t.${types.join(" or t.")}`);
     }
     return found;
+  }
+
+  get collides(): boolean {
+    const { body, colliders = [] } = this.options;
+    const { onEnter, onStay, onExit } = this.of.prototype as Entity;
+    return colliders.length > 0 || (body ?? onEnter ?? onStay ?? onExit) !== undefined;
   }
 
   schema(): object {
@@ -116,6 +122,12 @@ export class KindInfo {
 
   encode(row: Row): Uint8Array {
     return written((out) => this.write(out, row, false));
+  }
+
+  /** Stores the entity's position as a jump. */
+  teleport(row: Row): void {
+    const { position } = this;
+    if (position) raw.entities.teleport(BigInt(row.id), toRaw(position.type, row[position.key]));
   }
 
   /** Fails if the entity exists and is of another kind. */

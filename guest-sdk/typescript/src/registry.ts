@@ -6,6 +6,7 @@ import type { KindInfo } from "./kinds";
 import type { Declaration, Role } from "./messages";
 
 export const registry = {
+  isMod: false,
   dimensions: 2,
   /** By id. */
   kinds: [] as KindInfo[],
@@ -13,8 +14,13 @@ export const registry = {
   ids: new Map<object, number>(),
 };
 
+/** The option of `game` that lists declarations of a role. */
+export function listOf(role: Role): "data" | `${Exclude<Role, "data">}s` {
+  return role === "data" ? role : `${role}s`;
+}
+
 function unlisted(name: string, list: string): GameError {
-  const message = `the schema has no \`${name}\`: list it in \`game({ ${list}: [..] })\``;
+  const message = `the schema has no \`${name}\`: list it in \`${registry.isMod ? "mod" : "game"}({ ${list}: [..] })\``;
   return new GameError(message, ErrorCode.undeclared);
 }
 
@@ -26,6 +32,6 @@ export function kindOf(kind: Kind): KindInfo {
 
 export function idOf(declared: Declaration<Role, unknown>): number {
   const id = registry.ids.get(declared);
-  if (id === undefined) throw unlisted(declared.name, declared.role === "data" ? "data" : `${declared.role}s`);
+  if (id === undefined) throw unlisted(declared.name, listOf(declared.role));
   return id;
 }

@@ -5,9 +5,9 @@ const { fround, sqrt } = Math;
 
 /** A point or a direction in 2D. Its methods return new vectors. */
 export class Vec2 {
-  static readonly ZERO: Vec2 = new Vec2(0, 0);
-  static readonly X: Vec2 = new Vec2(1, 0);
-  static readonly Y: Vec2 = new Vec2(0, 1);
+  static readonly ZERO: Vec2 = Object.freeze(new Vec2(0, 0));
+  static readonly X: Vec2 = Object.freeze(new Vec2(1, 0));
+  static readonly Y: Vec2 = Object.freeze(new Vec2(0, 1));
 
   // Without `declare`, each would be set twice.
   declare readonly x: number;
@@ -111,10 +111,10 @@ export class Vec2 {
 
 /** A point or a direction in 3D. Its methods are those of {@link Vec2}. */
 export class Vec3 {
-  static readonly ZERO: Vec3 = new Vec3(0, 0, 0);
-  static readonly X: Vec3 = new Vec3(1, 0, 0);
-  static readonly Y: Vec3 = new Vec3(0, 1, 0);
-  static readonly Z: Vec3 = new Vec3(0, 0, 1);
+  static readonly ZERO: Vec3 = Object.freeze(new Vec3(0, 0, 0));
+  static readonly X: Vec3 = Object.freeze(new Vec3(1, 0, 0));
+  static readonly Y: Vec3 = Object.freeze(new Vec3(0, 1, 0));
+  static readonly Z: Vec3 = Object.freeze(new Vec3(0, 0, 1));
 
   declare readonly x: number;
   declare readonly y: number;
@@ -207,7 +207,7 @@ export class Vec3 {
 
 /** A rotation in 3D. */
 export class Quat {
-  static readonly IDENTITY: Quat = new Quat(0, 0, 0, 1);
+  static readonly IDENTITY: Quat = Object.freeze(new Quat(0, 0, 0, 1));
 
   declare readonly x: number;
   declare readonly y: number;

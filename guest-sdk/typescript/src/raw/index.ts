@@ -1,6 +1,7 @@
 // Every call of the WIT, by its name in camel case. A `u64` is a `bigint`, and an error is thrown as a
 // `GameError`. In an entity's `tick`, put those that touch entities inside `world.withRaw`.
 
+// eslint-disable-next-line @typescript-eslint/triple-slash-reference -- A game's tsconfig doesn't list it.
 /// <reference path="./modules.d.ts" />
 
 import clockCalls from "tickhost:game/clock@0.1.0";
@@ -28,6 +29,7 @@ import timersCalls from "tickhost:game/timers@0.1.0";
 import worldDataCalls from "tickhost:game/world-data@0.1.0";
 
 import { GameError } from "../errors";
+import { scope } from "../world/scope";
 import type * as wit from "./types";
 import type { Value, Xy, Xyz } from "./types";
 
@@ -39,8 +41,9 @@ type Then = wit.FollowUp | undefined;
 function throwing<Calls>(calls: object): Calls {
   const wrap = (call: (...parameters: unknown[]) => unknown) =>
     function (...parameters: unknown[]) {
+      if (!scope.hasRoom) throw new Error("a file's top level runs at build time, with no room: call this in a hook");
       try {
-        return Reflect.apply(call, undefined, parameters);
+        return Reflect.apply(call, undefined, parameters) ?? undefined;
       } catch (error) {
         const { payload } = error as { payload?: { code: number; message: string } };
         throw payload === undefined ? error : new GameError(payload.message, payload.code);

@@ -75,7 +75,7 @@ export interface MapObject {
   class: string;
   visible: boolean;
   shape: Shape;
-  tile: [number, number] | undefined;
+  tile: [number, number] | null | undefined;
   properties: Property[];
 }
 

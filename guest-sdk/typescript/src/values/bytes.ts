@@ -49,6 +49,10 @@ export class Writer {
   /** The bytes, after their count. */
   counted(bytes: Uint8Array): void {
     this.varint(bytes.length);
+    this.append(bytes);
+  }
+
+  append(bytes: Uint8Array): void {
     const start = this.extend(bytes.length);
     this.bytes.set(bytes, start);
   }
@@ -122,6 +126,13 @@ export class Reader {
     return this.view.getFloat64(this.skip(8), true);
   }
 
+  /** A copy of the bytes that `read` takes. */
+  taken(read: (input: Reader) => unknown): Uint8Array {
+    const start = this.at;
+    read(this);
+    return this.bytes.slice(start, this.at);
+  }
+
   /** A copy of the bytes that follow their count. */
   counted(): Uint8Array {
     const start = this.skip(this.varint());
@@ -131,4 +142,11 @@ export class Reader {
 
 export function malformed(how: string): GameError {
   return new GameError(`an encoded value ${how}`, ErrorCode.wrongType);
+}
+
+export function sameBytes(one: Uint8Array, other: Uint8Array): boolean {
+  let at = one.length;
+  if (at !== other.length) return false;
+  while (at-- > 0) if (one[at] !== other[at]) return false;
+  return true;
 }

@@ -12,7 +12,6 @@ export function checkType(place: string, type: unknown): void {
 export const bytes: Type<Uint8Array> = {
   schema: "bytes",
   cells: "encoded",
-  mutable: true,
   zero: () => new Uint8Array(),
   encode(out, value) {
     if (!(value instanceof Uint8Array)) throw wrongType(value, "a Uint8Array");
@@ -40,7 +39,6 @@ export function option<T>(type: Type<T>): Type<T | undefined> {
   return {
     schema: { option: type.schema },
     cells: "encoded",
-    mutable: type.mutable ?? false,
     zero: () => undefined,
     encode(out, value) {
       out.byte(value === undefined ? 0 : 1);
@@ -57,7 +55,6 @@ export function list<T>(type: Type<T>): Type<T[]> {
   return {
     schema: { list: type.schema },
     cells: "encoded",
-    mutable: true,
     zero: () => [],
     encode(out, items) {
       if (!Array.isArray(items)) throw wrongType(items, "an array");
@@ -90,7 +87,6 @@ export function map<K, V>(keys: Type<K>, values: Type<V>): Type<Map<K, V>> {
   return {
     schema: { map: [keys.schema, values.schema] },
     cells: "encoded",
-    mutable: true,
     zero: () => new Map(),
     encode(out, entries) {
       const pairs = sorted(entries);
@@ -132,7 +128,6 @@ export function struct(members: Members, of?: new () => object): Type<object> {
   return {
     schema: { struct: parts.map(({ name, type }) => ({ name, was: wasOf(type.names), type: type.schema })) },
     cells: "encoded",
-    mutable: true,
     zero: () => (of ? new of() : Object.fromEntries(parts.map(({ key, type }) => [key, type.zero()]))),
     encode(out, value: Value) {
       if (typeof value !== "object" || value === null) throw wrongType(value, "an object");

@@ -1,6 +1,7 @@
 // The types whose values never change in place.
 
 import { ErrorCode, GameError } from "../errors";
+import { shortest } from "../json";
 import { Session } from "../session";
 import { decodeText, encodeText, toBinary } from "../text";
 import { Quat, Vec2, Vec3 } from "../vectors";
@@ -25,7 +26,6 @@ export function integer(name: string, min: number, max: number): Type<number> {
   const type = {
     schema: name,
     cells: min < 0 ? "s32s" : "u32s",
-    range: [min, max],
     zero: () => 0,
     json: toCell,
     toCell,
@@ -53,11 +53,6 @@ export function integer(name: string, min: number, max: number): Type<number> {
   };
 }
 
-/** A `bigint` in JSON, which `JSON.stringify` has no way to write. */
-export class Digits {
-  constructor(readonly value: bigint) {}
-}
-
 export function bigInteger(name: string, min: bigint, max: bigint): Type<bigint> {
   const toCell = (value: bigint) => {
     if (typeof value !== "bigint") throw wrongType(value, "a bigint");
@@ -77,16 +72,12 @@ export function bigInteger(name: string, min: bigint, max: bigint): Type<bigint>
       const bits = input.bigVarint();
       return !isSigned ? bits : bits % 2n === 0n ? bits / 2n : -(bits + 1n) / 2n;
     },
-    json: (value) => new Digits(value),
+    json: toCell,
     toCell,
     fromCell: BigInt,
     order: toCell,
     parse: (text) => (INTEGER.test(text) ? BigInt(text) : undefined),
   };
-}
-
-function floatJson(value: number): number | string {
-  return Number.isFinite(value) ? value : value > 0 ? "inf" : value < 0 ? "-inf" : "NaN";
 }
 
 export function float(name: "f32" | "f64"): Type<number> {
@@ -100,7 +91,7 @@ export function float(name: "f32" | "f64"): Type<number> {
     zero: () => 0,
     encode: (out, value) => out[name](toCell(value)),
     decode: (input) => input[name](),
-    json: (value) => floatJson(toCell(value)),
+    json: (value) => (name === "f32" ? shortest(value) : value),
     toCell,
     fromCell: Number,
     parse: (text) => (FLOAT.test(text) ? Number(text) : undefined),
@@ -214,7 +205,7 @@ function vector<V extends Vec2 | Vec3 | Quat>(
       if (width > 3) out.f32(w);
     },
     decode,
-    json: (value) => value.toArray().map(floatJson),
+    json: (value) => value.toArray().map(shortest),
   };
 }
 

@@ -11,10 +11,6 @@ export interface Type<T> {
   readonly schema: unknown;
   /** The case of the WIT's `cells` that a column of these has. */
   readonly cells: raw.Cells["tag"];
-  /** Whether a value can change in place. */
-  readonly mutable?: boolean;
-  /** For an integer that is a `number`: the least and the most. */
-  readonly range?: readonly [number, number];
   /** For a vector: its class, and how many numbers it has. */
   readonly vector?: { readonly of: new (...numbers: number[]) => T; readonly width: number };
   zero(): T;
