@@ -1,9 +1,11 @@
 import js from "@eslint/js";
 import globals from "globals";
+import typescript from "typescript-eslint";
 
 export default [
-  { ignores: ["**/target/", "**/.venv/"] },
+  { ignores: ["**/target/", "**/.venv/", "**/.tickhost/"] },
   js.configs.recommended,
+  ...typescript.configs.recommended.map((config) => ({ ...config, files: ["**/*.ts"] })),
   {
     rules: {
       eqeqeq: "error",
@@ -16,6 +18,12 @@ export default [
       ],
     },
   },
-  { files: ["clients/js/src/**", "examples/*/web/**", "tests/browser/**"], languageOptions: { globals: globals.browser } },
-  { files: ["clients/js/test/**", "tests/browser/**"], languageOptions: { globals: globals.node } },
+  {
+    files: ["clients/js/src/**", "examples/*/web/**", "host/cli/templates/shared/web/**", "tests/browser/**"],
+    languageOptions: { globals: globals.browser },
+  },
+  {
+    files: ["clients/js/test/**", "guest-sdk/typescript/**/*.js", "tests/browser/**", "tests/languages/*.js"],
+    languageOptions: { globals: globals.node },
+  },
 ];

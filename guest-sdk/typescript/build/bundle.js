@@ -80,7 +80,8 @@ export async function bundle({ sdk, name, main }) {
       }
       throw new Error((await esbuild.formatMessages(errors, { kind: "error" })).join(""));
     });
-  const output = (/** @type {string} */ end) => outputFiles.find(({ path }) => path.endsWith(end))?.text ?? "";
+  const output = (/** @type {string} */ end) =>
+    outputFiles.find(({ path }) => path.endsWith(end))?.text ?? "";
   const code = output(".js");
   const places = placesOf(code, new SourceMap(JSON.parse(output(".map"))), sdk);
   return {

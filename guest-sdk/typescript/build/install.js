@@ -28,7 +28,8 @@ function runNpm() {
   const flags = ["--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
   const shell = process.platform === "win32";
   const { error, status } = spawnSync("npm", ["install", ...flags], { stdio: "inherit", shell });
-  if (error) throw new Error(`can't run npm, which comes with Node.js or as the package \`npm\`: ${error.message}`);
+  if (error)
+    throw new Error(`can't run npm, which comes with Node.js or as the package \`npm\`: ${error.message}`);
   if (status !== 0) throw new Error("`npm install` failed, and says why above");
 }
 

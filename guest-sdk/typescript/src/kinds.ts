@@ -27,7 +27,9 @@ export class KindInfo {
     readonly id: number,
   ) {
     if (!(of?.prototype instanceof Entity)) {
-      throw new Error(`entities[${id}] isn't a kind: write \`class ${of?.name ?? "Player"} extends entity()\``);
+      throw new Error(
+        `entities[${id}] isn't a kind: write \`class ${of?.name ?? "Player"} extends entity()\``,
+      );
     }
     this.options = (of as Kind & { [OPTIONS]?: EntityOptions })[OPTIONS] ?? {};
     this.name = checkName(`the kind ${of.name}`, this.options.name ?? of.name);

@@ -119,7 +119,14 @@ function declare<R extends Role, T>(
     }
   };
   Object.defineProperty(make, "name", { value: name });
-  const declared = Object.assign(make, { role, type, reply, target, run, keys: { was: wasOf(options), ...keys } });
+  const declared = Object.assign(make, {
+    role,
+    type,
+    reply,
+    target,
+    run,
+    keys: { was: wasOf(options), ...keys },
+  });
   return declared;
 }
 

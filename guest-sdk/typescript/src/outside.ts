@@ -88,7 +88,9 @@ function followUp({ of, value }: Then): raw.FollowUp {
 
 function rawChange(change: Change): raw.Change {
   const edit: raw.Edit =
-    "put" in change ? { tag: "put", val: bytesOf(change.put) } : { tag: "delete" in change ? "delete" : "keep" };
+    "put" in change
+      ? { tag: "put", val: bytesOf(change.put) }
+      : { tag: "delete" in change ? "delete" : "keep" };
   return { key: change.key.toWellFormed(), expect: change.ifVersion, edit };
 }
 
@@ -183,7 +185,13 @@ export const post = {
   /** If that room's `onConnect` takes the session, it ends here after the answer, and its client follows. */
   moveSession(session: Session, address: string, letter: Message<"letter">, then?: Then): RequestHandle {
     const to = address.toWellFormed();
-    return raw.post.moveSession(BigInt(session.id), to, idOf(letter.of), letter.value, then && followUp(then));
+    return raw.post.moveSession(
+      BigInt(session.id),
+      to,
+      idOf(letter.of),
+      letter.value,
+      then && followUp(then),
+    );
   },
 
   /** In `onConnect`: what the session brings, if it comes from another room with this letter. */
@@ -193,7 +201,11 @@ export const post = {
   },
 
   /** Creates a private room. The answer comes when it runs, or is a conflict if the name is taken. */
-  createRoom(address: string, { temporary = false, settings = {} }: NewRoom = {}, then?: Then): RequestHandle {
+  createRoom(
+    address: string,
+    { temporary = false, settings = {} }: NewRoom = {},
+    then?: Then,
+  ): RequestHandle {
     const pairs = Object.entries(settings).map(([key, value]): [string, string] => {
       return [key.toWellFormed(), String(value).toWellFormed()];
     });

@@ -50,13 +50,17 @@ function registerKinds({ entities = [], dimensions, maps, collision }: GameOptio
   const odd = placed.find(({ position }) => position?.type.vector?.width !== registry.dimensions);
   if (odd) {
     const count = registry.dimensions;
-    throw new Error(`the game has ${count} dimensions: make ${odd.name}.${odd.position?.key} a t.vec${count}`);
+    throw new Error(
+      `the game has ${count} dimensions: make ${odd.name}.${odd.position?.key} a t.vec${count}`,
+    );
   }
   if (maps && collision && registry.dimensions === 2) kinds.push(new KindInfo(Terrain, kinds.length));
   checkUnique("`entities`", kinds);
   const colliding = kinds.find((kind) => kind.collides);
   if (colliding && !collision && !registry.isMod) {
-    throw new Error(`${colliding.name} has a collider, a body or a contact hook: add \`collision: {}\` to the game`);
+    throw new Error(
+      `${colliding.name} has a collider, a body or a contact hook: add \`collision: {}\` to the game`,
+    );
   }
   registry.kinds = kinds;
   registry.byClass = new Map(kinds.map((kind) => [kind.of, kind]));
@@ -70,7 +74,9 @@ function registerList(options: GameOptions, role: Role): Declaration<Role, unkno
   if (odd >= 0) throw new Error(`${key}[${odd}] is no ${role}: make it with \`${role}(name, ..)\``);
   // As in other languages' SDKs, the signals and letters that it hears come first.
   const list = [...given.filter(({ run }) => run), ...given.filter(({ run }) => !run)];
-  const names = list.map(({ name, keys }) => ({ name: "of" in keys && keys.of ? `${keys.of}:${name}` : name }));
+  const names = list.map(({ name, keys }) => ({
+    name: "of" in keys && keys.of ? `${keys.of}:${name}` : name,
+  }));
   checkUnique(`\`${key}\``, names);
   list.forEach((declared, id) => registry.ids.set(declared, id));
   return list;
@@ -84,7 +90,13 @@ function targetName(place: string, target: Kind | undefined): string | undefined
 
 function declarationJson({ role, name, type, reply, target, keys }: Declaration<Role, unknown>): object {
   const kind = targetName(`the ${role} \`${name}\``, target);
-  return { name, target: role === "command" ? kind : undefined, type: type.schema, reply: reply?.schema, ...keys };
+  return {
+    name,
+    target: role === "command" ? kind : undefined,
+    type: type.schema,
+    reply: reply?.schema,
+    ...keys,
+  };
 }
 
 function migrationJson({ sort, name, type, target }: Migration): object {
@@ -102,7 +114,8 @@ export function declareModule(options: GameOptions, mod: { asks: readonly string
   registry.ids.clear();
   const kinds = registerKinds(options);
   const lists = Object.fromEntries(ROLES.map((role) => [role, registerList(options, role)])) as Lists;
-  const isPlaced = options.dimensions !== undefined || kinds.some((kind) => kind.position && kind.of !== Terrain);
+  const isPlaced =
+    options.dimensions !== undefined || kinds.some((kind) => kind.position && kind.of !== Terrain);
   const schema = {
     name: checkName("the game", options.name ?? TICKHOST_PROJECT),
     tick_rate: options.tickRate,

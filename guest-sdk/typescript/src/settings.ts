@@ -20,7 +20,8 @@ export function settingsOf(of: Settings): Field[] {
 export function parseSetting<T>(key: string, type: Type<T>, text: string): T {
   try {
     const value = type.parse?.(text);
-    if (value === undefined) throw new GameError(`its type is ${JSON.stringify(type.schema)}`, ErrorCode.invalid);
+    if (value === undefined)
+      throw new GameError(`its type is ${JSON.stringify(type.schema)}`, ErrorCode.invalid);
     return settled(type, value);
   } catch (error) {
     throw within(`the setting \`${key}\` can't be ${JSON.stringify(text)}`, error);
@@ -35,7 +36,10 @@ export function readSetting<T>(key: string, type: Type<T>): T | undefined {
 export function loadSettings<S extends object>(of: Settings<S>): Readonly<S> {
   let settings = loaded.get(of);
   if (!settings) {
-    const values = settingsOf(of).map(({ key, name, type, initial }) => [key, readSetting(name, type) ?? initial]);
+    const values = settingsOf(of).map(({ key, name, type, initial }) => [
+      key,
+      readSetting(name, type) ?? initial,
+    ]);
     settings = Object.freeze(Object.assign(new of(), Object.fromEntries(values))) as S;
     loaded.set(of, settings);
   }

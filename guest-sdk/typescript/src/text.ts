@@ -38,7 +38,11 @@ export function encodeText(text: string): Uint8Array {
 export function decodeText(bytes: Uint8Array): string {
   let binary = "";
   for (let start = 0; start < bytes.length; start += CHARACTERS_PER_CALL) {
-    binary += Reflect.apply(String.fromCharCode, undefined, bytes.subarray(start, start + CHARACTERS_PER_CALL));
+    binary += Reflect.apply(
+      String.fromCharCode,
+      undefined,
+      bytes.subarray(start, start + CHARACTERS_PER_CALL),
+    );
   }
   return fromBinary(binary) ?? binary.replace(SEQUENCE, (sequence) => fromBinary(sequence) ?? "\ufffd");
 }

@@ -67,7 +67,8 @@ export class Shape {
   }
 
   outline(at: Vector): raw.Outline {
-    if (!this.query) throw new GameError("a query's shape is a ball, a box, a capsule or a hull", ErrorCode.invalid);
+    if (!this.query)
+      throw new GameError("a query's shape is a ball, a box, a capsule or a hull", ErrorCode.invalid);
     const [shape, numbers] = this.query;
     return { shape, numbers, position: toVec3(at), rotation: [this.rotation ?? []].flat() };
   }

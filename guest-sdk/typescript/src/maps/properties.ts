@@ -42,7 +42,7 @@ export class Properties extends Map<string, Property> {
 
   list(name: string): Property[] {
     const items = [];
-    for (let item; (item = this.get(`${name}.${items.length}`)) !== undefined; ) items.push(item);
+    for (let item; (item = this.get(`${name}.${items.length}`)) !== undefined;) items.push(item);
     return items;
   }
 }

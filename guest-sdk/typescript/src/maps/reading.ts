@@ -56,7 +56,12 @@ export interface Tile {
 type Place = readonly [file: string, level: number, layer: number];
 
 function outlineOf(shape: raw.Shape): Outline {
-  return { ...shape, centre: toVec2(shape.centre), size: toVec2(shape.size), points: shape.points.map(toVec2) };
+  return {
+    ...shape,
+    centre: toVec2(shape.centre),
+    size: toVec2(shape.size),
+    points: shape.points.map(toVec2),
+  };
 }
 
 function missing(owner: string, what: string, name: string): never {
@@ -138,7 +143,9 @@ export class Level {
     this.size = toVec2(source.size);
     this.cellSize = toVec2(source.cellSize);
     this.properties = new Properties(source.properties);
-    this.layers = raw.maps.layers(file, number).map((layer, index) => new Layer([file, number, index], layer));
+    this.layers = raw.maps
+      .layers(file, number)
+      .map((layer, index) => new Layer([file, number, index], layer));
   }
 
   /** By its name, with or without those of its groups. */

@@ -40,7 +40,8 @@ export class PlainColumn implements Column {
   constructor(readonly field: Field) {
     const { schema, cells } = field.type;
     if (schema === "f32") this.settle = (value) => (typeof value === "number" ? Math.fround(value) : value);
-    if (schema === "string") this.settle = (value) => (typeof value === "string" ? value.toWellFormed() : value);
+    if (schema === "string")
+      this.settle = (value) => (typeof value === "string" ? value.toWellFormed() : value);
     // An integer has no negative zero.
     if (cells === "s32s" || cells === "u32s") this.settle = (value) => (value === 0 ? 0 : value);
   }
@@ -112,7 +113,8 @@ export class EncodedColumn implements Column {
       return value;
     };
     const set = (entity: KeptRow, value: unknown) => {
-      if (entity !== scope.held) throw new TypeError("an entity is used after its `tick`: keep its `id` instead");
+      if (entity !== scope.held)
+        throw new TypeError("an entity is used after its `tick`: keep its `id` instead");
       this.open = { value };
       scope.effects |= OPENED;
     };
@@ -133,7 +135,7 @@ export class EncodedColumn implements Column {
 
   load(_rows: KeptRow[], start: number, cells: raw.Cells): void {
     const { decode } = this.field.type;
-    for (const input = new Reader(cells.val as Uint8Array); !input.isEmpty; ) {
+    for (const input = new Reader(cells.val as Uint8Array); !input.isEmpty;) {
       this.kept[start++] = input.taken(decode);
     }
   }

@@ -41,7 +41,8 @@ type Then = wit.FollowUp | undefined;
 function throwing<Calls>(calls: object): Calls {
   const wrap = (call: (...parameters: unknown[]) => unknown) =>
     function (...parameters: unknown[]) {
-      if (!scope.hasRoom) throw new Error("a file's top level runs at build time, with no room: call this in a hook");
+      if (!scope.hasRoom)
+        throw new Error("a file's top level runs at build time, with no room: call this in a hook");
       try {
         return Reflect.apply(call, undefined, parameters) ?? undefined;
       } catch (error) {

@@ -15,12 +15,14 @@ const MAX_FRAMES = 20;
 /** The game's own frames, by its files and lines. */
 function framesOf(error: unknown): string {
   const stack = error instanceof Error ? String(error.stack) : "";
-  const frames = [...stack.matchAll(/at (.*?) ?\(?\S*user\.js:(\d+):(\d+)/g)].flatMap(([, name, line, column]) => {
-    const found = TICKHOST_PLACES[Number(line)];
-    const place = (found?.findLast(([start]) => start <= Number(column)) ?? found?.[0])?.[1];
-    if (place === undefined) return [];
-    return name && name !== "<anonymous>" ? `\n    at ${name} (${place})` : `\n    at ${place}`;
-  });
+  const frames = [...stack.matchAll(/at (.*?) ?\(?\S*user\.js:(\d+):(\d+)/g)].flatMap(
+    ([, name, line, column]) => {
+      const found = TICKHOST_PLACES[Number(line)];
+      const place = (found?.findLast(([start]) => start <= Number(column)) ?? found?.[0])?.[1];
+      if (place === undefined) return [];
+      return name && name !== "<anonymous>" ? `\n    at ${name} (${place})` : `\n    at ${place}`;
+    },
+  );
   return frames.slice(0, MAX_FRAMES).join("");
 }
 
@@ -32,9 +34,11 @@ export function report(hook: string, error: unknown): void {
 
 /** Traps, so that the host undoes the tick. The form feed has it log this text in place of the engine's frames. */
 export function crash(error: unknown): never {
-  const what = error instanceof Error ? String(error) : `${show(error)} was thrown; an Error would name its line`;
+  const what =
+    error instanceof Error ? String(error) : `${show(error)} was thrown; an Error would name its line`;
   const cause = error instanceof Error ? error.cause : undefined;
-  const because = cause === undefined ? "" : `\ncaused by ${show(cause).slice(0, MAX_MESSAGE)}${framesOf(cause)}`;
+  const because =
+    cause === undefined ? "" : `\ncaused by ${show(cause).slice(0, MAX_MESSAGE)}${framesOf(cause)}`;
   const bytes = encodeText(`${what.slice(0, MAX_MESSAGE)}${framesOf(error)}${because}\f`);
   const stream = stderr.getStderr();
   for (let at = 0; at < bytes.length; at += WRITE_BYTES) {

@@ -89,7 +89,10 @@ function migrate({ sort, name, type, target, run }: Migration, leftover: raw.Lef
     const old = fromRaw(type, leftover.value);
     aim(target, id, { world, old, owner: optionalSession(leftover.owner), when }, run);
   } catch (error) {
-    throw within(`the migration of the ${sort} \`${name}\` failed${id === 0 ? "" : ` for entity ${id}`}`, error);
+    throw within(
+      `the migration of the ${sort} \`${name}\` failed${id === 0 ? "" : ` for entity ${id}`}`,
+      error,
+    );
   }
 }
 
@@ -151,7 +154,8 @@ export function exportsOf({ options: game, lists, schema }: Module) {
       }),
       onRemove: logging("onRemove", (number: number, ids: bigint[]) => {
         const kind = kinds[number]!;
-        for (const id of ids.map(Number)) forEntity(kind, "onRemove", id, () => kind.load(id).onRemove!(world));
+        for (const id of ids.map(Number))
+          forEntity(kind, "onRemove", id, () => kind.load(id).onRemove!(world));
       }),
     },
 
@@ -168,11 +172,15 @@ export function exportsOf({ options: game, lists, schema }: Module) {
     },
 
     outsideHooks: {
-      onAnswer: logging("an answer", (request: number, handle: bigint, context: raw.Value, outcome: raw.Outcome) => {
-        const answer = outcome.tag === "ok" ? new Answer(outcome.val) : undefined;
-        const error = outcome.tag === "err" ? new GameError(outcome.val.message, outcome.val.code) : undefined;
-        handleOrLog(lists.request[request]!, context, 0n, { handle, answer, error });
-      }),
+      onAnswer: logging(
+        "an answer",
+        (request: number, handle: bigint, context: raw.Value, outcome: raw.Outcome) => {
+          const answer = outcome.tag === "ok" ? new Answer(outcome.val) : undefined;
+          const error =
+            outcome.tag === "err" ? new GameError(outcome.val.message, outcome.val.code) : undefined;
+          handleOrLog(lists.request[request]!, context, 0n, { handle, answer, error });
+        },
+      ),
       onLetter: refusing((letter: number, sender: string, payload: raw.Value) => {
         return handle(lists.letter[letter]!, payload, 0n, { sender });
       }),
@@ -189,7 +197,9 @@ export function exportsOf({ options: game, lists, schema }: Module) {
           forEntity(kind, hook, id, () => lend(kind, id, (entity) => entity[hook]?.(world, contact)));
         }
       }),
-      onContacts: logging("onContacts", (contacts: raw.Contacts) => game.onContacts?.(world, contactsOf(contacts))),
+      onContacts: logging("onContacts", (contacts: raw.Contacts) =>
+        game.onContacts?.(world, contactsOf(contacts)),
+      ),
     },
 
     swapHooks: {

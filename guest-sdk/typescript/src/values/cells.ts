@@ -48,7 +48,7 @@ export function pack<T>(type: Type<T>, values: readonly T[]): Packed {
 export function unpack<T>(type: Type<T>, cells: raw.Cells): T[] {
   const values: T[] = [];
   if (cells.tag === "encoded") {
-    for (const input = new Reader(cells.val); !input.isEmpty; ) values.push(type.decode(input));
+    for (const input = new Reader(cells.val); !input.isEmpty;) values.push(type.decode(input));
     return values;
   }
   const numbers = cells.val as number[];

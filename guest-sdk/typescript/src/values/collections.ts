@@ -144,6 +144,7 @@ export function struct(members: Members, of?: new () => object): Type<object> {
       for (const { key, type } of parts) value[key] = type.decode(input);
       return value;
     },
-    json: (value: Value) => Object.fromEntries(parts.map(({ key, name, type }) => [name, type.json(value[key])])),
+    json: (value: Value) =>
+      Object.fromEntries(parts.map(({ key, name, type }) => [name, type.json(value[key])])),
   };
 }

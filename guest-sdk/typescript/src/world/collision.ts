@@ -108,7 +108,9 @@ export class Colliding extends Room {
   overlaps<V extends Vector>(shape: Shape, at: V, filter: Filter = {}): Hit<V>[] {
     const query = [shape.outline(at), beginQuery(filter)] as const;
     const viewer = filter.asSeenBy;
-    return typed(viewer ? raw.rewind.overlaps(BigInt(viewer.id), ...query) : raw.collision.overlaps(...query));
+    return typed(
+      viewer ? raw.rewind.overlaps(BigInt(viewer.id), ...query) : raw.collision.overlaps(...query),
+    );
   }
 
   /** The nearest collider on a line. */
@@ -132,11 +134,20 @@ export class Colliding extends Room {
   }
 
   /** Where a shape ends up if it tries to move by `travel`, and slides along what is in its way. */
-  slide<V extends Vector>(shape: Shape, from: V, travel: V, options: Walk & Omit<Filter, "asSeenBy"> = {}): Slid<V> {
+  slide<V extends Vector>(
+    shape: Shape,
+    from: V,
+    travel: V,
+    options: Walk & Omit<Filter, "asSeenBy"> = {},
+  ): Slid<V> {
     const { up, maxSlope = up ? 1 : 0, stepHeight = 0 } = options;
     const walk = { up: toVec3(up ?? Vec3.ZERO), maxSlope, stepHeight };
     const slid = raw.collision.slide(shape.outline(from), toVec3(travel), walk, beginQuery(options));
-    return { position: toVector(slid.position), ground: Number(slid.ground) || undefined, hits: typed(slid.hits) };
+    return {
+      position: toVector(slid.position),
+      ground: Number(slid.ground) || undefined,
+      hits: typed(slid.hits),
+    };
   }
 
   /** Where a player saw an entity of a `rewind` kind. This needs no `collision`. */

@@ -18,11 +18,22 @@ export interface Rows {
 
 function read(kind: KindInfo, field: Field, { start = 0, count }: Rows): raw.Cells {
   beforeRead();
-  return raw.columns.read(kind.id, field.index, start, count ?? Math.max(0, raw.columns.rows(kind.id) - start));
+  return raw.columns.read(
+    kind.id,
+    field.index,
+    start,
+    count ?? Math.max(0, raw.columns.rows(kind.id) - start),
+  );
 }
 
 /** `part` packs the values from one place up to another. */
-function write(kind: KindInfo, field: Field, start: number, count: number, part: (from: number, to: number) => Packed) {
+function write(
+  kind: KindInfo,
+  field: Field,
+  start: number,
+  count: number,
+  part: (from: number, to: number) => Packed,
+) {
   const { held } = scope;
   if (held instanceof kind.of && raw.columns.ids(kind.id, start, count).includes(BigInt(held.id))) {
     beforeWriteTo(held.id);
@@ -31,7 +42,8 @@ function write(kind: KindInfo, field: Field, start: number, count: number, part:
   function send(from: number, to: number): void {
     const cells = part(from, to);
     const parts = Math.ceil(cells.val.byteLength / CALL_BYTES);
-    if (parts <= 1 || to - from === 1) return void raw.columns.write(kind.id, field.index, start + from, cells);
+    if (parts <= 1 || to - from === 1)
+      return void raw.columns.write(kind.id, field.index, start + from, cells);
     const rows = Math.ceil((to - from) / parts);
     for (; from < to; from += rows) send(from, Math.min(to, from + rows));
   }
@@ -41,7 +53,9 @@ function write(kind: KindInfo, field: Field, start: number, count: number, part:
 function floatField(kind: KindInfo, key: string): Field {
   const field = kind.field(key);
   if (field.type.cells === "f32s" || field.type.cells === "f64s") return field;
-  throw new TypeError(`${kind.name}.${key} is neither a float nor a vector: use \`column\` and \`setColumn\``);
+  throw new TypeError(
+    `${kind.name}.${key} is neither a float nor a vector: use \`column\` and \`setColumn\``,
+  );
 }
 
 export class Columns extends Entities {

@@ -37,7 +37,10 @@ export class Entities {
     beforeWrite();
     if (options.id === undefined) return Number(raw.entities.createMany(info.id, ownerId(options), 1, row));
     const whole = info.decode(options.id, row);
-    const values = info.fields.map(({ index, key, type }): [number, raw.Value] => [index, toRaw(type, whole[key])]);
+    const values = info.fields.map(({ index, key, type }): [number, raw.Value] => [
+      index,
+      toRaw(type, whole[key]),
+    ]);
     raw.entities.createWithId(BigInt(options.id), info.id, ownerId(options), values);
     return options.id;
   }

@@ -112,7 +112,8 @@ export class Room extends Columns {
   /** As in `world.startTimer(Respawn(), { after: 3, on: id })`. It fires at most once a tick. */
   startTimer({ of, value }: Message<"timer">, { every = 0, after = every, on = 0 }: When): TimerHandle {
     if (of.target) {
-      if (on === 0) throw new GameError(`the timer \`${of.name}\` has a target: start it with \`on\``, ErrorCode.invalid);
+      if (on === 0)
+        throw new GameError(`the timer \`${of.name}\` has a target: start it with \`on\``, ErrorCode.invalid);
       kindOf(of.target).check(on);
     }
     return raw.timers.start(idOf(of), after, every, BigInt(on), value);

@@ -86,7 +86,13 @@ export default game({
   onLoad(world, reason) {
     const bytes = world.handover();
     const handover = bytes ? decodeText(bytes) : "none";
-    note(world, "describe on-load lifecycle.handover", handover, reason === "swapped", world.random.below(100));
+    note(
+      world,
+      "describe on-load lifecycle.handover",
+      handover,
+      reason === "swapped",
+      world.random.below(100),
+    );
   },
 
   onStart(world) {

@@ -27,19 +27,27 @@ export const Pong = signal("Pong", { of: "echo", type: Numbered }, ({ world, sen
   note(world, "on-signal", sender, payload.number);
 });
 
-export const Asked = request("Asked", { type: t.struct({ what: t.string }) }, ({ world, payload, answer, error }) => {
-  if (error) return note(world, "on-answer", payload.what, error.code);
-  note(world, "on-answer", payload.what, 0, answer.version, answer.hasMore);
-  for (const { key, text, version, exists } of answer.entries) {
-    note(world, "on-answer", `${key}=${text}`, version, exists);
-  }
-});
+export const Asked = request(
+  "Asked",
+  { type: t.struct({ what: t.string }) },
+  ({ world, payload, answer, error }) => {
+    if (error) return note(world, "on-answer", payload.what, error.code);
+    note(world, "on-answer", payload.what, 0, answer.version, answer.hasMore);
+    for (const { key, text, version, exists } of answer.entries) {
+      note(world, "on-answer", `${key}=${text}`, version, exists);
+    }
+  },
+);
 
-export const Gift = letter("Gift", { type: t.struct({ coins: t.u32 }), reply: t.u32 }, ({ world, sender, payload }) => {
-  note(world, "on-letter", sender, payload.coins);
-  if (payload.coins === 0) throw new GameError("an empty gift");
-  return payload.coins + 1;
-});
+export const Gift = letter(
+  "Gift",
+  { type: t.struct({ coins: t.u32 }), reply: t.u32 },
+  ({ world, sender, payload }) => {
+    note(world, "on-letter", sender, payload.coins);
+    if (payload.coins === 0) throw new GameError("an empty gift");
+    return payload.coins + 1;
+  },
+);
 
 export class Rules {
   motto = field(t.string);

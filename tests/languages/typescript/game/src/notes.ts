@@ -10,7 +10,12 @@ export class Note extends entity() {
 }
 
 /** Notes anything that counts: numbers, truths, ids and sessions. */
-export function note(world: World, label: string, text = "", ...parts: (number | bigint | boolean | Session)[]) {
+export function note(
+  world: World,
+  label: string,
+  text = "",
+  ...parts: (number | bigint | boolean | Session)[]
+) {
   const numbers = parts.map((part) => (part instanceof Session ? part.id : Number(part)));
   world.create(Note, { label, text, numbers });
 }

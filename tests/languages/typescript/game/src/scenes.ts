@@ -1,6 +1,17 @@
 // Each scene calls one part of the contract, and notes what it got.
 
-import { assert, isPending, post, raw, services, type Session, Shape, store, Vec2, type World } from "tickhost";
+import {
+  assert,
+  isPending,
+  post,
+  raw,
+  services,
+  type Session,
+  Shape,
+  store,
+  Vec2,
+  type World,
+} from "tickhost";
 
 import { Barrel, Pawn, Sample, Walker } from "./kinds";
 import { Asked, Bell, Flash, Gift, News, Ping, Rules } from "./messages";
@@ -62,7 +73,13 @@ export function collision(world: World) {
   const flat = code(() => world.setCollider(id, 3, { shape: Shape.ball(0) }));
   note(world, "collision.set-collider collision.remove-collider", "", flat, world.removeCollider(id, 2));
 
-  world.setBody(id, { mode: "dynamic", mass: 2, gravityScale: 0.5, linearDamping: 0.25, angularDamping: 0.125 });
+  world.setBody(id, {
+    mode: "dynamic",
+    mass: 2,
+    gravityScale: 0.5,
+    linearDamping: 0.25,
+    angularDamping: 0.125,
+  });
   world.setVelocity(id, new Vec2(1, 2));
   world.setSpin(id, 0.5);
   world.applyImpulse(id, new Vec2(4, 0));
@@ -72,14 +89,25 @@ export function collision(world: World) {
   note(world, "collision.set-spin collision.spin collision.apply-impulse", "", spin.z);
 
   const hits = world.overlaps(Shape.box(new Vec2(30, 2)), new Vec2(200, 0), { layers: "pawn" });
-  note(world, "collision.overlaps", "", hits.length, hits[0].entity, hits[1].collider, hits[0].entityIs(Barrel));
+  note(
+    world,
+    "collision.overlaps",
+    "",
+    hits.length,
+    hits[0].entity,
+    hits[1].collider,
+    hits[0].entityIs(Barrel),
+  );
   const [from, to] = [new Vec2(180, 0), new Vec2(220, 0)];
   const hit = world.castRay(from, to);
   assert(hit, "the ray missed");
   const all = world.castShapeAll(Shape.ball(1), from, to);
   const ignored = world.castRay(from, to, { ignore: id }) === undefined;
   note(world, "collision.cast", "", hit.fraction, hit.normal.x, hit.point.x, all.length, ignored);
-  const slid = world.slide(Shape.ball(1), new Vec2(200.5, 8), new Vec2(0, -8), { up: Vec2.Y, stepHeight: 0.5 });
+  const slid = world.slide(Shape.ball(1), new Vec2(200.5, 8), new Vec2(0, -8), {
+    up: Vec2.Y,
+    stepHeight: 0.5,
+  });
   note(world, "collision.slide", "", slid.position.y, slid.ground ?? 0, slid.hits.length);
 }
 
@@ -100,11 +128,24 @@ export function maps(world: World) {
   const tile = map.tile(cells[0].number);
   note(world, "maps.tile", tile.tileset, tile.size.x, tile.shapes.length);
   const [{ properties, shape }] = map.objects("Walker");
-  note(world, "maps.objects", properties.string("loot.item"), properties.number("speed") ?? -1, shape.centre.x);
+  note(
+    world,
+    "maps.objects",
+    properties.string("loot.item"),
+    properties.number("speed") ?? -1,
+    shape.centre.x,
+  );
 
   const [start, goal, gap, cell] = [new Vec2(8, 8), new Vec2(56, 8), new Vec2(40, 40), new Vec2(8, 8)];
   const path = world.findPath(start, goal, { smooth: 2 });
-  note(world, "paths.find paths.is-clear", "", path.length, path.points.length, world.isClear(start, goal, 1));
+  note(
+    world,
+    "paths.find paths.is-clear",
+    "",
+    path.length,
+    path.points.length,
+    world.isClear(start, goal, 1),
+  );
   const version = raw.paths.version();
   world.closeCells(gap, cell);
   const barred = world.findPath(start, goal).outcome === "unreachable";
@@ -116,7 +157,13 @@ export function maps(world: World) {
 export function outside(world: World) {
   const asked = (what: string) => Asked({ what });
   const first = { key: "a/1", ifVersion: 0n };
-  const write = store.write([{ ...first, put: "one" }, { key: "a/2", put: "two" }], asked("write"));
+  const write = store.write(
+    [
+      { ...first, put: "one" },
+      { key: "a/2", put: "two" },
+    ],
+    asked("write"),
+  );
   store.write([first, { key: "a/2", delete: true }], asked("conflict"));
   store.write([{ key: "b", put: "unanswered" }]);
   store.get(["a/2", "a/3"], asked("get"));
@@ -135,7 +182,15 @@ export function outside(world: World) {
 export function room(world: World) {
   const { motto, lives, scale, hard } = world.settings(Rules);
   note(world, "settings.get", motto, lives, scale, hard);
-  note(world, "clock.tick clock.time clock.dt clock.utc-ms", "", world.tick, world.time, world.dt, world.utcMs);
+  note(
+    world,
+    "clock.tick clock.time clock.dt clock.utc-ms",
+    "",
+    world.tick,
+    world.time,
+    world.dt,
+    world.utcMs,
+  );
   note(world, "room.name room.seats", world.roomName, world.seats);
   world.setLabel("stage", "playing");
   world.setLabel("gone", "soon");
@@ -148,7 +203,14 @@ export function room(world: World) {
   world.startTimer(Bell({ pitch: 1 }), { after: 0.125, every: 0.0625 });
   const spare = world.startTimer(Bell({ pitch: 2 }), { after: 2 });
   const label = "timers.start timers.remaining timers.cancel";
-  note(world, label, "", world.timerRemaining(spare) ?? -1, world.cancelTimer(spare), world.cancelTimer(spare));
+  note(
+    world,
+    label,
+    "",
+    world.timerRemaining(spare) ?? -1,
+    world.cancelTimer(spare),
+    world.cancelTimer(spare),
+  );
   world.signal(Ping({ number: 20 }));
   world.save();
   console.log("half way, with 100% of a {brace}");
