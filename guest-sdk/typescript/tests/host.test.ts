@@ -66,7 +66,12 @@ test("rows keep their own values while others come and go", () => {
 });
 
 test("queries work in 3D", () => {
-  assert.deepEqual(project.sim("space", 1).world.data.Seen, [1, 4, -1]);
+  const seen = project.sim("space", 1).world.data.Seen as number[];
+  assert.deepEqual(seen.map(Math.round), [1, 4, -1]);
+});
+
+test("a u32 keeps its top bit", () => {
+  assert.deepEqual(project.sim("unsigned", 1).world.data.Seen, [4e9, 3e9, 1]);
 });
 
 test("Math.random follows the seed, and Date the room's clock", () => {

@@ -32,13 +32,14 @@ import { GameError } from "../errors";
 import { scope } from "../world/scope";
 import type * as wit from "./types";
 import type { Value, Xy, Xyz } from "./types";
+import * as u32 from "./unsigned";
 
 export type * from "./types";
 
 type Then = wit.FollowUp | undefined;
 
 /** The engine throws the WIT's error as the `payload` of a plain `Error`. */
-function throwing<Calls>(calls: object): Calls {
+function throwing<Calls>(calls: object, mends: Record<string, u32.Mend> = {}): Calls {
   const wrap = (call: (...parameters: unknown[]) => unknown) =>
     function (...parameters: unknown[]) {
       if (!scope.hasRoom)
@@ -50,7 +51,9 @@ function throwing<Calls>(calls: object): Calls {
         throw payload === undefined ? error : new GameError(payload.message, payload.code);
       }
     };
-  return Object.fromEntries(Object.entries(calls).map(([name, call]) => [name, wrap(call)])) as Calls;
+  return Object.fromEntries(
+    Object.entries(calls).map(([name, call]) => [name, wrap(mends[name]?.(call) ?? call)]),
+  ) as Calls;
 }
 
 export const names = throwing<{
@@ -64,7 +67,7 @@ export const names = throwing<{
   request(name: string): number;
   letter(name: string): number;
   layer(name: string): number;
-}>(namesCalls);
+}>(namesCalls, { layer: u32.givesNumber });
 
 export const entities = throwing<{
   create(kind: number, owner: bigint, fields: [number, Value][]): bigint;
@@ -93,7 +96,7 @@ export const columns = throwing<{
   read(kind: number, field: number, start: number, count: number): wit.Cells;
   write(kind: number, field: number, start: number, cells: wit.Cells): bigint;
   stale(kind: number, since: bigint): wit.Staleness;
-}>(columnsCalls);
+}>(columnsCalls, { read: u32.givesCells, write: u32.takesCells(3), stale: u32.givesStaleness });
 
 export const sessions = throwing<{
   all(): bigint[];
@@ -119,7 +122,12 @@ export const interest = throwing<{
   setSessionGroups(session: bigint, groups: readonly number[]): void;
   sessionGroups(session: bigint): number[];
   viewers(id: bigint): bigint[];
-}>(interestCalls);
+}>(interestCalls, {
+  setGroup: u32.takesNumber(1),
+  group: u32.givesNumber,
+  setSessionGroups: u32.takesNumbers(1),
+  sessionGroups: u32.givesNumbers,
+});
 
 export const collision = throwing<{
   setCollider(id: bigint, number: number, json: string): void;
@@ -133,14 +141,14 @@ export const collision = throwing<{
   overlaps(outline: wit.Outline, filter: wit.Filter): wit.Hit[];
   cast(outline: wit.Outline, to: Xyz, filter: wit.Filter, all: boolean): wit.Hit[];
   slide(outline: wit.Outline, travel: Xyz, walk: wit.Walk, filter: wit.Filter): wit.Slid;
-}>(collisionCalls);
+}>(collisionCalls, { overlaps: u32.takesFilter(1), cast: u32.takesFilter(2), slide: u32.takesFilter(3) });
 
 export const rewind = throwing<{
   seenTick(session: bigint): number;
   position(session: bigint, id: bigint): Xyz;
   overlaps(session: bigint, outline: wit.Outline, filter: wit.Filter): wit.Hit[];
   cast(session: bigint, outline: wit.Outline, to: Xyz, filter: wit.Filter, all: boolean): wit.Hit[];
-}>(rewindCalls);
+}>(rewindCalls, { overlaps: u32.takesFilter(2), cast: u32.takesFilter(3) });
 
 export const maps = throwing<{
   all(): string[];

@@ -44,7 +44,7 @@ function exported<P extends unknown[], R>(run: Hook<P, R>, refused: (error: Game
 function refusing<P extends unknown[], R>(run: Hook<P, R>): Hook<P, R> {
   return exported(run, ({ code, message }) => {
     // The engine returns the `payload` of what is thrown as the WIT's error.
-    throw { payload: { code: code >>> 0, message: String(message).toWellFormed() } };
+    throw { payload: { code: code | 0, message: String(message).toWellFormed() } };
   });
 }
 
@@ -177,7 +177,7 @@ export function exportsOf({ options: game, lists, schema }: Module) {
         (request: number, handle: bigint, context: raw.Value, outcome: raw.Outcome) => {
           const answer = outcome.tag === "ok" ? new Answer(outcome.val) : undefined;
           const error =
-            outcome.tag === "err" ? new GameError(outcome.val.message, outcome.val.code) : undefined;
+            outcome.tag === "err" ? new GameError(outcome.val.message, outcome.val.code >>> 0) : undefined;
           handleOrLog(lists.request[request]!, context, 0n, { handle, answer, error });
         },
       ),

@@ -54,6 +54,7 @@ class Ball extends entity({ colliders: [{ shape: Shape.ball(1) }] }) {
 
 class Page extends entity() {
   text = field(t.string);
+  number = field(t.u32);
 }
 
 const Seen = data("Seen", { type: t.list(t.f64) });
@@ -80,6 +81,14 @@ export default game({
         const id = world.create(Ball, { at: new Vec3(0, 0, 5), turn: Quat.fromAxisAngle(Vec3.Y, 1) });
         const hit = world.castRay(Vec3.ZERO, new Vec3(0, 0, 8));
         return world.setData(Seen, [Number(hit?.entity === id), hit?.point.z ?? 0, hit?.normal.z ?? 0]);
+      }
+      case "unsigned": {
+        const id = world.create(Page, { number: 4e9 });
+        world.setGroup(id, 3e9);
+        const ball = world.create(Ball);
+        world.setCollider(ball, 0, { shape: Shape.ball(1), layer: 1 << 31 });
+        const hits = world.overlaps(Shape.ball(1), Vec3.ZERO);
+        return world.setData(Seen, [...world.column(Page, "number"), world.group(id), hits.length]);
       }
       case "chance":
         return world.setData(Seen, [Math.random(), Math.random(), Date.now() - world.utcMs]);
