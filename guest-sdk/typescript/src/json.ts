@@ -10,8 +10,14 @@ export function shortest(value: number): number {
   return exact;
 }
 
+/** A number to write with a fraction. The host keeps a default as it is written, and 1 differs from 1.0. */
+export class Decimal {
+  constructor(readonly value: number) {}
+}
+
 /** Unlike `JSON.stringify`, it keeps a `bigint`, a negative zero and what isn't finite. */
 export function toJson(value: unknown): string {
+  if (value instanceof Decimal) return toJson(value.value).replace(/^-?\d+$/, "$&.0");
   if (typeof value === "bigint") return String(value);
   if (typeof value === "string") return JSON.stringify(value.toWellFormed());
   if (typeof value === "number") {

@@ -14,7 +14,7 @@ import {
   Vec2,
   Vec3,
 } from "../src";
-import { shortest, toJson } from "../src/json";
+import { Decimal, shortest, toJson } from "../src/json";
 import { parseSetting } from "../src/settings";
 import { pack, unpack } from "../src/values/cells";
 import { decode, encode, settled } from "../src/values/type";
@@ -95,6 +95,7 @@ test("the generator is SplitMix64", () => {
 });
 
 test("JSON keeps every number", () => {
+  assert.equal(toJson([1, new Decimal(1), new Decimal(1e21)]), "[1,1.0,1e+21]");
   const numbers = [2n ** 64n - 1n, -0, NaN, -Infinity, shortest(Math.fround(0.1))];
   assert.equal(
     toJson({ numbers, none: undefined }),

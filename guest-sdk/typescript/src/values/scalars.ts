@@ -1,7 +1,7 @@
 // The types whose values never change in place.
 
 import { ErrorCode, GameError } from "../errors";
-import { shortest } from "../json";
+import { Decimal, shortest } from "../json";
 import { Session } from "../session";
 import { decodeText, encodeText, toBinary } from "../text";
 import { Quat, Vec2, Vec3 } from "../vectors";
@@ -91,7 +91,7 @@ export function float(name: "f32" | "f64"): Type<number> {
     zero: () => 0,
     encode: (out, value) => out[name](toCell(value)),
     decode: (input) => input[name](),
-    json: (value) => (name === "f32" ? shortest(value) : value),
+    json: (value) => new Decimal(name === "f32" ? shortest(value) : value),
     toCell,
     fromCell: Number,
     parse: (text) => (FLOAT.test(text) ? Number(text) : undefined),
@@ -205,7 +205,7 @@ function vector<V extends Vec2 | Vec3 | Quat>(
       if (width > 3) out.f32(w);
     },
     decode,
-    json: (value) => value.toArray().map(shortest),
+    json: (value) => value.toArray().map((part) => new Decimal(shortest(part))),
   };
 }
 
