@@ -6,6 +6,7 @@ Each step leaves a stamp of its inputs, and is skipped while they stay the same.
 import hashlib
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+# `mend_runtime.py` is written for this version.
 COMPONENTIZE_PY = "componentize-py==0.25.1"
 MAIN = "game.py"
 # The guest prints this around a report that is meant for the user.
@@ -182,22 +184,25 @@ def generate_bindings(project: Project, wit: Files, scratch: Path) -> None:
 
 
 def componentize(project: Project, sources: Files, wit: Files, scratch: Path) -> None:
-    here, output = Path(__file__).parent, project.work / "game.wasm"
+    here, built, output = Path(__file__).parent, scratch / "game.wasm", project.work / "game.wasm"
     sdk = read(here, here.glob("tickhost/**/*.py"))
     sdk["_tickhost_entry.py"] = ENTRY.format(name=project.name, fence=FENCE).encode()
     packages = read(project.venv, project.venv.glob("lib/*/site-packages/*.dist-info/RECORD"))
-    stamp = Stamp(project.work / "game.stamp", sources, sdk, wit, packages)
+    stamp = Stamp(project.work / "game.stamp", sources, sdk, wit, packages, read(here, here.glob("*.py")))
     if output.exists() and stamp.is_current():
         return
     print("compiling", project.name, file=sys.stderr)
     # From copies, so that the stamp is true of what was built, and nothing is left among the sources.
     paths: list[str | Path] = ["-p", write(scratch / "game", sources), "-p", write(scratch / "sdk", sdk)]
-    result = project.componentize_py("componentize", *paths, "_tickhost_entry", "-o", scratch / "game.wasm")
+    result = project.componentize_py("componentize", *paths, "_tickhost_entry", "-o", built)
     if result.returncode != 0 and result.stdout.count(FENCE) >= 2:
         raise BuildError(result.stdout.split(FENCE)[1].strip("\n"))
     require(result, "componentize-py failed")
+    # With `-I`, this script's folder isn't searched for modules.
+    mend = runpy.run_path(str(here / "mend_runtime.py"))["mend"]
+    built.write_bytes(mend(built.read_bytes()))
     stamp.path.unlink(missing_ok=True)
-    (scratch / "game.wasm").replace(output)
+    built.replace(output)
     stamp.write()
 
 

@@ -29,7 +29,9 @@ def check_function(function: Callable[..., object], name: str, parameters: tuple
     _check_runs_at_once(function)
     try:
         inspect.signature(function).bind(*parameters)
-    except (TypeError, NameError):
+    except NameError as error:
+        raise DeclarationError(f"an annotation of {name} can't be read: {error}") from None
+    except TypeError:
         raise DeclarationError(f"{name} must take ({', '.join(parameters)})") from None
 
 
