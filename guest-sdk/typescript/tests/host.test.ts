@@ -45,6 +45,13 @@ test("a refusal in a tick drops that entity's changes, and names its line", () =
   assert.match(log, place("not this one"));
 });
 
+test("a refusal that stops the room names its line", () => {
+  const { isOk, log } = project.sim("stop", 1);
+  assert(!isOk);
+  assert.match(log, /Cell\.small: 256 doesn't fit u8/);
+  assert.match(log, place("small: 256"));
+});
+
 test("a bug traps, with its message and only the game's frames", () => {
   const { isOk, log } = project.sim("bug", 2);
   assert(!isOk);

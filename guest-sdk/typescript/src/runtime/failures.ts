@@ -26,6 +26,11 @@ function framesOf(error: unknown): string {
   return frames.slice(0, MAX_FRAMES).join("");
 }
 
+/** For a refusal that goes to the operator, who wants its line as a player wouldn't. */
+export function withFrames(error: GameError): GameError {
+  return new GameError(`${error.message}${framesOf(error)}`, error.code);
+}
+
 /** For a hook whose refusal has nowhere else to go. Any other exception is thrown on. */
 export function report(hook: string, error: unknown): void {
   if (!(error instanceof GameError)) throw error;

@@ -17,7 +17,7 @@ import { bytesOf } from "../text";
 import { fromRaw, toRaw } from "../values/type";
 import { world } from "../world";
 import { scope } from "../world/scope";
-import { crash, report } from "./failures";
+import { crash, report, withFrames } from "./failures";
 import { aim, lend } from "./lending";
 
 const LOADS = ["fresh", "recovered", "swapped", "restored"] as const;
@@ -40,12 +40,19 @@ function exported<P extends unknown[], R>(run: Hook<P, R>, refused: (error: Game
   };
 }
 
-/** An export that returns its refusal to the host. */
+function refuse({ code, message }: GameError): never {
+  // The engine returns the `payload` of what is thrown as the WIT's error.
+  throw { payload: { code: code | 0, message: String(message).toWellFormed() } };
+}
+
+/** An export whose refusal goes to a client or to another room. */
 function refusing<P extends unknown[], R>(run: Hook<P, R>): Hook<P, R> {
-  return exported(run, ({ code, message }) => {
-    // The engine returns the `payload` of what is thrown as the WIT's error.
-    throw { payload: { code: code | 0, message: String(message).toWellFormed() } };
-  });
+  return exported(run, refuse);
+}
+
+/** An export whose refusal stops the room or the swap. */
+function loading<P extends unknown[]>(run: Hook<P, void>): Hook<P, void> {
+  return exported(run, (error) => refuse(withFrames(error)));
 }
 
 function logging<P extends unknown[]>(name: string, run: Hook<P, void>): Hook<P, void> {
@@ -110,7 +117,7 @@ export function exportsOf({ options: game, lists, schema }: Module) {
   return {
     setup: {
       describe: () => schema,
-      onLoad: refusing((reason: number) => {
+      onLoad: loading((reason: number) => {
         if (game.settings) world.settings(game.settings);
         game.onLoad?.(world, LOADS[reason] ?? "other");
         if (reason === 0) game.onStart?.(world);
@@ -203,7 +210,7 @@ export function exportsOf({ options: game, lists, schema }: Module) {
     },
 
     swapHooks: {
-      onMigrate: refusing((migration: number, leftovers: raw.Leftover[]) => {
+      onMigrate: loading((migration: number, leftovers: raw.Leftover[]) => {
         for (const leftover of leftovers) migrate(game.migrations![migration]!, leftover);
       }),
       onHandOver: exported(() => bytesOf(game.onHandOver?.(world) ?? ""), crash),

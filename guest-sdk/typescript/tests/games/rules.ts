@@ -72,6 +72,7 @@ export default game({
 
   onStart(world) {
     const { mode } = world.settings(Rules);
+    if (mode === "stop") world.create(Cell, { small: 256 });
     world.createMany(Cell, Array(mode === "turnover" ? 1200 : 3).fill({}));
   },
 
