@@ -52,6 +52,21 @@ pub(crate) fn other_game(url: &str, game: &str) -> Option<String> {
     Some(format!("{scheme}://{tenant}/{game}{endpoint}"))
 }
 
+/// The same address at another host, where the game's URL is `game`. None if that isn't one, or is less secure.
+pub(crate) fn at_host(url: &str, game: &str) -> Option<String> {
+    let ((scheme, _, query), (new_scheme, place, new_query)) = (parts(url), parts(game));
+    let (place, is_secure) = (place.trim_end_matches('/'), matches!(scheme, "https" | "wss"));
+    if !(game.starts_with("https://") || game.starts_with("http://") && !is_secure) {
+        return None;
+    }
+    let query = [query, new_query].into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join("&");
+    let room = room_in(url).map(|room| format!("/{room}")).unwrap_or_default();
+    Some(match scheme.starts_with("ws") {
+        true => format!("{}://{place}/ws{room}?{query}", new_scheme.replace("http", "ws")),
+        false => format!("{new_scheme}://{place}/?{query}"),
+    })
+}
+
 /// Takes a game's URL, such as `tickhost run` prints, as well as the endpoint's own.
 pub(crate) fn endpoint(url: &str, request: &RoomRequest) -> Result<String, String> {
     let (scheme, place, query) = parts(url);
@@ -100,7 +115,7 @@ fn encode(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::{endpoint, other_game};
+    use super::{at_host, endpoint, other_game};
     use crate::{Create, RoomRequest};
 
     #[test]
@@ -146,6 +161,19 @@ mod tests {
             ("ws://localhost/t/play", None),
         ] {
             assert_eq!(other_game(given, "arena").as_deref(), meant);
+        }
+    }
+
+    #[test]
+    fn another_host_gets_the_same_request_over_no_weaker_a_connection() {
+        for (given, game, meant) in [
+            ("a:1/t/g?seats=2", "http://b:2/t/g/?sent=true", Some("http://b:2/t/g/?seats=2&sent=true")),
+            ("ws://a/t/g/ws/den", "https://b/t/g/?sent=true", Some("wss://b/t/g/ws/den?sent=true")),
+            ("https://a/t/g", "http://b/t/g/", None),
+            ("wss://a/t/g/ws", "http://b/t/g/", None),
+            ("http://a/t/g", "the room is busy", None),
+        ] {
+            assert_eq!(at_host(given, game).as_deref(), meant);
         }
     }
 

@@ -28,6 +28,7 @@ pub mod bots;
 mod client;
 mod clock;
 mod error;
+mod hosts;
 mod interpolator;
 mod moving;
 mod options;

@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use tickhost_wire::{Close, Hello, ServerMessage};
+use tickhost_wire::{Close, Hello};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
+use crate::address::way_back;
+use crate::hosts::{Hosts, QUICK_HOPS, knock, sent_to};
 use crate::socket::{Socket, random};
 use crate::{ClientError, Options, RoomRequest};
 
@@ -39,27 +41,33 @@ impl<T: Send + 'static> Reconnecting<T> {
     }
 }
 
-/// Gives a connection with its welcome, or the first close that isn't a passing one.
+/// Gives a connection with its welcome, or the first close that isn't a passing one. It starts where `loss` says, or
+/// with the last host, and alternates that with home. `hosts` then has the one that answered.
 pub(crate) async fn attempts(
-    url: &str,
+    hosts: &mut Hosts,
+    loss: &Close,
     room: &RoomRequest,
     hello: &Hello,
     options: &Options,
 ) -> Result<(Socket, Bytes), ClientError> {
-    let mut backoff = Backoff::default();
+    let (mut backoff, mut hops) = (Backoff::default(), 0);
+    let mut away = sent_to(loss, &hosts.home).or(hosts.last.clone());
     loop {
-        let refusal = match timeout(ATTEMPT_TIMEOUT, Socket::join(url, room, hello, options)).await {
-            Ok(Ok((socket, first))) => match ServerMessage::decode(&first) {
-                Ok(ServerMessage::Close(close)) => Some(close),
-                _ => return Ok((socket, first)),
-            },
-            Ok(Err(ClientError::Closed(close))) => Some(close),
+        let outcome = timeout(ATTEMPT_TIMEOUT, knock(away.as_ref().unwrap_or(&hosts.home), room, hello, options)).await;
+        let sent = match outcome {
+            Ok(Err(ClientError::Closed(close))) if close.code.is_passing() => sent_to(&close, &hosts.home),
+            Ok(answer @ (Ok(_) | Err(ClientError::Closed(_)))) => {
+                hosts.last = away.map(|url| way_back(&url, ""));
+                return answer;
+            }
             _ => None,
         };
-        if let Some(close) = refusal.filter(|close| !close.code.is_passing()) {
-            return Err(ClientError::Closed(close));
+        hops = if sent.is_some() { hops + 1 } else { 0 };
+        hosts.last = away.as_ref().map(|url| way_back(url, "")).or(hosts.last.take());
+        away = sent.or_else(|| hosts.last.clone().filter(|_| away.is_none()));
+        if !(1..=QUICK_HOPS).contains(&hops) {
+            backoff.pause().await;
         }
-        backoff.pause().await;
     }
 }
 

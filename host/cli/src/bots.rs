@@ -26,6 +26,9 @@ pub struct Args {
     /// Keep a mirror in each bot, and check it against the server's checksums
     #[arg(long)]
     verify: bool,
+    /// Take a session up again after its host has drained or restarted, and time the pause
+    #[arg(long, requires = "verify")]
+    resume: bool,
     /// A command for each bot to send once a tick, with a made-up payload
     #[arg(long, value_name = "COMMAND")]
     send: Option<String>,
@@ -43,7 +46,7 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<()> {
-    let Args { url, clients, rooms, seconds, verify, send, transport, tls_roots, conditions, json } = args;
+    let Args { url, clients, rooms, seconds, verify, resume, send, transport, tls_roots, conditions, json } = args;
     tickhost::net::raise_open_file_limit();
     // Counting is cheapest on one thread, which leaves the other cores to a server on the same machine.
     let mut runtime = match verify {
@@ -60,7 +63,7 @@ pub fn main(args: Args) -> Result<()> {
         "webtransport" => Some(Transport::WebTransport),
         _ => None,
     };
-    let options = BotOptions { url, clients, rooms, seconds, verify, send, connection };
+    let options = BotOptions { url, clients, rooms, seconds, verify, send, resume, connection };
     let joined = || output::note(format_args!("all {clients} joined"));
     let report = runtime.block_on(bots::run(&options, joined))?;
     output::print(if json { as_json(&report) } else { as_text(&report, verify) })?;
@@ -82,6 +85,8 @@ fn as_json(report: &BotReport) -> String {
         "missed_ticks": report.missed_ticks,
         "checksums": report.checksums,
         "refused_commands": report.refused_commands,
+        "resumes": report.resumes,
+        "longest_pause_ms": report.longest_pause.as_secs_f64() * 1000.0,
         "seconds": report.seconds,
     })
     .to_string()
@@ -99,6 +104,9 @@ fn as_text(report: &BotReport, verify: bool) -> String {
     );
     if verify {
         text += &format!(", {mismatches} mismatches, {checksums} checksums matched");
+    }
+    if report.resumes > 0 {
+        text += &format!("\n{} resumes, with a pause of at most {:.0?}", report.resumes, report.longest_pause);
     }
     text
 }

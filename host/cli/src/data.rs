@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::json;
-use tickhost::{Clock, RealClock, RestoreError, SaveInfo, Saves, Snapshot, SqliteStore};
+use tickhost::{Clock, PostgresStore, RealClock, RestoreError, SaveInfo, Saves, Snapshot, SqliteStore, StoreError};
 
 use crate::output;
 
@@ -24,7 +24,7 @@ struct Room {
 
 #[derive(clap::Args)]
 pub struct SavesArgs {
-    /// The folder that --data was given
+    /// The folder that --data was given, or the URL that --database was
     dir: PathBuf,
     #[command(flatten)]
     room: Room,
@@ -38,7 +38,7 @@ pub struct SavesArgs {
 
 #[derive(clap::Args)]
 pub struct ExportArgs {
-    /// The folder that --data was given
+    /// The folder that --data was given, or the URL that --database was
     dir: PathBuf,
     #[command(flatten)]
     room: Room,
@@ -49,7 +49,7 @@ pub struct ExportArgs {
 
 #[derive(clap::Args)]
 pub struct ImportArgs {
-    /// A data folder, which is made if it is missing
+    /// A data folder, which is made if it is missing, or a database's URL
     dir: PathBuf,
     #[command(flatten)]
     room: Room,
@@ -57,8 +57,20 @@ pub struct ImportArgs {
     file: PathBuf,
 }
 
-fn inspect(dir: &Path, room: &str) -> Result<Saves> {
-    Ok(Saves::new(Arc::new(SqliteStore::inspect(dir)?), room))
+fn url_in(place: &Path) -> Option<&str> {
+    place.to_str().filter(|text| PostgresStore::is_url(text))
+}
+
+/// A URL may hold a password.
+fn name_of(place: &Path) -> String {
+    url_in(place).map_or_else(|| place.display().to_string(), |_| "the database".into())
+}
+
+fn inspect(place: &Path, room: &str) -> Result<Saves> {
+    Ok(match url_in(place) {
+        Some(url) => Saves::new(Arc::new(PostgresStore::connect(url)?), room),
+        None => Saves::new(Arc::new(SqliteStore::inspect(place)?), room),
+    })
 }
 
 /// The save with this number, or else the newest.
@@ -66,7 +78,7 @@ pub fn read(dir: &Path, room: &str, number: Option<u64>) -> Result<Snapshot> {
     let saves = inspect(dir, room)?;
     let newest = saves.list()?.first().map(|save| save.number);
     let number =
-        number.or(newest).with_context(|| format!("{} has no save of the room {room}", dir.display()))?;
+        number.or(newest).with_context(|| format!("{} has no save of the room {room}", name_of(dir)))?;
     saves.read(number).map_err(|error| explain(error, dir, "--save"))
 }
 
@@ -85,7 +97,7 @@ pub fn explain(error: RestoreError, dir: &Path, flag: &str) -> anyhow::Error {
         }
         _ => "`tickhost saves` lists what is there".into(),
     };
-    anyhow!("{}: {error}. {advice}", dir.display())
+    anyhow!("{}: {error}. {advice}", name_of(dir))
 }
 
 fn describe(save: &SaveInfo) -> String {
@@ -142,7 +154,14 @@ pub fn import(ImportArgs { dir, room, file }: ImportArgs) -> Result<()> {
     ensure!(!matches!(json[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]), "{name} is UTF-16; save it as UTF-8");
     let snapshot =
         Snapshot::from_json(&json).with_context(|| format!("{name} isn't a world as `export` prints it"))?;
-    let number = Saves::new(Arc::new(SqliteStore::open(&dir)?), room.name).import(&snapshot)?;
+    let saves = match url_in(&dir) {
+        Some(_) => inspect(&dir, &room.name)?,
+        None => Saves::new(Arc::new(SqliteStore::open(&dir)?), room.name),
+    };
+    let number = saves.import(&snapshot).map_err(|error| match error {
+        StoreError::Fenced => anyhow!("the room is running; suspend its tenant first"),
+        other => other.into(),
+    })?;
     output::print(format_args!(
         "save {number}: tick {}, {} entities",
         snapshot.tick(),

@@ -9,6 +9,7 @@ mod game;
 mod keys;
 mod limits;
 mod map;
+mod migrate;
 mod mods;
 mod network;
 mod new;
@@ -82,7 +83,9 @@ enum Command {
     /// Put load on a server, or verify what it sends
     Bots(bots::Args),
     /// Serve the games of many tenants
-    Serve(serve::Args),
+    Serve(Box<serve::Args>),
+    /// Copy a server's data folder into PostgreSQL, for a fleet
+    Migrate(migrate::Args),
     #[command(flatten)]
     Admin(admin::Command),
     /// What `serve` starts for each upload
@@ -105,7 +108,8 @@ fn main() -> ExitCode {
         Command::Export(args) => data::export(args),
         Command::Import(args) => data::import(args),
         Command::Bots(args) => bots::main(args),
-        Command::Serve(args) => serve::main(args),
+        Command::Serve(args) => serve::main(*args),
+        Command::Migrate(args) => migrate::main(args),
         Command::Admin(command) => admin::main(command),
         Command::Compile => {
             let compiled = tickhost::compile_stdin().inspect_err(|error| output::note(error));

@@ -2,7 +2,7 @@
 //!
 //! A [`Sandbox`] makes a component a [`Game`]. A [`Room`] runs a game one tick at a time. A [`Server`]
 //! gives a room a [`Clock`] and any number of [`Transport`](net::Transport)s. A [`Directory`] runs many rooms of a game
-//! on a [`Scheduler`], and [`Hosting`] runs many games for tenants.
+//! on a [`Scheduler`], and [`Hosting`] runs many games for tenants, alone or [in a fleet](Hosting::join).
 //!
 //! - Deadlines don't drift. After a stall the loop catches up a little, and counts what it dropped.
 //! - Input is read once at the start of a tick, and frames are written once at its end.
@@ -32,6 +32,7 @@
 mod account;
 mod clock;
 mod config;
+mod fleet;
 mod frames;
 mod handle;
 mod hosting;
@@ -50,6 +51,7 @@ mod swapper;
 pub use account::Account;
 pub use clock::{Clock, ManualClock, RealClock};
 pub use config::{Configs, Quotas, RoomsConfig, ServerConfig};
+pub use fleet::FleetConfig;
 pub use handle::{Handle, MailboxFull, Stats};
 pub use hosting::{Bundle, Hosting, HostingConfig, HostingError};
 pub use limits::Limit;
@@ -60,7 +62,7 @@ pub use rooms::{
     OpenError, RoomInfo, RoomSpec, Scheduler, Site,
 };
 pub use server::{Observer, Running, Server};
-pub use storage::{Edit, NewSave, RestoreError, SaveInfo, Saves, SqliteStore, Store, StoreError};
+pub use storage::{Edit, Imported, NewSave, PostgresStore, RestoreError, SaveInfo, Saves, SqliteStore, Store, StoreError};
 pub use swapper::{PendingSwap, SwapOptions, Swapped};
 pub use tickhost_net as net;
 pub use tickhost_physics as physics;

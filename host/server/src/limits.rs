@@ -84,6 +84,11 @@ impl Limit {
         Ok(Self { entry, value: value.into() })
     }
 
+    /// Reads a time as limits write it, such as `250ms`.
+    pub fn time(text: &str) -> Result<Duration, String> {
+        Duration::parse(text)
+    }
+
     /// Each limit with the value that it has there.
     pub fn all(configs: &Configs) -> impl Iterator<Item = Self> {
         entries().map(|entry| Self { entry, value: (entry.get)(configs) })

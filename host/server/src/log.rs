@@ -48,6 +48,14 @@ impl Logger {
         }
     }
 
+    /// Only the operator learns where the database is.
+    pub fn store_error(&self, consequence: &str, error: &crate::StoreError) {
+        match error {
+            crate::StoreError::Unreachable(_) => self.error(format_args!("{consequence}: the database is away")),
+            _ => self.error(format_args!("{consequence}: {error}")),
+        }
+    }
+
     /// The text may quote a game, so its later lines are indented, and none can pass for a line of the log.
     fn host(&self, level: Level, text: impl Display) {
         let text = text.to_string();
@@ -65,8 +73,9 @@ impl Logger {
             account.log.add(Line {
                 number: 0,
                 utc_ms: RealClock::default().utc_ms(),
-                level: ["error", "warn", "info", "debug"][level as usize],
-                source: if from_game { "game" } else { "host" },
+                level: ["error", "warn", "info", "debug"][level as usize].into(),
+                source: if from_game { "game" } else { "host" }.into(),
+                host: account.fleet().map(|fleet| fleet.id.to_string()),
                 game: game.clone(),
                 room: self.room.clone(),
                 module: module.map(str::to_owned),

@@ -22,6 +22,7 @@ pub(crate) struct Saver {
     taken: (Duration, NextIds),
     last_write: Duration,
     requested: bool,
+    pub is_overdue: bool,
     next_request: Duration,
 }
 
@@ -45,7 +46,7 @@ impl Saver {
         lane: Lane,
     ) -> Self {
         let writer = Writer { saves, keep: config.max_saves, handle, passing: Arc::default() };
-        let last_write = writer.write(room.snapshot(), ID_BLOCK, courier.batch(Duration::ZERO), true);
+        let last_write = writer.write(room.snapshot().persistent(), ID_BLOCK, courier.batch(Duration::ZERO), true);
         let taken = (now, room.world().next_ids());
         Self {
             writer,
@@ -54,6 +55,7 @@ impl Saver {
             taken,
             last_write,
             requested: false,
+            is_overdue: false,
             next_request: Duration::ZERO,
         }
     }
@@ -74,7 +76,7 @@ impl Saver {
             (config.save_interval, room.world().next_ids(), self.taken);
         // The next save must be on disk before the last one is as old as the interval.
         let lead = room.dt() + (self.last_write * 3).clamp(interval / 10, interval / 2);
-        let due = now.saturating_sub(taken_at) + lead >= interval;
+        let due = now.saturating_sub(taken_at) + lead >= interval || std::mem::take(&mut self.is_overdue);
         let short_of_ids = ids.entity - taken_ids.entity > ID_BLOCK.entity / 2
             || ids.session - taken_ids.session > ID_BLOCK.session / 2;
         let asked = (self.requested || short_of_ids) && now >= self.next_request;
@@ -90,15 +92,15 @@ impl Saver {
         }
         let (writer, snapshot) = (self.writer.clone(), room.snapshot());
         let batch = courier.batch(now.saturating_add(config.save_write_gap));
-        self.writing = Some(self.lane.spawn(move || writer.write(snapshot, ID_BLOCK, batch, is_kept)));
+        self.writing = Some(self.lane.spawn(move || writer.write(snapshot.persistent(), ID_BLOCK, batch, is_kept)));
     }
 
     /// Saves on this thread, and returns whether that worked. If the room is to tick no more, it hands out no more
     /// ids, so the next start can go on from the last one.
-    pub fn save_now(&mut self, room: &Room, courier: &mut Courier, goes_on: bool) -> bool {
+    pub fn save_now(&mut self, snapshot: Snapshot, courier: &mut Courier, goes_on: bool) -> bool {
         self.wait();
         self.writer.write(
-            room.snapshot(),
+            snapshot,
             if goes_on { ID_BLOCK } else { NO_IDS },
             courier.batch(Duration::ZERO),
             true,
@@ -124,7 +126,6 @@ impl Writer {
     fn write(&self, snapshot: Snapshot, block: NextIds, batch: Batch, is_kept: bool) -> Duration {
         let (started, tick, next) = (Instant::now(), snapshot.tick(), snapshot.next_ids());
         let used = NextIds { entity: next.entity + block.entity, session: next.session + block.session };
-        let snapshot = snapshot.persistent();
         let replaced = lock(&self.passing).map(|number| Edit::DeleteSave(self.saves.room.clone(), number));
         match batch.settle(replaced, |edits| self.saves.write(&snapshot, used, self.keep, edits)) {
             Ok(number) => {
@@ -142,10 +143,8 @@ impl Writer {
         started.elapsed()
     }
 
-    fn fail(&self, error: &dyn std::error::Error) {
-        self.handle
-            .logger
-            .error(format_args!("the world wasn't saved, and the earlier saves stand: {error}"));
+    fn fail(&self, error: &crate::StoreError) {
+        self.handle.logger.store_error("the world wasn't saved, and the earlier saves stand", error);
         self.handle
             .count(|stats| (stats.failed_saves, stats.last_save_failed) = (stats.failed_saves + 1, true));
     }

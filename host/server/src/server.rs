@@ -8,7 +8,8 @@ use std::time::Duration;
 use tickhost_net::Transport;
 use tickhost_room::outside::Outgoing;
 use tickhost_room::{Event, Room, SwapOutcome, TickInput, TickOutput, World};
-use tickhost_wire::{Close, CloseCode, Hello, Pong};
+use tickhost_schema::Lane;
+use tickhost_wire::{Close, CloseCode, Hello, Pong, Status};
 
 use crate::frames::{FrameWriter, Written};
 use crate::handle::{Owner, Run};
@@ -45,6 +46,7 @@ pub struct Server {
     courier: Option<Courier>,
     seat_arrival: Option<Box<SeatArrival>>,
     recorder: Option<Recorder>,
+    stands_still: bool,
     account: Arc<Account>,
     _owner: Owner,
 }
@@ -99,6 +101,7 @@ impl Server {
             courier: None,
             seat_arrival: None,
             recorder: None,
+            stands_still: false,
             account,
             handle,
             room,
@@ -268,11 +271,44 @@ impl Server {
     /// Returns whether that worked, or there are no saves.
     pub(crate) fn save_now(&mut self, goes_on: bool) -> bool {
         match (&mut self.saver, &mut self.courier) {
-            (Some(saver), Some(courier)) => return saver.save_now(&self.room, courier, goes_on),
+            (Some(saver), Some(courier)) => return saver.save_now(self.room.snapshot().persistent(), courier, goes_on),
             (None, Some(courier)) => courier.settle_now(),
             (_, None) => {}
         }
         true
+    }
+
+    /// Saves a room that is to tick no more, with its sessions as they are. A last tick would say things that no client
+    /// hears. If this fails, the room can go on.
+    pub(crate) fn save_to_leave(&mut self, in_transit: bool) -> bool {
+        let snapshot = self.room.snapshot();
+        let snapshot = if in_transit { snapshot.in_transit() } else { snapshot.persistent() };
+        let both = self.saver.as_mut().zip(self.courier.as_mut());
+        both.is_some_and(|(saver, courier)| saver.save_now(snapshot, courier, false))
+    }
+
+    /// Puts the next tick off, while the host's lease has lapsed. What clients send waits in their connections.
+    pub(crate) fn stand_still(&mut self) {
+        self.restart_pacer();
+        if !std::mem::replace(&mut self.stands_still, true) {
+            self.saver.iter_mut().for_each(|saver| saver.is_overdue = true);
+            self.tell_status(crate::fleet::cut_off().reason);
+        }
+    }
+
+    pub(crate) fn go_on(&mut self) {
+        if std::mem::take(&mut self.stands_still) {
+            self.tell_status(String::new());
+        }
+    }
+
+    /// The status of a room that its own game has paused stands.
+    fn tell_status(&mut self, reason: String) {
+        if !self.room.is_paused() {
+            let status = Status { paused: !reason.is_empty(), reason }.encode();
+            let playing = self.room.world().sessions().filter_map(|session| self.peers.route(session));
+            playing.for_each(|route| route.transport.send_on(route.connection, Lane::Ordered, &status));
+        }
     }
 
     /// The connections, which outlive the room until their clients have read why it closed.

@@ -49,13 +49,15 @@ impl CloseCode {
     pub const RESTARTING: Self = Self(20);
     /// The session goes on in another room, which the reason names: see [`Move`](crate::Move).
     pub const MOVED: Self = Self(21);
+    /// The room is on another host. The reason is the game's URL there.
+    pub const ELSEWHERE: Self = Self(22);
 
     /// Whether it is the connection's fault, which a session that can be resumed outlasts.
     pub fn is_passing(self) -> bool {
-        matches!(self, Self::LOST | Self::TIMED_OUT | Self::TOO_SLOW | Self::RESTARTING)
+        matches!(self, Self::LOST | Self::TIMED_OUT | Self::TOO_SLOW | Self::RESTARTING | Self::ELSEWHERE)
     }
 
-    const NAMES: [&str; 21] = [
+    const NAMES: [&str; 22] = [
         "left",
         "lost",
         "timed-out",
@@ -77,6 +79,7 @@ impl CloseCode {
         "gone",
         "restarting",
         "moved",
+        "elsewhere",
     ];
 }
 

@@ -1,5 +1,6 @@
 //! One bot.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -12,13 +13,18 @@ use tokio::sync::watch;
 use tokio::time::{Instant, Interval, MissedTickBehavior};
 
 use super::{Crowd, payload};
-use crate::socket::Socket;
+use crate::hosts::{Hosts, find};
+use crate::reconnect::attempts;
+use crate::socket::{Socket, random};
 use crate::{ClientError, Create, RoomRequest, Transport};
 
 pub(super) struct Bot {
     crowd: Arc<Crowd>,
     index: usize,
     socket: Socket,
+    hosts: Hosts,
+    hello: Hello,
+    heard_at: Instant,
     /// Gets the frames only if the bot verifies.
     mirror: Mirror,
     /// In the current schema.
@@ -39,6 +45,8 @@ pub(super) struct Tally {
     pub missed_ticks: u64,
     pub checksums: u64,
     pub refused_commands: u64,
+    pub resumes: u64,
+    pub longest_pause: Duration,
     pub failure: Option<ClientError>,
 }
 
@@ -47,12 +55,13 @@ impl Bot {
     pub async fn join(crowd: Arc<Crowd>, index: usize) -> Result<Self, ClientError> {
         let mut hello = Hello::new(format!("bot-{index:06}"));
         hello.checksums = crowd.options.verify;
+        hello.key = (crowd.options.verify && crowd.options.resume).then(random);
         let request = match crowd.options.rooms {
             Some(rooms) => RoomRequest::named(format!("bots-{}", index % rooms)).create(Create::IfNeeded),
             None => RoomRequest::any(),
         };
-        let (socket, welcome) =
-            Socket::join(&crowd.options.url, &request, &hello, &crowd.options.connection).await?;
+        let (joined, hosts) = find(&crowd.options.url, &request, &hello, &crowd.options.connection).await;
+        let (socket, welcome) = joined?;
         let mut mirror = Mirror::new(&welcome)?;
         mirror.set_repeats_inputs(socket.transport() == Transport::WebTransport);
         let command = crowd.options.send.as_ref().map(|name| mirror.schema().command_id(name)).transpose()?;
@@ -61,6 +70,9 @@ impl Bot {
             crowd,
             index,
             socket,
+            hosts,
+            hello,
+            heard_at: Instant::now(),
             mirror,
             command,
             sent: 0,
@@ -69,11 +81,43 @@ impl Bot {
             synced: false,
             tally,
         };
-        while !bot.synced {
-            let message = bot.socket.receive().await?;
-            bot.take(&message)?;
+        bot.await_view().await.map(|()| bot)
+    }
+
+    async fn await_view(&mut self) -> Result<(), ClientError> {
+        while !self.synced {
+            let message = self.socket.receive().await?;
+            self.take(&message)?;
         }
-        Ok(bot)
+        Ok(())
+    }
+
+    /// Plays over any number of connections.
+    async fn stay(&mut self) -> ClientError {
+        loop {
+            let Err(error) = self.exchange().await;
+            if let Err(error) = self.resume(error).await {
+                return error;
+            }
+        }
+    }
+
+    async fn resume(&mut self, error: ClientError) -> Result<(), ClientError> {
+        let (ClientError::Closed(close), Some(resume)) = (&error, self.mirror.resume()) else { return Err(error) };
+        if !close.code.is_passing() || self.hello.key.is_none() {
+            return Err(error);
+        }
+        let (room, options, since) = (RoomRequest::named(self.mirror.room()), &self.crowd.options.connection, self.heard_at);
+        self.hello.resume = Some(resume);
+        let again = attempts(&mut self.hosts, close, &room, &self.hello, options);
+        let (socket, welcome) = tokio::time::timeout(options.reconnect_for, again).await.map_err(|_| error.clone())??;
+        (self.socket, self.synced) = (socket, false);
+        self.take(&welcome)?;
+        self.mirror.set_repeats_inputs(self.socket.transport() == Transport::WebTransport);
+        self.mirror.take_resends().into_iter().for_each(|message| self.socket.queue(Lane::Ordered, message));
+        self.await_view().await?;
+        (self.tally.resumes, self.tally.longest_pause) = (self.tally.resumes + 1, self.tally.longest_pause.max(since.elapsed()));
+        Ok(())
     }
 
     /// Plays until the sender of `stop` is dropped, or something fails.
@@ -81,14 +125,14 @@ impl Bot {
         self.tally.failure = tokio::select! {
             biased;
             _ = stop.changed() => None,
-            outcome = self.exchange() => outcome.err(),
+            error = self.stay() => Some(error),
         };
         self.tally.checksums = self.mirror.checksums();
         self.socket.close().await;
         self.tally
     }
 
-    async fn exchange(&mut self) -> Result<(), ClientError> {
+    async fn exchange(&mut self) -> Result<Infallible, ClientError> {
         let (mut generation, mut moments) = (self.mirror.generation(), self.moments());
         loop {
             tokio::select! {
@@ -164,6 +208,7 @@ impl Bot {
         }
         self.last_tick = self.last_tick.max(frame.tick);
         self.synced |= frame.synced;
+        self.hello.key.is_some().then(|| self.heard_at = Instant::now());
         Ok(())
     }
 

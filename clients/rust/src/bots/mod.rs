@@ -35,7 +35,9 @@ pub struct BotOptions {
     /// A command that each bot sends once a tick, at its own moment, with a payload made from the schema.
     /// While a swap leaves the game without it, the bots only listen.
     pub send: Option<String>,
-    /// Bots never resume, and send no pings.
+    /// Bots that verify take up their session again after a passing close, as when a host drains.
+    pub resume: bool,
+    /// Bots send no pings.
     pub connection: Options,
 }
 
@@ -62,6 +64,10 @@ pub struct BotReport {
     pub checksums: u64,
     /// Commands that the server turned down. Only bots that verify notice.
     pub refused_commands: u64,
+    /// Sessions that were taken up again.
+    pub resumes: u64,
+    /// Over those, the longest time from the last frame before until the bot held its view again.
+    pub longest_pause: Duration,
     /// The cause of one of the disconnects or mismatches.
     pub failure: Option<ClientError>,
 }
@@ -154,6 +160,7 @@ fn sum(tallies: Vec<Tally>, seconds: f64) -> BotReport {
         report.updates += tally.updates;
         report.missed_ticks += tally.missed_ticks;
         report.checksums += tally.checksums;
+        (report.resumes, report.longest_pause) = (report.resumes + tally.resumes, report.longest_pause.max(tally.longest_pause));
         report.refused_commands += tally.refused_commands;
         match tally.failure {
             Some(ClientError::Mirror(_)) => report.mismatches += 1,

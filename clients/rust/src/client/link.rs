@@ -6,8 +6,9 @@ use bytes::Bytes;
 use tickhost_wire::{Hello, Lane, Mirror, Move, Update};
 
 use super::Client;
-use crate::address::{room_in, way_back};
+use crate::address::way_back;
 use crate::clock::Clock;
+use crate::hosts::{Hosts, find};
 use crate::moving::{Arrival, follow};
 use crate::reconnect::{Reconnecting, attempts};
 use crate::socket::Socket;
@@ -16,31 +17,30 @@ use crate::{ClientError, Options, RoomRequest, Transport};
 pub(super) enum Link {
     Open(Socket),
     /// With the number and the size of what has been sent since.
-    Away(Reconnecting<(Socket, Bytes)>, (usize, usize)),
+    Away(Reconnecting<(Socket, Bytes, Hosts)>, (usize, usize)),
     Moving(Reconnecting<Arrival>),
     Ended(ClientError),
 }
 
-/// Gets the first welcome. Also gives the URL to return to, and the move if the room passed the session on.
+/// Gets the first welcome. Also gives the hosts to return to, and the move if the room passed the session on.
 pub(super) async fn enter(
     url: &str,
     request: &RoomRequest,
     hello: &Hello,
     options: &Options,
-) -> Result<(Socket, Mirror, String, Option<Move>), ClientError> {
-    let joined = Socket::join(url, request, hello, options).await;
+) -> Result<(Socket, Mirror, Hosts, Option<Move>), ClientError> {
+    let (joined, hosts) = find(url, request, hello, options).await;
     let close = match joined.and_then(|(socket, first)| Ok((socket, Mirror::new(&first)?))) {
         Ok((socket, mirror)) => {
-            let url = way_back(url, mirror.room());
-            return Ok((socket, mirror, url, None));
+            let home = way_back(url, mirror.room());
+            return Ok((socket, mirror, Hosts { home, ..hosts }, None));
         }
         Err(ClientError::Closed(close)) => close,
         Err(other) => return Err(other),
     };
-    let url = way_back(url, room_in(url).unwrap_or_default());
-    let mut moving = follow(&close, &url, hello, options).ok_or(ClientError::Closed(close))?;
-    let Arrival { socket, welcome, url, to } = moving.finish().await?;
-    Ok((socket, Mirror::after_move(&to, &welcome)?, url, Some(to)))
+    let mut moving = follow(&close, &hosts, hello, options).ok_or(ClientError::Closed(close))?;
+    let Arrival { socket, welcome, hosts, to } = moving.finish().await?;
+    Ok((socket, Mirror::after_move(&to, &welcome)?, hosts, Some(to)))
 }
 
 impl Client {
@@ -51,9 +51,13 @@ impl Client {
                 // The only room of an embedded server may have no name.
                 let room = Some(self.mirror.room()).filter(|name| !name.is_empty());
                 let room = room.map_or_else(RoomRequest::any, RoomRequest::named);
-                let (url, mut hello, options) = (self.url.clone(), self.hello.clone(), self.options.clone());
+                let (mut hosts, mut hello, options) = (self.hosts.clone(), self.hello.clone(), self.options.clone());
                 (hello.resume, hello.token) = (Some(resume), String::new());
-                let attempts = async move { attempts(&url, &room, &hello, &options).await };
+                let loss = close.clone();
+                let attempts = async move {
+                    let (socket, welcome) = attempts(&mut hosts, &loss, &room, &hello, &options).await?;
+                    Ok((socket, welcome, hosts))
+                };
                 let reconnecting = Reconnecting::start(attempts, self.options.reconnect_for, close.clone());
                 self.link = Link::Away(reconnecting, (0, 0));
                 self.held.push(Update::Away(close));
@@ -65,7 +69,7 @@ impl Client {
 
     pub(super) fn follow_or_end(&mut self, error: ClientError) -> Result<(), ClientError> {
         if let ClientError::Closed(close) = &error
-            && let Some(moving) = follow(close, &self.url, &self.hello, &self.options)
+            && let Some(moving) = follow(close, &self.hosts, &self.hello, &self.options)
         {
             self.link = Link::Moving(moving);
             self.held.extend(self.mirror.give_up_replies());
@@ -75,7 +79,8 @@ impl Client {
         Err(error)
     }
 
-    pub(super) fn resume(&mut self, mut socket: Socket, welcome: &Bytes) -> Result<(), ClientError> {
+    pub(super) fn resume(&mut self, mut socket: Socket, welcome: &Bytes, hosts: Hosts) -> Result<(), ClientError> {
+        self.hosts = hosts;
         self.take(welcome)?;
         self.mirror.take_resends().into_iter().for_each(|message| socket.queue(Lane::Ordered, message));
         self.open(socket);
@@ -84,10 +89,10 @@ impl Client {
 
     pub(super) fn arrive(
         &mut self,
-        Arrival { socket, welcome, url, to }: Arrival,
+        Arrival { socket, welcome, hosts, to }: Arrival,
     ) -> Result<(), ClientError> {
         self.held.extend(self.mirror.follow(to, &welcome)?);
-        self.url = url;
+        self.hosts = hosts;
         self.open(socket);
         Ok(())
     }

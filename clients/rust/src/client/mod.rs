@@ -10,6 +10,7 @@ use tickhost_wire::{Hello, Mirror, Update};
 
 use self::link::Link;
 use crate::clock::Clock;
+use crate::hosts::Hosts;
 use crate::socket::{Socket, lost, random};
 use crate::{ClientError, Options, RoomRequest, Transport};
 
@@ -32,7 +33,7 @@ pub struct Client {
     clock: Clock,
     /// When the first ping went since which nothing has come.
     asked_at: Option<Instant>,
-    url: String,
+    hosts: Hosts,
     hello: Hello,
     options: Options,
 }
@@ -60,7 +61,7 @@ impl Client {
     ) -> Result<Self, ClientError> {
         let mut hello = hello.clone();
         hello.key = (!options.reconnect_for.is_zero()).then(|| hello.key.unwrap_or_else(random));
-        let (socket, mut mirror, url, moved) = link::enter(url, request, &hello, options).await?;
+        let (socket, mut mirror, hosts, moved) = link::enter(url, request, &hello, options).await?;
         mirror.set_repeats_inputs(socket.transport() == Transport::WebTransport);
         let (clock, options) = (Clock::new(Instant::now()), options.clone());
         let mut client = Self {
@@ -69,7 +70,7 @@ impl Client {
             held: Vec::from_iter(moved.map(Update::Moved)),
             clock,
             asked_at: None,
-            url,
+            hosts,
             hello,
             options,
         };
@@ -223,7 +224,7 @@ impl Client {
             Link::Ended(error) => return Err(error.clone()),
             Link::Away(reconnecting, _) => {
                 let resumed =
-                    reconnecting.finish().await.and_then(|(socket, welcome)| self.resume(socket, &welcome));
+                    reconnecting.finish().await.and_then(|(socket, welcome, hosts)| self.resume(socket, &welcome, hosts));
                 return resumed.or_else(|error| self.follow_or_end(error));
             }
             Link::Moving(moving) => {

@@ -13,6 +13,7 @@ pub fn options(url: String, clients: usize) -> BotOptions {
         rooms: None,
         seconds: 600.0,
         verify: false,
+        resume: false,
         send: None,
         connection: Default::default(),
     }

@@ -9,7 +9,7 @@ use std::cell::Cell;
 
 pub(crate) use entities::{encode_row, load_row};
 
-use crate::{Error, Id, Random, Result, raw};
+use crate::{Error, Id, Random, Result};
 
 /// The most bytes that one call carries, well under the host's default `max_call_bytes` of 8 MiB.
 pub(crate) const CALL_BYTES: usize = 1 << 20;

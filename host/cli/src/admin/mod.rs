@@ -3,6 +3,7 @@
 mod api;
 mod deploy;
 mod games;
+mod hosts;
 mod keys;
 mod mods;
 mod tenants;
@@ -49,6 +50,8 @@ pub enum Command {
     Mods(Sub<mods::Mods>),
     /// Read and delete what a game has stored
     Keys(Sub<keys::Keys>),
+    /// List and drain the hosts of a fleet
+    Hosts(Sub<hosts::Hosts>),
 }
 
 pub fn main(command: Command) -> Result<()> {
@@ -62,6 +65,7 @@ pub fn main(command: Command) -> Result<()> {
         Command::Games(Sub { action, api }) => games::games(&Api::new(api)?, action),
         Command::Rooms(Sub { action, api }) => games::rooms(&Api::new(api)?, action),
         Command::Keys(Sub { action, api }) => keys::keys(&Api::new(api)?, action),
+        Command::Hosts(Sub { action, api }) => hosts::hosts(&Api::new(api)?, action),
         Command::Mods(Sub { action, api }) => mods::mods(&Api::new(api)?, action),
     }
 }

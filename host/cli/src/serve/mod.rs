@@ -1,5 +1,7 @@
 //! `tickhost serve`: the games of many tenants.
 
+mod agones;
+mod fleet;
 mod settings;
 
 use std::path::PathBuf;
@@ -8,6 +10,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use tickhost::{Hosting, HostingConfig, Limit, SqliteStore, net};
 
+use self::agones::Agones;
+use self::fleet::FleetArgs;
 use self::settings::Settings;
 use crate::network::ListenArgs;
 use crate::output;
@@ -24,7 +28,7 @@ pub struct Args {
     /// Where the admin API listens [default: 127.0.0.1:8081]
     #[arg(long, value_name = "HOST:PORT", env = "TICKHOST_ADMIN_ADDR")]
     admin_addr: Option<String>,
-    /// The folder for all that is kept [default: tickhost-data]
+    /// The folder for all that is kept, or with --database for a cache [default: tickhost-data]
     #[arg(long, value_name = "DIR", env = "TICKHOST_DATA")]
     data: Option<PathBuf>,
     /// Give each tenant the host name TENANT.DOMAIN
@@ -41,6 +45,8 @@ pub struct Args {
     /// Print another operator token, as when the first is lost
     #[arg(long)]
     new_operator_token: bool,
+    #[command(flatten)]
+    fleet: FleetArgs,
 }
 
 pub fn main(args: Args) -> Result<()> {
@@ -62,8 +68,18 @@ pub fn main(args: Args) -> Result<()> {
         runtime.block_on(listen.bind(args.addr.or(file.addr).as_deref().unwrap_or("127.0.0.1:8080")))?;
     let admin = runtime
         .block_on(net::bind(args.admin_addr.or(file.admin_addr).as_deref().unwrap_or("127.0.0.1:8081")))?;
-    let hosting = Hosting::open(Arc::new(SqliteStore::open(&data)?), config)
-        .with_context(|| data.display().to_string())?;
+    let (fleet, agones) = (args.fleet.or(file.fleet), Agones::of_environment()?);
+    let (hosting, capacity) = match fleet.connect(&data)? {
+        Some(store) => {
+            let place = agones.as_ref().map(Agones::place).transpose()?;
+            let fleet = fleet.config(listen.scheme(), public.tcp.local_addr()?, place.as_ref())?;
+            (Hosting::join(store.into(), config, fleet.clone())?, Some(fleet.capacity))
+        }
+        None => {
+            let hosting = Hosting::open(Arc::new(SqliteStore::open(&data)?), config);
+            (hosting.with_context(|| data.display().to_string())?, None)
+        }
+    };
     let stopped = stop_signal(&runtime)?;
 
     if args.new_operator_token || !hosting.has_operator_token() {
@@ -78,9 +94,12 @@ pub fn main(args: Args) -> Result<()> {
         runtime.spawn(net::serve(public, hosting.public_router(), &public_config, std::future::pending())),
         runtime.spawn(net::serve(admin, hosting.admin_router(), &admin_config, std::future::pending())),
     ];
+    agones.iter().try_for_each(|agones| agones.keep_informed(&hosting, capacity))?;
     runtime.block_on(stopped);
-    listeners.iter().for_each(|listener| listener.abort());
+    // A host of a fleet sends visitors on while it drains.
+    listeners.iter().filter(|_| fleet.database.is_none()).for_each(|listener| listener.abort());
     let saved = hosting.shut_down("the server is stopping");
+    agones.iter().for_each(Agones::shut_down);
     runtime.shutdown_background();
     ensure!(saved, "a room's last save failed, so it will start with an earlier world; see the log");
     Ok(())

@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow};
 use tickhost::Limit;
 use toml::de::{DeTable, DeValue};
 
+use super::fleet::FleetArgs;
 use crate::network::ListenArgs;
 
 const LIMIT_PREFIX: &str = "TICKHOST_LIMIT_";
@@ -20,6 +21,7 @@ pub struct Settings {
     pub domain: Option<String>,
     pub threads: Option<NonZeroUsize>,
     pub listen: ListenArgs,
+    pub fleet: FleetArgs,
     pub limits: Vec<Limit>,
 }
 
@@ -74,11 +76,16 @@ impl Settings {
             }
             "domain" => self.domain = Some(domain(text()?)?),
             "threads" => self.threads = Some(threads(&plain(value)?)?),
+            "database" => self.fleet.database = Some(text()?.into()),
+            "public_url" => self.fleet.public_url = Some(text()?.into()),
+            "capacity" => self.fleet.capacity = Some(plain(value)?.parse().map_err(|_| "it must be from 1 up")?),
+            "lease" => self.fleet.lease = Some(Limit::time(&plain(value)?)?),
+            "drain_timeout" => self.fleet.drain_timeout = Some(Limit::time(&plain(value)?)?),
             "limits" => return Err("it must be a table, which starts with [limits]".into()),
             _ => {
                 return Err(
                     "there is no such key; there are addr, admin_addr, data, domain, threads, tls_cert, tls_key, \
-                     no_webtransport and [limits]"
+                     no_webtransport, database, public_url, capacity, lease, drain_timeout and [limits]"
                         .into(),
                 );
             }

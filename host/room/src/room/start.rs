@@ -73,6 +73,7 @@ impl Room {
         let schema = starting_schema(&mut rules, &config)?;
         let plan = checked_plan(snapshot.schema(), &schema, allow_data_loss).map_err(StartError::Restore)?;
         let known = snapshot.schema().mods.clone();
+        let reason = if snapshot.in_transit { LoadReason::Swapped } else { LoadReason::Restored };
         snapshot.renumber();
         let recorded = if config.record { snapshot.to_bytes() } else { Vec::new() };
         let Rebuilt { mut world, leftovers, .. } = snapshot
@@ -83,7 +84,7 @@ impl Room {
         let farewells = world.sessions.keys().map(|&id| Event::Away(id, lost.clone())).collect();
 
         let mut room = Self::assemble(rules, world, config);
-        room.load(LoadReason::Restored, &leftovers, &known)?;
+        room.load(reason, &leftovers, &known)?;
         room.queue.events = farewells;
         room.world.replication.views.iter_mut().for_each(SessionView::detach);
         room.output.joined.clear();

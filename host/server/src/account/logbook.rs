@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Mutex;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
 use super::Rate;
@@ -14,14 +14,16 @@ const MAX_BYTES: usize = 512 << 10;
 /// What a line costs beyond its text.
 const OVERHEAD_BYTES: usize = 128;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Line {
     /// From 1, since the server started.
     pub number: u64,
     pub utc_ms: u64,
-    pub level: &'static str,
+    pub level: String,
     /// `game` or `host`.
-    pub source: &'static str,
+    pub source: String,
+    /// In a fleet, the one that it is from.
+    pub host: Option<String>,
     pub game: String,
     pub room: Option<String>,
     /// The mod that wrote it.
@@ -77,7 +79,8 @@ impl LogBook {
         let (pages, last) = (lock(&self.pages), *self.last_number.borrow());
         // A higher number is from before a restart.
         let after = if after > last { 0 } else { after };
-        (pages.lines.iter().filter(|line| line.number > after && wanted(line)).cloned().collect(), last)
+        let new = pages.lines.range(pages.lines.partition_point(|line| line.number <= after)..);
+        (new.filter(|line| wanted(line)).cloned().collect(), last)
     }
 
     pub async fn changed_since(&self, number: u64) {

@@ -59,6 +59,8 @@ struct Readings {
     chores: [Rate; 2],
     total_cpu: Duration,
     total_bytes: u64,
+    /// The same two on the other hosts of a fleet.
+    of_others: (Duration, u64),
     /// CPU seconds, with the older ones fading, as of this time.
     recent: (f64, Duration),
     heavy_until: Duration,
@@ -85,6 +87,14 @@ impl Meter {
         let Readings { frames, total_bytes, quotas, .. } = &mut *lock(&self.0);
         frames.charge(now(), bytes as f64, quotas.tenant_bytes_per_second as f64);
         *total_bytes += bytes as u64;
+    }
+
+    /// It counts against the quotas, and not in this host's queue for the CPU.
+    pub fn charge_for_others(&self, time: Duration, bytes: u64) {
+        let Readings { cpu, frames, of_others, quotas, .. } = &mut *lock(&self.0);
+        cpu.charge(now(), time.as_secs_f64(), quotas.tenant_cpu_per_second.as_secs_f64());
+        frames.charge(now(), bytes as f64, quotas.tenant_bytes_per_second as f64);
+        *of_others = (of_others.0 + time, of_others.1 + bytes);
     }
 
     /// Files have a rate of their own, so that downloads can't stop a game.
@@ -129,6 +139,12 @@ impl Meter {
     pub fn totals(&self) -> (Duration, u64) {
         let readings = lock(&self.0);
         (readings.total_cpu, readings.total_bytes)
+    }
+
+    /// With what the other hosts have reported in that time.
+    pub fn fleet_totals(&self) -> (Duration, u64) {
+        let readings = lock(&self.0);
+        (readings.total_cpu + readings.of_others.0, readings.total_bytes + readings.of_others.1)
     }
 }
 

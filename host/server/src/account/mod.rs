@@ -3,6 +3,7 @@
 mod lane;
 mod logbook;
 mod meter;
+mod share;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -13,6 +14,8 @@ pub(crate) use meter::{Chore, Meter, Rate, Standing};
 use tickhost_sandbox::thread_time;
 use tickhost_wire::{Close, CloseCode};
 
+use self::share::Share;
+use crate::fleet::Fleet;
 use crate::outside::Office;
 use crate::{Configs, Services, lock};
 
@@ -45,22 +48,27 @@ pub struct Account {
     /// The part of `memory` in rooms that are closing for its quota.
     pub(crate) closing_memory: Gauge,
     pub(crate) storage: Gauge,
+    /// None on a host that is in no fleet.
+    pub(crate) share: Option<Share>,
 }
 
 impl Account {
     pub fn trusted(configs: Configs) -> Arc<Self> {
-        Self::new(None, configs)
+        Self::new(None, configs, None)
     }
 
     pub fn tenant(name: impl Into<String>, configs: Configs) -> Arc<Self> {
-        Self::new(Some(name.into()), configs)
+        Self::new(Some(name.into()), configs, None)
     }
 
-    fn new(tenant: Option<String>, configs: Configs) -> Arc<Self> {
+    pub(crate) fn new(tenant: Option<String>, configs: Configs, fleet: Option<Arc<Fleet>>) -> Arc<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let meter = Arc::new(Meter::new(&configs.quotas));
         let lane = |name, yields| Lane::new(name, yields, meter.clone());
+        let [rooms, running_rooms, sessions, memory, storage]: [Gauge; 5] = Default::default();
+        let share = |fleet| Share::new(fleet, [&rooms, &storage], [&running_rooms, &sessions, &memory]);
         Arc::new(Self {
+            share: fleet.clone().map(share),
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             configs: Mutex::new(configs.into()),
             suspended: false.into(),
@@ -69,15 +77,15 @@ impl Account {
             saves: lane("save", false),
             rehearsals: lane("rehearsal", true),
             errands: lane("errand", false),
-            office: Office::new(tenant.clone()),
+            office: Office::new(tenant.clone(), fleet),
             services: Mutex::default(),
             farewells: lane("farewell", false),
-            rooms: Gauge::default(),
-            running_rooms: Gauge::default(),
-            sessions: Gauge::default(),
-            memory: Gauge::default(),
+            rooms,
+            running_rooms,
+            sessions,
+            memory,
             closing_memory: Gauge::default(),
-            storage: Gauge::default(),
+            storage,
             tenant,
             meter,
         })

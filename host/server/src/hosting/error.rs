@@ -2,21 +2,22 @@
 
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tickhost_wire::{Close, CloseCode};
 
 use crate::{DeployError, OpenError, StoreError};
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct ApiError {
-    status: StatusCode,
-    code: &'static str,
+    status: u16,
+    code: String,
     pub message: String,
 }
 
 impl ApiError {
     pub fn new(status: StatusCode, code: &'static str, message: impl ToString) -> Self {
-        Self { status, code, message: message.to_string() }
+        Self { status: status.as_u16(), code: code.into(), message: message.to_string() }
     }
 
     pub fn invalid(message: impl ToString) -> Self {
@@ -41,6 +42,10 @@ impl ApiError {
         Self::new(StatusCode::UNPROCESSABLE_ENTITY, "refused", message)
     }
 
+    pub fn unavailable(message: impl ToString) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", message)
+    }
+
     pub fn quota(name: &str, limit: usize) -> Self {
         Close::new(CloseCode::QUOTA, format!("a quota is used up: {name} is {limit}")).into()
     }
@@ -54,7 +59,11 @@ impl ApiError {
 
 impl From<StoreError> for ApiError {
     fn from(error: StoreError) -> Self {
-        Self::internal(error)
+        match error {
+            StoreError::Conflict | StoreError::Fenced => Self::conflict(format!("{error}; try again")),
+            StoreError::Unreachable(_) => Self::unavailable(crate::fleet::cut_off().reason),
+            _ => Self::internal(error),
+        }
     }
 }
 
@@ -62,6 +71,8 @@ impl From<Close> for ApiError {
     fn from(Close { code, reason }: Close) -> Self {
         match code {
             CloseCode::QUOTA => Self::new(StatusCode::TOO_MANY_REQUESTS, "quota", reason),
+            CloseCode::RESTARTING => Self::unavailable(reason),
+            CloseCode::ELSEWHERE => Self::conflict("the room has just gone to another host; try again"),
             _ => Self::conflict(reason),
         }
     }
@@ -90,8 +101,9 @@ impl From<DeployError> for ApiError {
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let body = json!({"error": {"code": self.code, "message": self.message}}).to_string();
+        let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         let challenge =
-            (self.status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-        (self.status, challenge, [(header::CONTENT_TYPE, "application/json")], body).into_response()
+            (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+        (status, challenge, [(header::CONTENT_TYPE, "application/json")], body).into_response()
     }
 }

@@ -70,6 +70,19 @@ pub(super) fn metrics(host: &Host) -> String {
     }
     page.family("stalled_seconds", "gauge", "The time since a tick thread last made progress.");
     page.sample("", "", host.services.scheduler.stalled_for().as_secs_f64());
+    if let Some(fleet) = &host.services.fleet {
+        let flag = |is_so| usize::from(is_so);
+        for (name, help, value) in [
+            ("host_rooms", "Rooms that run on this host.", fleet.rooms.get()),
+            ("host_capacity", "The most that it may run.", fleet.config.capacity),
+            ("host_draining", "1 while it takes no rooms.", flag(fleet.is_draining())),
+            ("host_in_touch", "1 while its beats reach the database.", flag(fleet.is_in_touch())),
+            ("host_has_lease", "0 while its rooms stand still.", flag(fleet.check_lease().is_ok())),
+        ] {
+            page.family(name, "gauge", help);
+            page.sample("", "", value);
+        }
+    }
     page.text
 }
 

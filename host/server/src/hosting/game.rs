@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use tickhost_schema::mods::Grant;
 
+use super::fleet::RollOut;
 use super::versions::{Version, VersionRecord};
 use super::{ApiError, Services};
+use crate::rooms::Outcomes;
 use crate::{
     Account, Build, DeployOptions, Deployed, Directory, DirectoryOptions, Edit, Keys, StoreError,
     SwapOptions, lock,
@@ -17,6 +19,9 @@ use crate::{
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct GameRecord {
+    /// Tells it from an earlier game of the same name.
+    #[serde(default)]
+    pub id: String,
     pub settings: BTreeMap<String, String>,
     pub allowed_origins: Vec<String>,
     pub auth: Option<Auth>,
@@ -24,6 +29,14 @@ pub(super) struct GameRecord {
     pub last_version: u64,
     /// The versions that were deployed to all rooms, the current one last.
     pub history: Vec<u64>,
+    #[serde(default)]
+    pub roll_out: RollOut,
+}
+
+impl GameRecord {
+    pub fn new() -> Self {
+        Self { id: crate::hex(&crate::random::<8>()), ..Self::default() }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -39,12 +52,14 @@ pub(super) struct HostedGame {
     pub name: String,
     pub directory: Arc<Directory>,
     pub(super) services: Arc<Services>,
-    record: Mutex<Arc<GameRecord>>,
+    pub(super) record: Mutex<Arc<GameRecord>>,
     pub(super) versions: Mutex<BTreeMap<u64, Arc<Version>>>,
+    /// In a fleet: the number of the last roll-out that this host has made, and what its rooms said.
+    pub(super) rolled_out: Mutex<(u64, Outcomes)>,
 }
 
 impl Auth {
-    fn keys(&self) -> Result<Keys, String> {
+    pub fn keys(&self) -> Result<Keys, String> {
         Keys::new(&self.jwks, self.issuer.as_deref(), self.audience.as_deref())
     }
 }
@@ -85,6 +100,7 @@ impl HostedGame {
             name,
             directory,
             services: services.clone(),
+            rolled_out: Mutex::new((record.roll_out.number, Outcomes::new())),
             record: Mutex::new(record.into()),
             versions: versions.into(),
         }))
@@ -110,6 +126,8 @@ impl HostedGame {
     /// Stores the record with `edits`, and only then makes it count.
     pub(super) fn commit(&self, record: GameRecord, mut edits: Vec<Edit>) -> Result<(), StoreError> {
         edits.push(Edit::put(self.own_key(), &record));
+        let (fleet, tenant) = (self.services.fleet.as_ref(), self.directory.account.tenant.as_ref());
+        edits.extend(fleet.zip(tenant).and_then(|(fleet, tenant)| fleet.turn(tenant)).map(|turn| turn.fence()));
         self.services.store.apply(&edits)?;
         *lock(&self.record) = record.into();
         Ok(())
@@ -157,6 +175,7 @@ impl HostedGame {
         allow_data_loss: bool,
         options: &DeployOptions,
     ) -> Result<(u64, Deployed), ApiError> {
+        self.directory.survey(None)?;
         let (history, in_use) = (self.record().history.clone(), self.directory.rooms());
         let has_scouts = in_use.iter().any(|room| room.pinned && Some(&room.version) > history.last());
         let kept = history.len().saturating_sub(usize::from(!has_scouts));
@@ -179,16 +198,21 @@ impl HostedGame {
             return Err(ApiError::invalid(format!("version {number} is a mod; add it to a room instead")));
         }
         let build: Build = version.build(allow_data_loss);
-        let deployed = self.directory.deploy(build, options);
+        let mut record = GameRecord::clone(&self.record());
+        record.versions.entry(number).and_modify(|version| version.allow_data_loss = allow_data_loss);
+        options.rooms.is_none().then(|| note(&mut record.history));
+        let deployed = match self.services.fleet.as_deref() {
+            Some(fleet) => self.deploy_in_fleet(fleet, &build, options, record),
+            None => self.directory.deploy(build, options).map_err(ApiError::from).and_then(|deployed| {
+                (!options.dry_run).then(|| self.commit(record, Vec::new())).transpose()?;
+                Ok(deployed)
+            }),
+        };
         if deployed.is_ok() && !options.dry_run {
-            let mut record = GameRecord::clone(&self.record());
-            record.versions.entry(number).and_modify(|version| version.allow_data_loss = allow_data_loss);
-            options.rooms.is_none().then(|| note(&mut record.history));
-            self.commit(record, Vec::new())?;
             self.directory.logger(None).info(format_args!("version {number} is deployed"));
         }
         self.release_idle_versions();
-        Ok(deployed?)
+        deployed
     }
 
     pub fn set_mods(

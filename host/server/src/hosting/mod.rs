@@ -4,6 +4,7 @@ mod admin;
 mod bundle;
 mod error;
 mod exposition;
+mod fleet;
 mod game;
 mod public;
 mod tenant;
@@ -17,6 +18,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use axum::Router;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
 pub use bundle::Bundle;
 use error::ApiError;
 use tenant::{Tenant, TenantRecord};
@@ -24,9 +27,10 @@ use tickhost_net::Reception;
 use tickhost_sandbox::{LoadError, Sandbox};
 use tokens::{Grant, Scope, Tokens};
 
+use crate::fleet::Fleet;
 use crate::rooms::Unloading;
 use crate::storage::read_all;
-use crate::{Configs, Scheduler, Store, StoreError, lock};
+use crate::{Configs, Edit, FleetConfig, PostgresStore, Scheduler, Store, StoreError, lock};
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -77,6 +81,8 @@ struct Host {
 struct Services {
     config: HostingConfig,
     store: Arc<dyn Store>,
+    fleet: Option<Arc<Fleet>>,
+    sites: versions::Sites,
     scheduler: Scheduler,
     sandbox: Sandbox,
     /// Each is held while a module compiles, which bounds the memory of all compilers together. Stored versions have
@@ -87,20 +93,32 @@ struct Services {
 
 impl Hosting {
     /// Reads what the store has. No game is compiled and no room is loaded before it is needed.
-    pub fn open(store: Arc<dyn Store>, mut config: HostingConfig) -> Result<Self, HostingError> {
+    ///
+    /// No other server may use the store meanwhile.
+    pub fn open(store: Arc<dyn Store>, config: HostingConfig) -> Result<Self, HostingError> {
+        Self::start(store, config, None)
+    }
+
+    /// Like [`Hosting::open`], as one of any number of hosts on a database. End it with [`Hosting::shut_down`].
+    pub fn join(store: Arc<PostgresStore>, config: HostingConfig, fleet: FleetConfig) -> Result<Self, HostingError> {
+        let fleet = Arc::new(Fleet::new(store.clone(), fleet)?);
+        // No change may fall between the reading and the listening.
+        let listener = fleet.listen()?;
+        let hosting = Self::start(store, config, Some(fleet.clone()))?;
+        fleet::start(&hosting.0, fleet, listener).map(|()| hosting)
+    }
+
+    fn start(store: Arc<dyn Store>, mut config: HostingConfig, fleet: Option<Arc<Fleet>>) -> Result<Self, HostingError> {
         config.configs.net.validate()?;
         config.configs.sandbox.cache_dir = Some(config.cache_dir.join("code"));
         config.domain.iter_mut().for_each(|domain| domain.make_ascii_lowercase());
-        match std::fs::remove_dir_all(config.cache_dir.join(versions::SITES)) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error.into()),
-            _ => {}
-        }
+        let sites = versions::Sites::clear_one(&config.cache_dir)?;
         let (scheduler, sandbox) =
             (Scheduler::start(config.threads, true)?, Sandbox::new(config.configs.sandbox.clone())?);
         let (reception, tokens) = (Reception::new(&config.configs.net), Tokens::open(store.clone())?);
         let (compiling_upload, compiling_stored) = Default::default();
         let services =
-            Arc::new(Services { config, store, scheduler, sandbox, compiling_upload, compiling_stored });
+            Arc::new(Services { config, store, fleet, sites, scheduler, sandbox, compiling_upload, compiling_stored });
         let mut tenants = BTreeMap::new();
         for (name, record) in read_all::<TenantRecord>(&*services.store, tenant::PREFIX)? {
             tenants.insert(name.clone(), Tenant::open(&services, name, record)?);
@@ -119,7 +137,7 @@ impl Hosting {
         public::router(self.0.clone())
     }
 
-    /// The admin API, `/metrics` and `/healthz`.
+    /// The admin API, `/metrics`, `/healthz` and `/readyz`.
     pub fn admin_router(&self) -> Router {
         admin::router(self.0.clone())
     }
@@ -133,8 +151,23 @@ impl Hosting {
         Ok(self.0.tokens.create(Grant::OPERATOR, "created at the server".into())?.1)
     }
 
-    /// Closes and saves every room. Returns whether all saves worked.
+    /// Whether ticks make progress.
+    pub fn is_healthy(&self) -> bool {
+        self.0.services.scheduler.is_healthy()
+    }
+
+    /// On this host.
+    pub fn running_rooms(&self) -> usize {
+        self.0.all_tenants().iter().map(|tenant| tenant.account.own_usage().running_rooms).sum()
+    }
+
+    /// Closes and saves every room, or in a fleet hands it to another host. Returns whether all saves worked.
+    ///
+    /// In a fleet, keep both routers served until this returns, so that visitors are sent on.
     pub fn shut_down(&self, reason: &str) -> bool {
+        if let Some(fleet) = &self.0.services.fleet {
+            return self.0.leave(fleet);
+        }
         let tenants = self.0.all_tenants();
         let games = tenants.iter().flat_map(|tenant| tenant.games());
         let saved = Unloading::wait(games.map(|game| game.directory.begin_closing(reason)));
@@ -144,6 +177,14 @@ impl Hosting {
 }
 
 impl Host {
+    /// Whether it should get new visitors.
+    fn readiness(&self) -> Response {
+        match self.services.fleet.as_ref().map(|fleet| fleet.check_open()) {
+            Some(Err(close)) => (StatusCode::SERVICE_UNAVAILABLE, close.reason + "\n").into_response(),
+            _ => self.services.scheduler.health(),
+        }
+    }
+
     fn tenant(&self, name: &str) -> Option<Arc<Tenant>> {
         lock(&self.tenants).get(name).cloned()
     }
@@ -159,7 +200,8 @@ impl Host {
         if self.tenant(name).is_some() {
             return Err(ApiError::conflict(format!("there is a tenant {name} already")));
         }
-        self.services.store.apply(&[record.put(name)])?;
+        let record = TenantRecord { id: crate::hex(&crate::random::<8>()), ..record };
+        self.services.store.apply(&[Edit::Expect(tenant::key(name), None), record.put(name)])?;
         let tenant = Tenant::open(&self.services, name.into(), record)?;
         lock(&self.tenants).insert(name.into(), tenant.clone());
         Ok(tenant)
@@ -209,11 +251,11 @@ fn check_name(what: &str, name: &str) -> Result<(), ApiError> {
         && (1..=40).contains(&name.len())
         && !name.starts_with('-')
         && !name.ends_with('-')
-        && name != "healthz"
+        && !["healthz", "readyz"].contains(&name)
     {
         return Ok(());
     }
     Err(ApiError::invalid(format!(
-        "a {what}'s name has 1 to 40 small letters, digits and inner hyphens, and isn't healthz"
+        "a {what}'s name has 1 to 40 small letters, digits and inner hyphens, and isn't healthz or readyz"
     )))
 }

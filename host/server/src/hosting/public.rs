@@ -14,12 +14,13 @@ use super::Host;
 use super::game::HostedGame;
 use crate::Site;
 use crate::account::SUSPENDED;
+use crate::fleet::Fleet;
 
 /// Without `allow-same-origin`, a page gets an origin that no other has, and no storage.
 const SANDBOX: &str = "sandbox allow-scripts allow-forms allow-modals allow-pointer-lock allow-downloads allow-orientation-lock";
 
 pub(super) fn router(host: Arc<Host>) -> Router {
-    let scheduler = host.services.scheduler.clone();
+    let (scheduler, asked) = (host.services.scheduler.clone(), host.clone());
     let page = async move |request: Request| {
         let mut response = respond(&host, request).await;
         let mut set = |name, value| response.headers_mut().insert(name, HeaderValue::from_static(value));
@@ -33,25 +34,27 @@ pub(super) fn router(host: Arc<Host>) -> Router {
         response
     };
     tickhost_net::for_browsers(
-        Router::new().route("/healthz", get(async move || scheduler.health())).fallback(page),
+        Router::new().route("/healthz", get(async move || scheduler.health())).route("/readyz", get(async move || asked.readiness())).fallback(page),
     )
 }
 
 async fn respond(host: &Host, request: Request) -> Response {
     let domain = host.services.config.domain.as_deref();
     let (full_path, name) = (request.uri().path().to_owned(), request.headers().get(header::HOST));
-    let name =
-        name.and_then(|name| name.to_str().ok()?.split(':').next()).unwrap_or_default().to_ascii_lowercase();
-    let (tenant, path) = match domain {
+    let name = host_name(name.and_then(|name| name.to_str().ok()).unwrap_or_default()).to_ascii_lowercase();
+    // A visitor who is sent to this host calls it by its own name, which doesn't tell the tenant.
+    let is_own_name = |fleet: &Arc<Fleet>| host_name(&fleet.config.public_url).eq_ignore_ascii_case(&name);
+    let is_sent = domain.is_some() && host.services.fleet.as_ref().is_some_and(is_own_name);
+    let (tenant, path) = match domain.filter(|_| !is_sent) {
         Some(domain) => {
             (name.strip_suffix(domain).and_then(|it| it.strip_suffix('.')).unwrap_or_default(), &*full_path)
         }
         None => first_part(&full_path),
     };
     let (game, path) = first_part(path);
-    let Some((tenant, game)) =
-        host.tenant(tenant).and_then(|tenant| tenant.game(game).map(|game| (tenant, game)))
-    else {
+    // All tenants share that name's origin, so it has no pages.
+    let found = host.tenant(tenant).filter(|_| !is_sent || matches!(first_part(path).0, "ws" | "wt"));
+    let Some((tenant, game)) = found.and_then(|tenant| tenant.game(game).map(|game| (tenant, game))) else {
         let place = domain.map_or("/TENANT/GAME/".into(), |domain| format!("TENANT.{domain}/GAME/"));
         return (StatusCode::NOT_FOUND, format!("there is no such game; games are at {place}\n"))
             .into_response();
@@ -60,6 +63,9 @@ async fn respond(host: &Host, request: Request) -> Response {
         let query = request.uri().query().map(|query| format!("?{query}")).unwrap_or_default();
         return Redirect::temporary(&format!("./{}/{query}", game.name)).into_response();
     }
+    let page = request.headers().get(header::ORIGIN).and_then(|origin| origin.to_str().ok());
+    let is_tenants = |page: &&str| domain.is_some_and(|domain| host_name(page) == format!("{}.{domain}", tenant.name));
+    let own_page = page.filter(|_| is_sent).filter(is_tenants).map(str::to_owned);
     // A sandboxed page's origin is `null`, so there is no telling the game's own from a stranger's.
     let origins = game
         .record()
@@ -67,6 +73,7 @@ async fn respond(host: &Host, request: Request) -> Response {
         .iter()
         .cloned()
         .chain(domain.is_none().then(|| "null".into()))
+        .chain(own_page)
         .collect();
     let site = Site {
         directory: game.directory.clone(),
@@ -74,11 +81,17 @@ async fn respond(host: &Host, request: Request) -> Response {
         allowed_origins: origins,
         paths: ["/ws".into(), "/wt".into()],
     };
-    match site.respond(path, request) {
+    match site.respond(path, request).await {
         Ok(response) => response,
         Err(_) if tenant.is_suspended() => (StatusCode::FORBIDDEN, format!("{SUSPENDED}\n")).into_response(),
         Err(request) => file(game, path.into(), *request).await,
     }
+}
+
+/// Of a URL, an origin or a `Host` header.
+fn host_name(place: &str) -> &str {
+    let authority = place.split_once("://").map_or(place, |it| it.1).split('/').next().unwrap_or_default();
+    authority.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')).map_or(authority, |it| it.0)
 }
 
 /// `/a/b` gives `a` and `/b`.

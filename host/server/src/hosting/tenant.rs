@@ -11,16 +11,20 @@ use tokio::sync::Semaphore;
 use super::game::{GameRecord, HostedGame};
 use super::{ApiError, Services, check_name};
 use crate::account::SUSPENDED;
+use crate::fleet::{Claim, LONGEST_LOAD, Question};
 use crate::rooms::Unloading;
-use crate::storage::read_all;
+use crate::storage::{parse, read_all};
 use crate::{Account, Configs, Edit, Limit, Service, StoreError, lock};
 
 pub(super) const PREFIX: &str = "tenant/";
 /// Requests with its tokens that the admin API works on at once, and separately those that wait for its log.
 const MAX_REQUESTS: usize = 16;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct TenantRecord {
+    /// Tells it from an earlier tenant of the same name.
+    #[serde(default)]
+    pub id: String,
     /// Those that differ from the server's.
     pub limits: BTreeMap<String, String>,
     pub suspended: bool,
@@ -31,14 +35,39 @@ pub(super) struct TenantRecord {
 pub(super) struct Tenant {
     pub name: String,
     pub account: Arc<Account>,
-    services: Arc<Services>,
-    record: Mutex<TenantRecord>,
-    games: Mutex<BTreeMap<String, Arc<HostedGame>>>,
+    pub services: Arc<Services>,
+    pub record: Mutex<TenantRecord>,
+    pub games: Mutex<BTreeMap<String, Arc<HostedGame>>>,
     /// Held while its games change. It is true once the tenant is deleted.
     changing: Mutex<bool>,
+    /// In a fleet: whether this host has the turn to change its games, and knows all that came before.
+    pub has_turn: Mutex<bool>,
     pub requests: Arc<Semaphore>,
     pub followers: Arc<Semaphore>,
     pub uploads: Arc<Semaphore>,
+}
+
+/// The turn to change a tenant's games, which ends when this is dropped.
+pub(super) struct Change<'a> {
+    tenant: &'a Tenant,
+    is_deleted: MutexGuard<'a, bool>,
+}
+
+impl Drop for Change<'_> {
+    fn drop(&mut self) {
+        *lock(&self.tenant.has_turn) = false;
+        if let Some(fleet) = &self.tenant.services.fleet {
+            fleet.turn(&self.tenant.name).into_iter().for_each(|turn| fleet.release(turn, false));
+        }
+    }
+}
+
+pub(super) fn key(tenant: &str) -> String {
+    format!("{PREFIX}{tenant}")
+}
+
+fn busy() -> ApiError {
+    ApiError::conflict("another change to this tenant's games is under way")
 }
 
 impl TenantRecord {
@@ -51,7 +80,12 @@ impl TenantRecord {
     }
 
     pub fn put(&self, tenant: &str) -> Edit {
-        Edit::put(format!("{PREFIX}{tenant}"), self)
+        Edit::put(key(tenant), self)
+    }
+
+    /// The services of `new`, if they are others.
+    pub fn callable(&self, new: &Self) -> Result<Option<crate::Services>, String> {
+        (new.services != self.services).then(|| crate::Services::new(&new.services)).transpose()
     }
 
     fn configs(&self, services: &Services) -> Configs {
@@ -70,7 +104,7 @@ impl Tenant {
         name: String,
         record: TenantRecord,
     ) -> Result<Arc<Self>, StoreError> {
-        let account = Account::tenant(&name, record.configs(services));
+        let account = Account::new(Some(name.clone()), record.configs(services), services.fleet.clone());
         account.suspended.store(record.suspended, Ordering::SeqCst);
         let damaged =
             |error| StoreError::Damaged(format!("the services of the tenant {name} are wrong: {error}"));
@@ -83,7 +117,8 @@ impl Tenant {
             [MAX_REQUESTS, MAX_REQUESTS, 1].map(|permits| Arc::new(Semaphore::new(permits)));
         let (services, record, games, changing) =
             (services.clone(), record.into(), games.into(), false.into());
-        Ok(Arc::new(Self { name, account, services, record, games, changing, requests, followers, uploads }))
+        let has_turn = false.into();
+        Ok(Arc::new(Self { name, account, services, record, games, changing, has_turn, requests, followers, uploads }))
     }
 
     pub fn record(&self) -> TenantRecord {
@@ -104,42 +139,61 @@ impl Tenant {
 
     /// The operator's change, which waits for nothing that the tenant does.
     pub fn update(&self, edit: impl FnOnce(&mut TenantRecord)) -> Result<(), ApiError> {
-        let mut record = lock(&self.record);
-        let mut new = record.clone();
-        edit(&mut new);
-        new.check()?;
-        let callable =
-            (new.services != record.services).then(|| crate::Services::new(&new.services)).transpose();
-        let callable = callable.map_err(|error| ApiError::invalid(format!("services: {error}")))?;
-        if self.services.store.record(&format!("{PREFIX}{}", self.name))?.is_none() {
+        let (mut record, key) = (lock(&self.record), key(&self.name));
+        let stored = self.services.store.record(&key)?.ok_or_else(|| ApiError::missing("tenant"))?;
+        let mut new: TenantRecord = parse(&key, &stored)?;
+        if new.id != record.id {
             return Err(ApiError::missing("tenant"));
         }
-        self.services.store.apply(&[new.put(&self.name)])?;
-        callable.into_iter().for_each(|services| self.account.set_services(services));
-        self.account.reconfigure(new.configs(&self.services));
-        self.account.suspended.store(new.suspended, Ordering::SeqCst);
-        let suspended = new.suspended;
-        *record = new;
+        edit(&mut new);
+        new.check()?;
+        let callable = record.callable(&new).map_err(|error| ApiError::invalid(format!("services: {error}")))?;
+        self.services.store.apply(&[Edit::Expect(key, Some(stored)), new.put(&self.name)])?;
+        self.apply(&mut record, new, callable);
         drop(record);
-        if suspended {
-            let close = Close::new(CloseCode::QUOTA, SUSPENDED);
-            Unloading::wait(self.games().iter().map(|game| game.directory.unload_all(&close)));
-            // A room that saw the suspension first is closing by itself.
-            self.account.loads.run(|| ());
+        if self.is_suspended() {
+            self.close_rooms();
+            let question = Question::Close { tenant: self.name.clone() };
+            _ = self.services.fleet.as_ref().map(|fleet| fleet.ask_peers::<()>(&question, LONGEST_LOAD));
         }
         Ok(())
     }
 
+    /// Makes a record count that the store has.
+    pub fn apply(&self, record: &mut TenantRecord, new: TenantRecord, callable: Option<crate::Services>) {
+        callable.into_iter().for_each(|services| self.account.set_services(services));
+        self.account.reconfigure(new.configs(&self.services));
+        self.account.suspended.store(new.suspended, Ordering::SeqCst);
+        *record = new;
+    }
+
+    /// Once it is suspended.
+    pub fn close_rooms(&self) {
+        let close = Close::new(CloseCode::QUOTA, SUSPENDED);
+        Unloading::wait(self.games().iter().map(|game| game.directory.unload_all(&close)));
+        // A room that saw the suspension first is closing by itself.
+        self.account.loads.run(|| ());
+    }
+
     /// Changes to its games take turns, and one that would have to wait is refused.
-    pub fn begin_change(&self) -> Result<MutexGuard<'_, bool>, ApiError> {
-        let deleted = match self.changing.try_lock() {
-            Ok(deleted) => deleted,
+    pub fn begin_change(&self) -> Result<Change<'_>, ApiError> {
+        self.take_turn(match self.changing.try_lock() {
+            Ok(is_deleted) => is_deleted,
             Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
-            Err(TryLockError::WouldBlock) => {
-                return Err(ApiError::conflict("another change to this tenant's games is under way"));
-            }
-        };
-        if *deleted { Err(ApiError::missing("tenant")) } else { Ok(deleted) }
+            Err(TryLockError::WouldBlock) => return Err(busy()),
+        })
+    }
+
+    fn take_turn<'a>(&'a self, is_deleted: MutexGuard<'a, bool>) -> Result<Change<'a>, ApiError> {
+        let change = Change { tenant: self, is_deleted };
+        match self.services.fleet.as_ref().map(|fleet| Ok::<_, StoreError>((fleet.claim_turn(&self.name)?, fleet))).transpose()? {
+            Some((Claim::Won { .. }, fleet)) => fleet.sync()?,
+            Some((Claim::Held(_), _)) => return Err(busy()),
+            Some(_) => return Err(ApiError::missing("tenant")),
+            None => {}
+        }
+        *lock(&self.has_turn) = true;
+        if *change.is_deleted { Err(ApiError::missing("tenant")) } else { Ok(change) }
     }
 
     /// Does `work` on a game, which is created if it is missing and `work` succeeds.
@@ -156,7 +210,7 @@ impl Tenant {
         if lock(&self.games).len() >= limit {
             return Err(ApiError::quota("max_games", limit));
         }
-        let game = HostedGame::open(&self.services, &self.account, name.into(), GameRecord::default())?;
+        let game = HostedGame::open(&self.services, &self.account, name.into(), GameRecord::new())?;
         work(&game).inspect(|_| drop(lock(&self.games).insert(name.into(), game.clone())))
     }
 
@@ -170,19 +224,16 @@ impl Tenant {
     /// `commit` gets the edits that erase it. Suspending it first ends whatever it is doing.
     pub fn delete(&self, commit: impl FnOnce(Vec<Edit>) -> Result<(), ApiError>) -> Result<(), ApiError> {
         self.update(|record| record.suspended = true)?;
-        let (mut deleted, _record) = (lock(&self.changing), lock(&self.record));
-        if *deleted {
-            return Err(ApiError::missing("tenant"));
-        }
+        let (mut change, _record) = (self.take_turn(lock(&self.changing))?, lock(&self.record));
         let games = self.games();
         commit(
             games
                 .iter()
                 .flat_map(|game| game.close_for_good())
-                .chain([Edit::Delete(format!("{PREFIX}{}", self.name))])
+                .chain([Edit::Delete(key(&self.name))])
                 .collect(),
         )?;
-        *deleted = true;
+        *change.is_deleted = true;
         lock(&self.games).clear();
         games.iter().for_each(|game| game.clear());
         Ok(())

@@ -42,6 +42,8 @@ pub(super) struct Token {
 pub(super) struct Tokens {
     store: Arc<dyn Store>,
     by_hash: Mutex<BTreeMap<String, Token>>,
+    /// Held from a look at the store until `by_hash` agrees with it.
+    changing: Mutex<()>,
 }
 
 impl Grant {
@@ -58,7 +60,16 @@ impl Grant {
 
 impl Tokens {
     pub fn open(store: Arc<dyn Store>) -> Result<Self, StoreError> {
-        Ok(Self { by_hash: Mutex::new(read_all(&*store, PREFIX)?.into_iter().collect()), store })
+        Ok(Self { by_hash: Mutex::new(read_all(&*store, PREFIX)?.into_iter().collect()), store, changing: Mutex::default() })
+    }
+
+    /// Reads again the token with this hash, or with none all of them.
+    pub fn follow(&self, hash: &str) -> Result<(), StoreError> {
+        let (_changing, found) = (lock(&self.changing), read_all(&*self.store, &format!("{PREFIX}{hash}"))?);
+        let mut by_hash = lock(&self.by_hash);
+        by_hash.retain(|known, _| !known.starts_with(hash));
+        by_hash.extend(found.into_iter().map(|(rest, token)| (format!("{hash}{rest}"), token)));
+        Ok(())
     }
 
     pub fn find(&self, secret: &str) -> Option<Grant> {
@@ -81,7 +92,7 @@ impl Tokens {
             label,
             created_utc_ms: RealClock::default().utc_ms(),
         };
-        let hash = sha256(secret.as_bytes());
+        let (_changing, hash) = (lock(&self.changing), sha256(secret.as_bytes()));
         self.store.apply(&[Edit::put(format!("{PREFIX}{hash}"), &token)])?;
         lock(&self.by_hash).insert(hash, token.clone());
         Ok((token, secret))
@@ -89,6 +100,7 @@ impl Tokens {
 
     /// It is one transaction with `edits`. Returns how many there were.
     pub fn revoke(&self, which: impl Fn(&Token) -> bool, edits: &mut Vec<Edit>) -> Result<usize, StoreError> {
+        let _changing = lock(&self.changing);
         let hashes: Vec<_> =
             lock(&self.by_hash).iter().filter(|(_, token)| which(token)).map(|it| it.0.clone()).collect();
         edits.extend(hashes.iter().map(|hash| Edit::Delete(format!("{PREFIX}{hash}"))));

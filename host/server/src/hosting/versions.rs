@@ -1,6 +1,7 @@
 //! A game's uploads. The store has each as it came, and the rest is made from that when it is needed.
 
-use std::fs;
+use std::os::unix::fs::DirBuilderExt;
+use std::{fs, io};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -16,7 +17,6 @@ use crate::account::Held;
 use crate::rooms::Need;
 use crate::{Account, Build, Clock, Edit, RealClock, lock};
 
-pub(super) const SITES: &str = "sites";
 /// The host keeps every version's schema in memory, and sends one to each client.
 const MAX_SCHEMA_BYTES: usize = 256 << 10;
 
@@ -34,6 +34,29 @@ pub(super) struct VersionRecord {
 impl VersionRecord {
     pub fn is_mod(&self) -> bool {
         self.schema.as_mod.is_some()
+    }
+}
+
+/// Where this process unpacks files. Several hosts on one machine may share a cache.
+pub(super) struct Sites {
+    folder: PathBuf,
+    _lock: fs::File,
+}
+
+impl Sites {
+    pub fn clear_one(cache_dir: &Path) -> io::Result<Self> {
+        fs::DirBuilder::new().recursive(true).mode(0o700).create(cache_dir)?;
+        let mut number = 0;
+        loop {
+            number += 1;
+            let folder = cache_dir.join(format!("sites-{number}"));
+            let file = fs::File::create(folder.with_extension("lock"))?;
+            match file.try_lock().map_err(io::Error::from).and_then(|()| fs::remove_dir_all(&folder)) {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+                _ => return Ok(Self { folder, _lock: file }),
+            }
+        }
     }
 }
 
@@ -110,7 +133,7 @@ impl Version {
             return Ok(folder.clone());
         }
         let name = format!("{:x}", u128::from_le_bytes(crate::random()));
-        let folder: PathBuf = self.services.config.cache_dir.join(SITES).join(name);
+        let folder: PathBuf = self.services.sites.folder.join(name);
         let unpack = |bundle: Bundle<'_>| {
             bundle.unpack(&folder).map_err(|error| format!("its files can't be unpacked: {error}"))
         };
@@ -162,6 +185,7 @@ impl HostedGame {
         let (quotas, mut record) = (account.configs().quotas.clone(), GameRecord::clone(&self.record()));
         Bundle::parse(&upload, quotas.max_files).map_err(ApiError::invalid)?;
         account.check_standing()?;
+        account.measure()?;
 
         let owner = account.clone();
         let check = move || {
@@ -177,6 +201,7 @@ impl HostedGame {
             )));
         }
 
+        self.directory.survey(None)?;
         let needs = self.needs();
         let need = |number: &u64| needs.iter().filter(|it| it.0 == *number).map(|it| it.1).max();
         let is_mod = module.is_mod();
@@ -220,6 +245,8 @@ impl HostedGame {
         let mut versions = lock(&self.versions);
         versions.retain(|number, _| !dropped.contains(number));
         versions.insert(number, version);
+        drop(versions);
+        self.share_builds();
         Ok(number)
     }
 

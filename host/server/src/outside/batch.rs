@@ -10,6 +10,7 @@ use super::desk::{Desk, ReplyTo};
 use super::mail::{Mail, Origin, answer_name, letter_name};
 use super::office::Sack;
 use super::tally::Tally;
+use crate::storage::despite_conflicts;
 use crate::{Account, Edit, RoomsConfig, StoreError, lock};
 
 #[derive(Default)]
@@ -26,6 +27,15 @@ pub(crate) struct Batch {
     pub(super) account: Arc<Account>,
     pub(super) desk: Arc<Desk>,
     pub(super) errands: Errands,
+}
+
+struct Draft {
+    /// Those of keys, and then from `first_mail` on those of mail.
+    edits: Vec<Edit>,
+    first_mail: usize,
+    /// The names of the room's own pieces that the edits delete.
+    spent: Vec<String>,
+    sack: Sack,
 }
 
 impl Errands {
@@ -48,7 +58,7 @@ impl Batch {
     pub fn settle<T>(
         mut self,
         extra: Option<Edit>,
-        write: impl FnOnce(&[Edit]) -> Result<T, StoreError>,
+        mut write: impl FnMut(&[Edit]) -> Result<T, StoreError>,
     ) -> Result<T, StoreError> {
         let carried = std::mem::take(&mut *lock(&self.desk.carried));
         self.errands.taken.extend(carried.taken);
@@ -58,9 +68,16 @@ impl Batch {
         }
         let owner = self.account.clone();
         let mut writing = owner.office.begin_writing();
-        let (mut edits, first_mail, sack) = self.draft(&writing);
-        edits.extend(extra);
-        let written = write(&edits).inspect(|_| writing.note(&edits[first_mail..]));
+        let mut sack = Sack::default();
+        let written = despite_conflicts(|| {
+            let Draft { mut edits, first_mail, spent, sack: drafted } = self.draft(&writing)?;
+            edits.extend(extra.clone());
+            let written = write(&edits)?;
+            owner.office.count(&mut writing, &edits[first_mail..]);
+            self.desk.forget(&spent);
+            sack = drafted;
+            Ok(written)
+        });
         let Self { account, desk, errands: Errands { requests, taken, replies } } = &mut self;
         let sleepers = if written.is_ok() { account.office.hand_out(sack) } else { Default::default() };
         drop(writing);
@@ -86,14 +103,18 @@ impl Batch {
         written
     }
 
-    /// The edits of keys come first, and then from this place on those of mail.
-    fn draft(&self, tally: &Tally) -> (Vec<Edit>, usize, Sack) {
+    fn draft(&self, tally: &Tally) -> Result<Draft, StoreError> {
         let (office, Desk { address, lasts, .. }) = (&self.account.office, &*self.desk);
         let (mut keys, mut sack) = (office.keys(&address.game), Sack::default());
         let configs = self.account.configs();
         let RoomsConfig { max_store_bytes: max_bytes, max_mail_bytes, .. } = configs.rooms;
         let max_reply_bytes = configs.room.limits.max_request_bytes;
-        let mut spare_bytes = max_mail_bytes.saturating_sub(tally.total(max_reply_bytes));
+        let letters = self.errands.requests.iter().filter(|it| matches!(*it.1, Request::Send { .. })).count();
+        let (mut numbers, mut spare_bytes) = (Vec::new().into_iter(), 0);
+        if letters > 0 {
+            numbers = office.numbers(letters)?.into_iter();
+            spare_bytes = max_mail_bytes.saturating_sub(office.mail_bytes(tally, max_reply_bytes)?);
+        }
         for &(ticket, ref request) in &self.errands.requests {
             let outcome = match &**request {
                 Request::Write(changes) => keys
@@ -107,7 +128,7 @@ impl Batch {
                     }
                     Ok(to) => {
                         spare_bytes -= letter.weight() + max_reply_bytes;
-                        let (number, letter) = (office.next_number(), letter.clone().into());
+                        let (number, letter) = (numbers.next().unwrap_or_default(), letter.clone().into());
                         let origin = Origin { address: address.clone(), ticket, lasts: *lasts };
                         sack.0.push((to, Mail::Letter { number, origin, letter }, true));
                         continue;
@@ -129,6 +150,6 @@ impl Batch {
         let first_mail = edits.len();
         edits.extend(spent.iter().map(|name| Edit::Delete(office.mail_key(address, name))));
         edits.extend(office.edits_for(&sack));
-        (edits, first_mail, sack)
+        Ok(Draft { edits, first_mail, spent, sack })
     }
 }

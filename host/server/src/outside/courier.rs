@@ -43,7 +43,8 @@ impl Courier {
         lasts: bool,
         room: &Room,
     ) -> (Self, Result<(), StoreError>) {
-        let desk = Arc::new(Desk::new(address, lasts, account.configs().server.max_inbox_bytes));
+        let max_bytes = account.configs().server.max_inbox_bytes;
+        let desk = Arc::new(Desk::new(address, lasts, max_bytes, account.fleet().is_some()));
         let (errands, has_written, next_batch, stored_answers, open_letters, settling, is_idle) =
             Default::default();
         let mut courier = Self {
@@ -199,7 +200,11 @@ impl Courier {
 impl Drop for Courier {
     fn drop(&mut self) {
         self.wait();
-        self.account.office.remove_desk(&self.desk, self.is_idle);
+        self.account.office.remove_desk(&self.desk);
+        // In a fleet, letters may come until the lease is released.
+        if self.account.fleet().is_none() {
+            self.account.office.tend(&self.desk.address, self.is_idle);
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Where other threads leave things for a loaded room.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::sync::{Arc, Mutex, mpsc};
 
 use tickhost_room::Listing;
@@ -29,6 +29,8 @@ struct Inbox {
     items: VecDeque<Item>,
     bytes: usize,
     listing: Arc<Listing>,
+    /// In a fleet, where a mailbox is read again and again: the pieces in it that the room has been given.
+    given: Option<HashSet<String>>,
 }
 
 pub(super) enum Item {
@@ -58,19 +60,31 @@ impl Inbox {
 }
 
 impl Desk {
-    pub fn new(address: Address, lasts: bool, max_bytes: usize) -> Self {
-        Self { address, lasts, max_bytes, inbox: Mutex::default(), carried: Mutex::default() }
+    pub fn new(address: Address, lasts: bool, max_bytes: usize, in_fleet: bool) -> Self {
+        let inbox = Inbox { given: in_fleet.then(HashSet::new), ..Inbox::default() }.into();
+        Self { address, lasts, max_bytes, inbox, carried: Mutex::default() }
     }
 
     /// Mail is never refused. Each piece stands for a pending request, and `max_requests` bounds those.
     pub fn deliver(&self, mail: Mail) {
-        lock(&self.inbox).push(match mail {
+        let mut inbox = lock(&self.inbox);
+        if inbox.given.as_mut().is_some_and(|given| !given.insert(mail.name())) {
+            return;
+        }
+        inbox.push(match mail {
             Mail::Answer(ticket, outcome) => Item::Answer { ticket, outcome, is_stored: self.lasts },
             Mail::Letter { number, origin, letter } => {
                 let sender = origin.address.seen_from(&self.address.game);
                 Item::Letter(Delivery { number, sender, letter }, Some(ReplyTo::Room(origin)))
             }
         });
+    }
+
+    /// These pieces have left the store.
+    pub fn forget(&self, names: &[String]) {
+        if let Some(given) = &mut lock(&self.inbox).given {
+            names.iter().for_each(|name| _ = given.remove(name));
+        }
     }
 
     /// For a request that has left no trace in the store.

@@ -20,6 +20,8 @@ pub(crate) struct Keys<'a> {
     /// The writes so far, which aren't in the store yet.
     changed: BTreeMap<String, Entry>,
     totals: Option<Totals>,
+    /// The record of the totals, as it was first read. Every write changes it, so while it stands all that was read does.
+    expected: Option<Edit>,
 }
 
 /// The record at the prefix itself.
@@ -42,7 +44,7 @@ fn charge(entry: &Entry) -> usize {
 
 impl<'a> Keys<'a> {
     pub fn new(store: &'a dyn Store, prefix: String) -> Self {
-        Self { store, prefix, changed: BTreeMap::new(), totals: None }
+        Self { store, prefix, changed: BTreeMap::new(), totals: None, expected: None }
     }
 
     pub fn get(&self, key: &str) -> Result<Entry> {
@@ -86,7 +88,7 @@ impl<'a> Keys<'a> {
         Ok(answer)
     }
 
-    /// Notes all of the changes or none, for [`Keys::into_edits`]. Nobody else may write until those are applied.
+    /// Notes all of the changes or none, for [`Keys::into_edits`]. Those fail if anybody else writes first.
     pub fn write(&mut self, changes: &[KeyChange], max_bytes: usize) -> Outcome {
         let before = self.totals.map_or_else(|| self.stored_totals(), Ok)?;
         let (mut after, mut entries) = (Totals { version: before.version + 1, ..before }, Vec::new());
@@ -116,12 +118,11 @@ impl<'a> Keys<'a> {
         Ok(Answer::of(after.version))
     }
 
-    fn stored_totals(&self) -> Result<Totals> {
-        let Some(json) = self.store.record(&self.prefix).map_err(store_failed)? else {
-            return Ok(Totals::default());
-        };
-        let damaged = |error| StoreError::Damaged(format!("the record {} is damaged: {error}", self.prefix));
-        serde_json::from_slice(&json).map_err(|error| store_failed(damaged(error)))
+    fn stored_totals(&mut self) -> Result<Totals> {
+        let json = self.store.record(&self.prefix).map_err(store_failed)?;
+        let totals = json.as_ref().map(|json| crate::storage::parse(&self.prefix, json)).transpose();
+        self.expected = Some(Edit::Expect(self.prefix.clone(), json));
+        Ok(totals.map_err(store_failed)?.unwrap_or_default())
     }
 
     pub fn into_edits(self) -> Vec<Edit> {
@@ -130,6 +131,6 @@ impl<'a> Keys<'a> {
             (key, _) => Edit::Put(key, [&version.to_le_bytes(), &value[..]].concat()),
         };
         let totals = self.totals.map(|totals| Edit::put(self.prefix.clone(), &totals));
-        self.changed.into_values().map(edit).chain(totals).collect()
+        self.changed.into_values().map(edit).chain(self.expected.filter(|_| totals.is_some())).chain(totals).collect()
     }
 }

@@ -9,6 +9,7 @@
 mod batch;
 mod courier;
 mod desk;
+mod far;
 mod keys;
 mod mail;
 mod office;
@@ -25,7 +26,7 @@ pub use stand_in::StandIn;
 use tickhost_schema::{Error, ErrorCode};
 
 /// The cause may name the host's files, so only the log gets it.
-fn store_failed(cause: crate::StoreError) -> Error {
+pub(crate) fn store_failed(cause: crate::StoreError) -> Error {
     tracing::error!(target: "tickhost", "the store failed: {cause}");
     ErrorCode::UNAVAILABLE.because("the store has failed; the server's log says why")
 }

@@ -8,18 +8,22 @@ use tickhost_room::outside::{Delivery, KeyChange, Letter, Outcome, Request, spli
 use tickhost_schema::{Error, ErrorCode, Result};
 
 use super::desk::Desk;
+use super::far::Far;
 use super::keys::Keys;
 use super::mail::{Address, Mail, Origin};
 use super::store_failed;
-use super::tally::Tally;
+use super::tally::{self, Tally};
+use crate::fleet::Fleet;
+use crate::storage::{despite_conflicts, parse};
 use crate::{Clock, Directory, Edit, RealClock, SqliteStore, Store, StoreError, lock};
 
 pub(crate) struct Office {
-    tenant: Option<String>,
+    pub(super) tenant: Option<String>,
+    pub(super) far: Option<Far>,
     store: OnceLock<Arc<dyn Store>>,
     /// Held from the first read of a change until its mail is on the desks. No tick takes it.
     writing: Mutex<Tally>,
-    desks: Mutex<BTreeMap<Address, Arc<Desk>>>,
+    pub(super) desks: Mutex<BTreeMap<Address, Arc<Desk>>>,
     games: Mutex<BTreeMap<String, Weak<Directory>>>,
     last_number: AtomicU64,
 }
@@ -29,11 +33,11 @@ pub(crate) struct Office {
 pub(super) struct Sack(pub Vec<(Address, Mail, bool)>);
 
 impl Office {
-    pub fn new(tenant: Option<String>) -> Self {
+    pub fn new(tenant: Option<String>, fleet: Option<Arc<Fleet>>) -> Self {
         // Starting from the clock keeps letters in order over a restart.
         let last_number = AtomicU64::new(RealClock::default().utc_ms().saturating_mul(1000));
         let (store, writing, desks, games) = Default::default();
-        Self { tenant, store, writing, desks, games, last_number }
+        Self { tenant, far: fleet.map(Far::new), store, writing, desks, games, last_number }
     }
 
     /// Writes must go into the transactions of saves, so an account has one store.
@@ -60,8 +64,22 @@ impl Office {
         lock(&self.writing)
     }
 
-    pub(super) fn next_number(&self) -> u64 {
-        self.last_number.fetch_add(1, Ordering::Relaxed) + 1
+    /// For this many letters.
+    pub(super) fn numbers(&self, count: usize) -> Result<Vec<u64>, StoreError> {
+        let own = || Ok((self.last_number.fetch_add(count as u64, Ordering::Relaxed) + 1..).take(count).collect());
+        self.far.as_ref().map_or_else(own, |far| far.fleet.numbers(count))
+    }
+
+    /// For edits of mail that the store has made. In a fleet, only the store knows of all.
+    pub(super) fn count(&self, tally: &mut Tally, edits: &[Edit]) {
+        self.far.is_none().then(|| tally.note(edits));
+    }
+
+    pub(super) fn mail_bytes(&self, own: &Tally, max_reply_bytes: usize) -> Result<usize, StoreError> {
+        Ok(match self.far.as_ref().zip(self.tenant.as_ref()) {
+            Some((far, tenant)) => tally::total(far.fleet.measure_mail(tenant, tally::MIN_BYTES)?, max_reply_bytes),
+            None => own.total(max_reply_bytes),
+        })
     }
 
     pub fn address(&self, game: &str, room: &str) -> Address {
@@ -103,9 +121,13 @@ impl Office {
 
     /// For the operator, who is bound by no quota.
     pub fn write_keys(&self, game: &str, changes: &[KeyChange]) -> Outcome {
-        let (_writing, mut keys) = (self.begin_writing(), self.keys(game)?);
-        let answer = keys.write(changes, usize::MAX)?;
-        self.store().and_then(|store| store.apply(&keys.into_edits())).map_err(store_failed).map(|()| answer)
+        let _writing = self.begin_writing();
+        let attempt = || {
+            let mut keys = Keys::new(self.store()?, self.prefix("key", game));
+            let outcome = keys.write(changes, usize::MAX);
+            self.store()?.apply(&keys.into_edits()).map(|()| outcome)
+        };
+        despite_conflicts(attempt).map_err(store_failed)?
     }
 
     pub fn erasure(&self, game: &str) -> [Edit; 2] {
@@ -114,7 +136,7 @@ impl Office {
 
     /// Once the store has made a game's [erasure](Office::erasure).
     pub fn forget(&self, game: &str) {
-        self.begin_writing().note(&self.erasure(game));
+        self.far.is_none().then(|| self.begin_writing().note(&self.erasure(game)));
     }
 
     /// Also clears up the mail of the temporary rooms that a crash took away.
@@ -123,7 +145,7 @@ impl Office {
         lock(&self.games).retain(|_, directory| directory.strong_count() > 0);
         let prefix = self.prefix("mail", game);
         let (mut rooms, mut after) = (BTreeSet::new(), String::new());
-        while let Some(store) = self.store.get()
+        while let Some(store) = self.store.get().filter(|_| self.far.is_none())
             && let page @ [.., (last, _)] = &store.page(&prefix, &after, 100)?[..]
         {
             for (key, record) in page {
@@ -152,19 +174,18 @@ impl Office {
         lock(&self.desks).insert(desk.address.clone(), desk);
     }
 
-    pub(super) fn remove_desk(&self, desk: &Arc<Desk>, was_idle: bool) {
-        let writing = self.begin_writing();
+    pub(super) fn remove_desk(&self, desk: &Arc<Desk>) {
+        let _writing = self.begin_writing();
         lock(&self.desks).retain(|_, other| !Arc::ptr_eq(other, desk));
-        let has_letters = || {
-            self.mailbox(&desk.address)
-                .is_ok_and(|all| all.iter().any(|mail| matches!(mail, Mail::Letter { .. })))
-        };
-        let is_needed = was_idle && has_letters();
-        drop(writing);
-        if is_needed {
-            self.wake(&desk.address);
-        } else if !was_idle {
-            self.return_letters(&desk.address, &ErrorCode::UNAVAILABLE.because("the room was closed"));
+    }
+
+    /// Sees to the letters that came for a room while it closed.
+    pub fn tend(&self, address: &Address, was_idle: bool) {
+        let is_letter = |mail: &Mail| matches!(mail, Mail::Letter { .. });
+        if !was_idle {
+            self.return_letters(address, &ErrorCode::UNAVAILABLE.because("the room was closed"));
+        } else if self.mailbox(address).is_ok_and(|all| all.iter().any(is_letter)) {
+            self.wake(address);
         }
     }
 
@@ -198,7 +219,7 @@ impl Office {
     }
 
     /// Has a room loaded for its letters, or sends those back.
-    pub(super) fn wake(&self, address: &Address) {
+    pub fn wake(&self, address: &Address) {
         if let Err(error) = self.game(&address.game).and_then(|game| game.wake(&address.room)) {
             self.return_letters(address, &error);
         }
@@ -216,31 +237,44 @@ impl Office {
     }
 
     fn empty_mailbox(&self, address: &Address, error: &Error, drops_answers: bool) {
-        let (mut tally, mut sack, mut edits) = (self.begin_writing(), Sack::default(), Vec::new());
-        let mailbox = if self.desk(address).is_some() { Ok(Vec::new()) } else { self.mailbox(address) };
-        for mail in mailbox.map_err(store_failed).unwrap_or_default() {
-            let key = self.mail_key(address, &mail.name());
-            match mail {
-                Mail::Letter { origin, .. }
-                    if error.code == ErrorCode::NOT_FOUND || self.desk(&origin.address).is_some() =>
-                {
-                    sack.0.push(self.answer(&origin, Err(error.clone())));
+        let mut tally = self.begin_writing();
+        let Some(store) = self.store.get().filter(|_| self.desk(address).is_none()) else { return };
+        let attempt = || {
+            let (mut sack, mut edits) = (Sack::default(), Vec::new());
+            for (key, record) in store.records(&self.mail_key(address, ""))? {
+                match parse(&key, &record)? {
+                    Mail::Letter { origin, .. }
+                        if error.code == ErrorCode::NOT_FOUND || self.is_loaded(&origin.address) =>
+                    {
+                        sack.0.push(self.answer(&origin, Err(error.clone())));
+                    }
+                    Mail::Answer(..) if drops_answers => {}
+                    _ => continue,
                 }
-                Mail::Answer(..) if drops_answers => {}
-                _ => continue,
+                edits.extend([Edit::Expect(key.clone(), Some(record)), Edit::Delete(key)]);
             }
-            edits.push(Edit::Delete(key));
-        }
-        edits.extend(self.edits_for(&sack));
-        if !edits.is_empty()
-            && self.store().and_then(|store| store.apply(&edits)).map_err(store_failed).is_ok()
-        {
-            tally.note(&edits);
-            self.hand_out(sack);
+            if !edits.is_empty() {
+                edits.extend(self.edits_for(&sack).into_iter().chain(self.fence(address)));
+                store.apply(&edits)?;
+                self.count(&mut tally, &edits);
+                self.hand_out(sack);
+            }
+            Ok(())
+        };
+        match despite_conflicts(attempt) {
+            // Another host has loaded the room, which takes its letters there.
+            Ok(()) | Err(StoreError::Fenced) => {}
+            Err(error) => drop(store_failed(error)),
         }
     }
 
     pub(super) fn publish(&self, topic: &str, sender: &Address, letter: &Arc<Letter>) {
+        self.offer(topic, sender, letter);
+        self.publish_afar(topic, sender, letter);
+    }
+
+    /// To the rooms on this host.
+    pub fn offer(&self, topic: &str, sender: &Address, letter: &Arc<Letter>) {
         lock(&self.desks).values().for_each(|desk| desk.offer(topic, sender, letter));
     }
 
@@ -248,7 +282,8 @@ impl Office {
     pub fn hand_in(&self, address: &Address, letter: Letter) -> Result<mpsc::Receiver<Outcome>> {
         let desk = self.desk(address).ok_or_else(|| ErrorCode::UNAVAILABLE.because("the room was closed"))?;
         let (caller, reply) = mpsc::channel();
-        let delivery = Delivery { number: self.next_number(), sender: String::new(), letter: letter.into() };
+        let number = self.numbers(1).map_err(store_failed)?[0];
+        let delivery = Delivery { number, sender: String::new(), letter: letter.into() };
         let full = || ErrorCode::QUOTA.because("too much waits for the room: see max_inbox_bytes");
         desk.hand_in(delivery, caller).then_some(reply).ok_or_else(full)
     }

@@ -12,7 +12,7 @@ pub struct StandIn(Office);
 
 impl Default for StandIn {
     fn default() -> Self {
-        Self(Office::new(None))
+        Self(Office::new(None, None))
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::Edit;
 
 /// Each piece counts as this much at least, which bounds this list too.
-const MIN_BYTES: usize = 1024;
+pub(super) const MIN_BYTES: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct Tally {
@@ -19,10 +19,14 @@ fn is_letter(key: &str) -> bool {
     key.rsplit('/').next().is_some_and(|name| name.starts_with("letter-"))
 }
 
+/// A reply can't be refused, so each letter keeps room for one.
+pub(super) fn total([bytes, letters]: [usize; 2], max_reply_bytes: usize) -> usize {
+    bytes.saturating_add(letters.saturating_mul(max_reply_bytes))
+}
+
 impl Tally {
-    /// A reply can't be refused, so each letter keeps room for one.
     pub fn total(&self, max_reply_bytes: usize) -> usize {
-        self.bytes.saturating_add(self.letters.saturating_mul(max_reply_bytes))
+        total([self.bytes, self.letters], max_reply_bytes)
     }
 
     pub fn add(&mut self, key: &str, bytes: usize) {

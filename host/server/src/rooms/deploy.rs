@@ -9,7 +9,7 @@ use tickhost_schema::migration::{Change, Plan};
 
 use super::live::Live;
 use super::{Build, Directory, MAIN_ROOM, OpenError};
-use crate::{SwapOptions, lock};
+use crate::SwapOptions;
 
 /// Each holds a copy of its world while it is rehearsed.
 const SWAPS_AT_ONCE: usize = 16;
@@ -39,6 +39,18 @@ pub struct Deployed {
     pub rooms: BTreeMap<String, Result<u64, SwapError>>,
 }
 
+pub(crate) type Outcomes = BTreeMap<String, Result<u64, SwapError>>;
+
+impl Deployed {
+    /// While it has only the room that goes first.
+    pub(crate) fn check_first(&self) -> Result<(), DeployError> {
+        match self.rooms.first_key_value() {
+            Some((name, Err(error))) => Err(DeployError::Swap(name.clone(), error.clone())),
+            _ => Ok(()),
+        }
+    }
+}
+
 /// Why no room got the build.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -65,48 +77,76 @@ impl Directory {
     /// One room goes first, and if that refuses the build nothing has changed. A later one that refuses stays on its
     /// build. Rooms that aren't loaded migrate when they next are.
     pub fn deploy(self: &Arc<Self>, build: Build, options: &DeployOptions) -> Result<Deployed, DeployError> {
-        let _turn = lock(&self.deploying);
-        let mut deployed = Deployed { changes: self.plan(&build, options)?, ..Deployed::default() };
+        let (_turn, ticks) = (self.take_turn(), options.rehearsal_ticks);
+        let mut deployed = self.check_deploy(&build, options)?;
         if options.dry_run {
             return Ok(deployed);
         }
-        self.try_out(&build, options.rehearsal_ticks)?;
-        for name in options.rooms.iter().flatten() {
-            self.start(name, None).map_err(|error| DeployError::Room(name.clone(), error))?;
+        let is_target = |name: &str| options.rooms.as_ref().is_none_or(|names| names.iter().any(|it| it == name));
+        let first = self.running(is_target).first().map(|live| live.name.clone());
+        let is_first = |name: &str| first.as_deref() == Some(name);
+        deployed.rooms = self.swap_rooms(&build, ticks, is_first);
+        deployed.check_first()?;
+        deployed.rooms.extend(match options.rooms {
+            Some(_) => self.swap_rooms(&build, ticks, |name| is_target(name) && !is_first(name)),
+            None => {
+                self.state().build = Some(build.clone());
+                self.roll_out(&build, ticks, first.as_deref())
+            }
+        });
+        Ok(deployed)
+    }
+
+    /// All that comes before the first swap.
+    pub(crate) fn check_deploy(self: &Arc<Self>, build: &Build, options: &DeployOptions) -> Result<Deployed, DeployError> {
+        let deployed = Deployed { changes: self.plan(build, options)?, ..Deployed::default() };
+        if !options.dry_run {
+            self.try_out(build, options.rehearsal_ticks)?;
+            for name in options.rooms.iter().flatten().filter(|name| self.host(name).is_none()) {
+                let started = self.start(name, None).or_else(|error| if error.is_elsewhere() { Ok(()) } else { Err(error) });
+                started.map_err(|error| DeployError::Room(name.clone(), error))?;
+            }
         }
-        let swap =
-            SwapOptions { allow_data_loss: build.allow_data_loss, rehearsal_ticks: options.rehearsal_ticks };
+        Ok(deployed)
+    }
+
+    pub(crate) fn swap_rooms(
+        self: &Arc<Self>,
+        build: &Build,
+        rehearsal_ticks: usize,
+        is_target: impl Fn(&str) -> bool,
+    ) -> Outcomes {
+        let swap = SwapOptions { allow_data_loss: build.allow_data_loss, rehearsal_ticks };
         let for_room =
             |name: &str| build.with_room_mods(self.state().rooms.get(name).map_or(&[], |entry| &entry.mods));
-        deployed.rooms =
-            self.swap_all(&self.running(options).into_iter().take(1).collect::<Vec<_>>(), for_room, swap);
-        if let Some((name, Err(error))) = deployed.rooms.first_key_value() {
-            return Err(DeployError::Swap(name.clone(), error.clone()));
-        }
-        if options.rooms.is_none() {
-            let mut state = self.state();
-            state.build = Some(build.clone());
-            state
-                .rooms
-                .values_mut()
-                .for_each(|entry| (entry.record.pinned, entry.has_failed) = (false, false));
-        }
-        let mut others = self.running(options);
-        others.retain(|live| !deployed.rooms.contains_key(&live.name));
-        for some in others.chunks(SWAPS_AT_ONCE) {
-            deployed.rooms.extend(self.swap_all(some, for_room, swap));
-        }
+        let rooms = self.running(is_target);
+        let outcomes = rooms.chunks(SWAPS_AT_ONCE).flat_map(|some| self.swap_all(some, for_room, swap)).collect();
+        // Each room that swapped has put its record on the lane.
+        self.account.loads.run(|| ());
+        outcomes
+    }
 
+    /// Brings all rooms but the `first` to the build that is now current.
+    pub(crate) fn roll_out(self: &Arc<Self>, build: &Build, rehearsal_ticks: usize, first: Option<&str>) -> Outcomes {
+        self.state().rooms.values_mut().for_each(|entry| (entry.record.pinned, entry.has_failed) = (false, false));
+        let outcomes = self.swap_rooms(build, rehearsal_ticks, |name| Some(name) != first);
         let mut state = self.state();
-        for (name, _) in
-            deployed.rooms.iter().filter(|(_, outcome)| outcome.is_err() && options.rooms.is_none())
-        {
+        for (name, _) in outcomes.iter().filter(|(_, outcome)| outcome.is_err()) {
             state.rooms.entry(name.clone()).and_modify(|entry| entry.record.pinned = true);
         }
         let (names, directory): (Vec<_>, _) = (state.rooms.keys().cloned().collect(), self.clone());
         drop(state);
         self.account.loads.run(move || directory.store_records(&names));
-        Ok(deployed)
+        outcomes
+    }
+
+    /// In a fleet, no host's roll-out reaches those.
+    pub(crate) fn unpin_unloaded(self: &Arc<Self>) -> Result<(), crate::StoreError> {
+        self.survey(None)?;
+        let is_left = |(_, entry): &(&String, &super::directory::Entry)| entry.record.pinned && !entry.is_running();
+        let names: Vec<_> = self.state().rooms.iter().filter(is_left).map(|(name, _)| name.clone()).collect();
+        names.iter().for_each(|name| self.amend(name, |entry| entry.record.pinned = false));
+        Ok(())
     }
 
     /// Starts a room that nobody can join, runs some ticks, and drops it.
@@ -174,10 +214,8 @@ impl Directory {
         }
     }
 
-    fn running(&self, options: &DeployOptions) -> Vec<Arc<Live>> {
-        let is_target =
-            |live: &Arc<Live>| options.rooms.as_ref().is_none_or(|names| names.contains(&live.name));
-        self.state().rooms.values().filter_map(|entry| entry.live.clone()).filter(is_target).collect()
+    fn running(&self, is_target: impl Fn(&str) -> bool) -> Vec<Arc<Live>> {
+        self.state().rooms.values().filter_map(|entry| entry.live.clone()).filter(|live| is_target(&live.name)).collect()
     }
 
     /// A room that closes meanwhile is left out.
@@ -186,7 +224,7 @@ impl Directory {
         rooms: &[Arc<Live>],
         build_for: impl Fn(&str) -> Build,
         options: SwapOptions,
-    ) -> BTreeMap<String, Result<u64, SwapError>> {
+    ) -> Outcomes {
         let ask = |live: &Arc<Live>| {
             let (live, build) = (live.clone(), build_for(&live.name));
             self.account.loads.spawn(move || live.swap(&build, options))

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::sync::mpsc::Receiver;
 use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tickhost_room::Listing;
@@ -15,6 +16,8 @@ use super::map_files::MapsInUse;
 use super::seats::Logins;
 use super::{Build, Keys, Metrics, ModInfo, Scheduler};
 use crate::account::Held;
+use crate::clock::now;
+use crate::fleet::{Holder, RoomStatus};
 use crate::log::Logger;
 use crate::storage::read_all;
 use crate::{Account, Edit, Saves, Store, StoreError, lock};
@@ -35,7 +38,9 @@ pub struct Directory {
     pub(super) maps: MapsInUse,
     pub(super) metrics: Mutex<Metrics>,
     /// Held for the length of a deploy.
-    pub(super) deploying: Mutex<()>,
+    deploying: Mutex<()>,
+    /// In a fleet: when all of its rooms were last read.
+    pub(super) surveyed_at: Mutex<Option<Duration>>,
 }
 
 #[derive(Default)]
@@ -58,6 +63,8 @@ type OpenRecording = dyn Fn(&str) -> io::Result<Option<Box<dyn Write + Send>>> +
 pub(super) struct State {
     /// What new rooms run.
     pub build: Option<Build>,
+    /// In a fleet: all that the record of a room may name.
+    pub builds: Vec<Build>,
     pub settings: BTreeMap<String, String>,
     pub keys: Option<Arc<Keys>>,
     pub rooms: BTreeMap<String, Entry>,
@@ -80,7 +87,38 @@ pub(super) struct Entry {
     /// Whether its save may hold sessions that wait to be resumed, which only a restart leaves.
     pub may_hold_sessions: bool,
     pub saves: Option<Saves>,
+    /// In a fleet: the other host that runs it, as of `seen_at`.
+    pub holder: Option<Holder>,
+    pub seen_at: Duration,
+    /// What the other hosts have been told of it.
+    pub told: Option<RoomStatus>,
     _count: Held,
+}
+
+impl Entry {
+    pub fn adopt(&mut self, record: Record, builds: &[Build]) {
+        let build = |version| builds.iter().find(|build| build.version == version).cloned();
+        self.mods = record.mods.iter().filter_map(|it| Some((build(it.version)?, it.grants.clone()))).collect();
+        (self.build, self.record, self.is_new) = (build(record.version), record, false);
+    }
+
+    pub fn players(&self) -> usize {
+        let elsewhere = self.holder.as_ref().and_then(|holder| holder.status.as_ref()).map(|status| status.players);
+        self.live.as_ref().map_or(elsewhere.unwrap_or(0), |live| live.seating.taken())
+    }
+
+    /// On any host.
+    pub fn is_running(&self) -> bool {
+        self.live.is_some() || self.holder.is_some()
+    }
+
+    /// Takes it out of service here.
+    pub fn detach(&mut self, may_hold_sessions: bool) -> Option<Arc<Live>> {
+        let live = self.live.take()?;
+        (self.paused, self.previous_versions, self.may_hold_sessions) = (false, Vec::new(), may_hold_sessions);
+        (self.told, self.seen_at) = (None, now());
+        Some(live)
+    }
 }
 
 /// What a room is created with.
@@ -148,6 +186,8 @@ pub struct RoomInfo {
     pub name: String,
     /// `running`, `paused` or `unloaded`.
     pub state: &'static str,
+    /// In a fleet, the one that runs it.
+    pub host: Option<String>,
     pub version: u64,
     pub pinned: bool,
     /// With those on their way in.
@@ -174,21 +214,20 @@ impl Directory {
     ) -> Result<Arc<Self>, StoreError> {
         let settings = account.configs().room.settings.clone();
         let state = Mutex::new(State { build: current, settings, ..State::default() });
-        let (logins, maps, metrics, deploying) = Default::default();
-        let directory =
-            Self { scheduler, account: account.clone(), options, state, logins, maps, metrics, deploying };
-        let stored = directory.options.store.as_deref().map(|store| read_all(store, &directory.key("")));
-        for (name, record) in stored.transpose()?.unwrap_or_default() {
-            let mut entry = directory.entry(&name, record, directory.account.rooms.hold(1));
-            let build = |version| builds.iter().find(|build| build.version == version).cloned();
-            entry.mods = entry
-                .record
-                .mods
-                .iter()
-                .filter_map(|it| Some((build(it.version)?, it.grants.clone())))
-                .collect();
-            entry.build = build(entry.record.version);
-            (entry.is_new, entry.may_hold_sessions) = (false, true);
+        let (maps, metrics, deploying, surveyed_at) = Default::default();
+        let (logins, owner) = (Logins::default(), account.clone());
+        let mut directory =
+            Self { scheduler, account: owner, options, state, logins, maps, metrics, deploying, surveyed_at };
+        if let Some(fleet) = account.fleet() {
+            directory.logins = Logins::in_fleet(fleet.clone(), directory.game_path());
+            directory.state().builds = builds.into();
+        }
+        // A host of a fleet reads rooms when it needs them.
+        let store = directory.options.store.as_deref().filter(|_| account.fleet().is_none());
+        for (name, record) in store.map(|store| read_all(store, &directory.key(""))).transpose()?.unwrap_or_default() {
+            let mut entry = directory.entry(&name, Record::clone(&record), directory.account.rooms.hold(1));
+            entry.adopt(record, builds);
+            entry.may_hold_sessions = true;
             if let Some(saves) = &mut entry.saves {
                 saves.charge_to(&directory.account, saves.stored_bytes()?);
             }
@@ -255,10 +294,21 @@ impl Directory {
         self.unload_all(&close)
     }
 
+    /// For a game that another host has deleted. It never waits.
+    pub(crate) fn discard(self: &Arc<Self>) {
+        let close = Close::new(CloseCode::ENDED, "the game was deleted");
+        self.state().closed = Some(close.clone());
+        drop(self.end_all(&Ending::Lost(close)));
+    }
+
     pub(crate) fn unload_all(self: &Arc<Self>, close: &Close) -> Unloading {
+        self.end_all(&Ending::Saved(close.clone()))
+    }
+
+    fn end_all(self: &Arc<Self>, ending: &Ending) -> Unloading {
         let mut state = self.state();
         let names: Vec<_> = state.rooms.keys().cloned().collect();
-        let unload = |name: &String| self.unload(&mut state, name, Ending::Saved(close.clone()));
+        let unload = |name: &String| self.unload(&mut state, name, ending.clone());
         Unloading(names.iter().filter_map(unload).collect())
     }
 
@@ -271,7 +321,7 @@ impl Directory {
     /// Frees its quotas at once, while connections and the scheduler may hold on to it for a moment.
     pub(crate) fn clear(&self) {
         let mut state = self.state();
-        let gone = (std::mem::take(&mut state.rooms), state.build.take());
+        let gone = (std::mem::take(&mut state.rooms), state.build.take(), std::mem::take(&mut state.builds));
         drop(state);
         drop(gone);
         self.account.office.forget(&self.options.game);
@@ -281,7 +331,7 @@ impl Directory {
     pub(crate) fn needs(&self) -> Vec<(u64, Need)> {
         let of_room = |entry: &Entry| {
             let unloaded = if entry.record.pinned { Need::Pinned } else { Need::Fallback };
-            let own = (entry.record.version, entry.live.as_ref().map_or(unloaded, |_| Need::Running));
+            let own = (entry.record.version, if entry.is_running() { Need::Running } else { unloaded });
             let mods = entry.record.mods.iter().map(|it| (it.version, own.1.max(Need::Pinned)));
             let previous = entry.previous_versions.iter().map(|&version| (version, Need::Previous));
             mods.chain(previous).chain([own]).collect::<Vec<_>>()
@@ -300,6 +350,11 @@ impl Directory {
 
     pub(crate) fn metrics(&self) -> Metrics {
         lock(&self.metrics).clone()
+    }
+
+    /// Deploys and changes of mods take turns.
+    pub(crate) fn take_turn(&self) -> MutexGuard<'_, ()> {
+        lock(&self.deploying)
     }
 
     pub(super) fn state(&self) -> MutexGuard<'_, State> {
@@ -321,7 +376,8 @@ impl Directory {
     }
 
     pub(super) fn entry(&self, name: &str, record: Record, count: Held) -> Entry {
-        let store = self.options.store.clone().filter(|_| !record.spec.temporary);
+        // In a fleet, a temporary room must be able to change hosts.
+        let store = self.options.store.clone().filter(|_| !record.spec.temporary || self.fleet().is_some());
         let mut saves = store.map(|store| Saves::new(store, self.path(name)));
         saves.iter_mut().for_each(|saves| saves.charge_to(&self.account, 0));
         let (build, mods, live, previous_versions, paused, has_failed) = Default::default();
@@ -336,19 +392,22 @@ impl Directory {
             is_new: true,
             may_hold_sessions: false,
             saves,
+            holder: None,
+            seen_at: now(),
+            told: None,
             _count: count,
         }
     }
 
     /// `TENANT/GAME/ROOM`, or just the room if there is no tenant.
-    fn path(&self, room: &str) -> String {
+    pub(super) fn path(&self, room: &str) -> String {
         self.account
             .tenant
             .as_ref()
             .map_or(room.into(), |tenant| format!("{tenant}/{}/{room}", self.options.game))
     }
 
-    fn key(&self, room: &str) -> String {
+    pub(super) fn key(&self, room: &str) -> String {
         self.account.office.room_key(&self.address(room))
     }
 
@@ -363,12 +422,18 @@ impl Directory {
         let lasting = names
             .iter()
             .filter_map(|name| Some((name, state.rooms.get(name).filter(|it| it.saves.is_some())?)));
-        let edits: Vec<_> = lasting.map(|(name, entry)| Edit::put(self.key(name), &entry.record)).collect();
+        let edits = |(name, entry): (&String, &Entry)| {
+            let fence = self.fleet().map(|fleet| fleet.lease(&self.path(name)).map(|lease| lease.fence()).ok_or(()));
+            Some([Edit::put(self.key(name), &entry.record)].into_iter().chain(fence.transpose().ok()?).collect())
+        };
+        let edits: Vec<Vec<_>> = lasting.filter_map(edits).collect();
         drop(state);
-        if let Some(Err(error)) =
-            self.options.store.as_ref().filter(|_| !edits.is_empty()).map(|it| it.apply(&edits))
-        {
-            self.logger(None).error(format_args!("the list of rooms wasn't saved: {error}"));
+        let Some(store) = self.options.store.as_ref().filter(|_| !edits.is_empty()) else { return };
+        match store.apply(&edits.concat()) {
+            Ok(()) => {}
+            // A room that this host has lost mustn't hold up the others.
+            Err(StoreError::Fenced) => edits.iter().for_each(|of_room| _ = store.apply(of_room)),
+            Err(error) => self.logger(None).store_error("the list of rooms wasn't saved", &error),
         }
     }
 
@@ -385,8 +450,9 @@ impl Directory {
         let live = entry.live.as_deref();
         RoomInfo {
             name: name.into(),
-            state: live.map_or("unloaded", |_| if entry.paused { "paused" } else { "running" }),
-            players: live.map_or(0, |live| live.seating.taken()),
+            state: if !entry.is_running() { "unloaded" } else if entry.paused { "paused" } else { "running" },
+            host: self.host_of(entry).map(|host| host.to_string()),
+            players: entry.players(),
             seats: live.map_or_else(|| self.seats(state.build.as_ref(), &spec), |live| live.seats),
             private: spec.private,
             temporary: spec.temporary,

@@ -10,7 +10,6 @@ use super::directory::{Entry, State};
 use super::request::{Create, RoomRequest};
 use super::{Directory, MAIN_ROOM, RoomInfo, RoomSpec, Seat, Seating};
 use crate::account::Chore;
-use crate::lock;
 use crate::peers::no_such_session;
 
 const MAX_LISTED: usize = 200;
@@ -19,16 +18,24 @@ fn denied(reason: impl Into<String>) -> Close {
     Close::new(CloseCode::DENIED, reason)
 }
 
+pub(super) fn already_playing() -> Close {
+    denied("you are already playing")
+}
+
 impl Directory {
     pub(super) async fn receive(self: Arc<Self>, mut visitor: Visitor, request: Result<RoomRequest, String>) {
         let hello = visitor.hello(self.account.configs().server.hello_timeout).await;
         let request = request.map_err(|reason| Close::new(CloseCode::MALFORMED, reason));
-        let seat = |hello: Hello| {
-            let place = hello.resume.is_none().then(|| visitor.place_for_session()).transpose()?;
-            let (door, seat) = self.account.serve(Chore::Join, || self.seat(&request?, &hello))??;
+        let place = hello.as_ref().is_ok_and(|hello| hello.resume.is_none()).then(|| visitor.place_for_session());
+        let seated = async {
+            let (hello, place, request) = (hello?, place.transpose()?, request?);
+            let (door, seat) = match self.fleet() {
+                Some(fleet) => self.seat_in_fleet(fleet, request, hello).await?,
+                None => self.account.serve(Chore::Join, || self.seat(&request, &hello))??,
+            };
             Ok((door, seat.map(|seat| seat.holding(place))))
         };
-        match hello.and_then(seat) {
+        match seated.await {
             Ok((door, seat)) => visitor.enter(&door, seat.map(|seat| Box::new(seat) as _)).await,
             Err(close) => visitor.refuse(&close).await,
         }
@@ -40,7 +47,7 @@ impl Directory {
         let shown =
             |(_, entry): &(_, &Entry)| !entry.record.spec.private && request.has_labels(&entry.record.labels);
         let mut entries: Vec<_> = state.rooms.iter().filter(shown).collect();
-        entries.sort_by_cached_key(|(_, entry)| std::cmp::Reverse(players(entry)));
+        entries.sort_by_cached_key(|(_, entry)| std::cmp::Reverse(entry.players()));
         let rooms = state.build.as_ref().and_then(|build| build.schema.rooms.as_ref());
         let describe = |(name, entry): (&String, _)| {
             let mut info = self.info(&state, name, entry);
@@ -51,9 +58,9 @@ impl Directory {
     }
 
     /// It never waits: the visitor of a room that is still loading waits at its door.
-    fn seat(self: &Arc<Self>, request: &RoomRequest, hello: &Hello) -> Result<(Door, Option<Seat>), Close> {
+    pub(super) fn seat(self: &Arc<Self>, request: &RoomRequest, hello: &Hello) -> Result<(Door, Option<Seat>), Close> {
         if hello.resume.is_some() {
-            return Ok((self.way_back(request.name.as_deref().unwrap_or(MAIN_ROOM))?, None));
+            return Ok((self.way_back(request.name.as_deref().unwrap_or(MAIN_ROOM), request.sent)?, None));
         }
         let keys = self.state().keys.clone().filter(|_| !hello.token.is_empty());
         let user = keys.map(|keys| keys.verify(&hello.token)).transpose().map_err(denied)?;
@@ -74,8 +81,12 @@ impl Directory {
         )?;
 
         let name = match self.find(&state, request, &schema, earlier.as_ref())? {
-            Found::Room(name) => name,
+            Found::Room(name) => self.route(&mut state, &name, &name, request.sent).map(|()| name)?,
             Found::New(name, spec) => {
+                // Players who ask for any match at the same moment must meet.
+                let is_match = request.name.is_none() && !spec.private && request.create != Some(Create::Always);
+                let kin = if is_match && name != MAIN_ROOM { "" } else { &name };
+                self.route(&mut state, &name, kin, request.sent)?;
                 self.add(&mut state, &name, spec)?;
                 name
             }
@@ -87,7 +98,7 @@ impl Directory {
 
     /// A session that is away still has its seat, and its room checks its key. Since no token is asked for, this loads a
     /// room at most once in the life of the process.
-    fn way_back(self: &Arc<Self>, room: &str) -> Result<Door, Close> {
+    fn way_back(self: &Arc<Self>, room: &str, was_sent: bool) -> Result<Door, Close> {
         let mut state = self.state();
         if let Some(close) = &state.closed {
             return Err(Close::new(CloseCode::RESTARTING, &close.reason));
@@ -95,6 +106,7 @@ impl Directory {
         if !state.rooms.get(room).is_some_and(|entry| entry.live.is_some() || entry.may_hold_sessions) {
             return Err(no_such_session());
         }
+        self.route(&mut state, room, room, was_sent)?;
         Ok(self.load(&mut state, room, None)?.0.door.clone())
     }
 
@@ -114,8 +126,8 @@ impl Directory {
                 }
             };
         };
-        match (lock(&self.logins).get(&user.id), schema.players.second_login) {
-            (Some(claim), SecondLogin::Refuse) if !claim.is_away() => Err(denied("you are already playing")),
+        match (self.logins.get(&user.id), schema.players.second_login) {
+            (Some(claim), SecondLogin::Refuse) if !claim.is_away() => Err(already_playing()),
             (Some(claim), SecondLogin::Replace | SecondLogin::Refuse) => Ok(Some(claim.seating.clone())),
             _ => Ok(None),
         }
@@ -135,7 +147,7 @@ impl Directory {
             // An unloaded room may unlock as it loads, and otherwise refuses the join itself.
             match entry.record.locked && entry.live.is_some() {
                 true => Err(Close::new(CloseCode::FULL, "the room is locked")),
-                _ if players(entry) < seats || is_own => Ok(()),
+                _ if entry.players() < seats || is_own => Ok(()),
                 _ => Err(Close::new(
                     CloseCode::FULL,
                     format!(
@@ -151,7 +163,7 @@ impl Directory {
         if let Some(name) = name {
             match state.rooms.get(name) {
                 Some(_) if create == Create::Always => {
-                    return Err(denied("there is a room of that name already"));
+                    return Err(super::opening::name_taken());
                 }
                 Some(entry) => return vacancy(entry).map(|()| Found::Room(name.into())),
                 None if schema.rooms.is_none() && name == MAIN_ROOM => {
@@ -160,6 +172,13 @@ impl Directory {
                 None => {}
             }
         } else if create != Create::Always && !request.private {
+            // A visitor who was sent here isn't sent on, so that its search ends.
+            let takes_visitor = |entry: &Entry| {
+                self.fleet().zip(entry.holder.as_ref()).is_none_or(|(fleet, holder)| {
+                    !(request.sent && fleet.has_room() || fleet.is_silent(holder.host))
+                        && entry.players() < self.seats(state.build.as_ref(), &entry.record.spec)
+                })
+            };
             let matches = |(_, entry): &(_, &Entry)| {
                 let spec = &entry.record.spec;
                 let has_settings =
@@ -171,6 +190,7 @@ impl Directory {
                     && has_seats
                     && request.has_labels(&entry.record.labels)
                     && vacancy(entry).is_ok()
+                    && takes_visitor(entry)
             };
             // Otherwise a client could find out a setting that only the game's owner knows.
             check_settings(schema.rooms.as_ref(), request)?;
@@ -178,7 +198,7 @@ impl Directory {
                 .rooms
                 .iter()
                 .filter(matches)
-                .max_by_key(|(_, entry)| (players(entry), entry.live.is_some()))
+                .max_by_key(|(_, entry)| (entry.players(), entry.is_running()))
             {
                 return Ok(Found::Room(name.clone()));
             }
@@ -219,10 +239,6 @@ impl Directory {
 enum Found {
     Room(String),
     New(String, RoomSpec),
-}
-
-fn players(entry: &Entry) -> usize {
-    entry.live.as_ref().map_or(0, |live| live.seating.taken())
 }
 
 fn check_settings(rooms: Option<&Rooms>, request: &RoomRequest) -> Result<(), Close> {

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, TryLockError};
+use std::sync::{Arc, Mutex, OnceLock, TryLockError};
 use std::time::Duration;
 
 use tickhost_net::{Door, NetTransport};
@@ -15,6 +15,8 @@ use super::directory::{Entry, State};
 use super::{Build, Directory, MAIN_ROOM, Seating};
 use crate::account::{Held, Rate, SUSPENDED, Standing};
 use crate::clock::now;
+use crate::fleet::{Fleet, Lease, Tenure, wait};
+use crate::peers::Peers;
 use crate::server::Ticked;
 use crate::{Configs, Limit, PendingSwap, Server, SwapOptions, lock};
 
@@ -34,7 +36,9 @@ pub(super) struct Live {
     directory: Arc<Directory>,
     /// None before it has loaded, and after it has closed.
     running: Mutex<Option<Running>>,
-    count: Mutex<Option<Held>>,
+    /// Its place among its account's running rooms, and among those of a fleet's host.
+    count: Mutex<Option<(Held, Option<Held>)>>,
+    pub lease: OnceLock<Lease>,
 }
 
 struct Running {
@@ -55,11 +59,21 @@ struct Running {
 }
 
 /// How a room closes, and what its clients are told.
+#[derive(Clone)]
 pub(super) enum Ending {
     Saved(Close),
     Unsaved(Close),
     /// Its state can't be trusted, so it gets no last tick either.
     Broken,
+    /// It is no longer this host's, so it gets no last tick and no save.
+    Lost(Close),
+}
+
+/// A room wasn't saved, and goes on.
+pub(super) struct Unsaved;
+
+pub(super) fn no_capacity(fleet: &Fleet) -> Close {
+    Close::new(CloseCode::FULL, format!("no host can run another room: capacity is {}", fleet.config.capacity))
 }
 
 impl Task for Arc<Live> {
@@ -82,6 +96,11 @@ impl Live {
         account.check_standing()?;
         let count =
             account.running_rooms.try_hold(1, configs.rooms.max_running_rooms, "max_running_rooms")?;
+        let take_place = |fleet: &Arc<Fleet>| {
+            fleet.check_open()?;
+            fleet.rooms.try_hold(1, fleet.config.capacity, "capacity").map_err(|_| no_capacity(fleet))
+        };
+        let count = (count, account.fleet().map(take_place).transpose()?);
         let full = |error: io::Error| {
             Close::new(CloseCode::FULL, format!("the server can't open another room: {error}"))
         };
@@ -96,6 +115,7 @@ impl Live {
                 directory,
                 running: Mutex::default(),
                 count,
+                lease: OnceLock::new(),
             }),
             transport,
         ))
@@ -126,6 +146,10 @@ impl Live {
             .rooms
             .get_mut(&self.name)
             .filter(|entry| entry.live.as_ref().is_some_and(|live| Arc::ptr_eq(live, self)))
+    }
+
+    pub fn has_lease(&self) -> bool {
+        self.lease.get().is_some()
     }
 
     /// Waits for the tick that is running.
@@ -171,6 +195,14 @@ impl Live {
     fn try_turn(self: &Arc<Self>, running: &mut Running, on_pool: bool) -> Option<()> {
         let (account, now) = (&self.directory.account, now());
         let configs = account.configs();
+        match self.lease.get().map(Lease::tenure) {
+            Some(Tenure::Lost) => return self.leave(Ending::Lost(wait("the room has gone to another host"))),
+            Some(Tenure::Lapsed) => {
+ running.server.stand_still();
+ return Some(());
+ }
+            Some(Tenure::Held) | None => running.server.go_on(),
+        }
         running.server.prepare();
         if account.is_tenant() {
             if account.is_suspended() {
@@ -340,14 +372,14 @@ impl Live {
 
     /// Call this from the lane for loads. Returns whether the world is saved, or was not to be, and its last listing.
     pub fn finish(&self, ending: Ending) -> (bool, Option<Arc<Listing>>) {
-        let (running, account) = (lock(&self.running).take(), &self.directory.account);
+        let (running, is_cut_short) = (lock(&self.running).take(), matches!(ending, Ending::Broken | Ending::Lost(_)));
         lock(&self.count).take();
         let Some(Running { mut server, .. }) = running else { return (true, None) };
         let close = match &ending {
-            Ending::Saved(close) | Ending::Unsaved(close) => close.clone(),
+            Ending::Saved(close) | Ending::Unsaved(close) | Ending::Lost(close) => close.clone(),
             Ending::Broken => Close::new(CloseCode::GAME_FAILED, "the server failed in this room"),
         };
-        let saved = matches!(ending, Ending::Broken) || {
+        let saved = is_cut_short || {
             let wind_up = || {
                 server.end_sessions(&close);
                 if matches!(ending, Ending::Saved(_)) {
@@ -358,10 +390,35 @@ impl Live {
             };
             catch_unwind(AssertUnwindSafe(wind_up)).unwrap_or(false)
         };
-        let listing = (!matches!(ending, Ending::Broken)).then(|| server.room().world().listing().clone());
-        let (mut peers, ends) = (server.into_peers(), now() + account.configs().server.shutdown_grace);
+        let listing = (!is_cut_short).then(|| server.room().world().listing().clone());
+        self.say_farewell(server.into_peers(), close);
+        (saved, listing)
+    }
+
+    /// Call this from the lane for loads. It saves the room between two ticks, and takes it out of service. Gives its
+    /// connections, and whether it should go on at once. None if it is closing anyway.
+    pub fn stop_saved(self: &Arc<Self>, in_transit: bool) -> Result<Option<(Peers, bool)>, Unsaved> {
+        let mut running = lock(&self.running);
+        let is_listed = self.entry(&mut self.directory.state()).is_some();
+        let Some(Running { server, .. }) = running.as_mut().filter(|_| is_listed) else { return Ok(None) };
+        if !server.save_to_leave(in_transit) {
+            return Err(Unsaved);
+        }
+        let mut is_awaited = self.seating.taken() > 0 || server.has_errands();
+        if let Some(entry) = self.entry(&mut self.directory.state()) {
+            entry.record.list(server.room().world().listing());
+            // A temporary room is deleted by whoever finds it empty.
+            is_awaited |= entry.record.spec.temporary;
+            entry.detach(true);
+        }
+        lock(&self.count).take();
+        Ok(running.take().map(|running| (running.server.into_peers(), is_awaited)))
+    }
+
+    pub fn say_farewell(&self, mut peers: Peers, close: Close) {
+        let account = &self.directory.account;
+        let ends = now() + account.configs().server.shutdown_grace;
         peers.close_all(&close);
         account.farewells.spawn(move || peers.finish(&close, ends.saturating_sub(now())));
-        (saved, listing)
     }
 }

@@ -10,7 +10,7 @@ use tickhost_schema::mods::Grant;
 use super::build::ModBuild;
 use super::directory::Entry;
 use super::{Build, DeployError, Deployed, Directory, OpenError};
-use crate::{SwapOptions, lock};
+use crate::SwapOptions;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -41,7 +41,7 @@ impl Directory {
         mods: Vec<(Build, Vec<Grant>)>,
         options: SwapOptions,
     ) -> Result<Deployed, DeployError> {
-        let _turn = lock(&self.deploying);
+        let _turn = self.take_turn();
         let failed = |error| DeployError::Room(name.into(), error);
         let gone = || failed(OpenError::Other("there is no such room".into()));
         self.state().rooms.get(name).ok_or_else(gone)?;
@@ -78,11 +78,9 @@ impl Directory {
     }
 
     fn note_mods(self: &Arc<Self>, name: &str, mods: Option<Vec<ModBuild>>, drops_data: bool) {
-        if let Some(entry) = self.state().rooms.get_mut(name) {
+        self.amend(name, move |entry| {
             entry.record.drops_data = drops_data || entry.record.drops_data && mods.is_none();
             mods.into_iter().for_each(|mods| entry.set_mods(mods));
-        }
-        let (directory, name) = (self.clone(), name.to_owned());
-        self.account.loads.run(move || directory.store_records(&[name]));
+        });
     }
 }

@@ -13,6 +13,7 @@ use tickhost_schema::migration::{Change, Plan};
 use tickhost_wire::{Close, CloseCode, Hello};
 
 use super::directory::{Record, State};
+use super::leasing::Parting;
 use super::live::{Ending, Live};
 use super::{Build, Directory, MAIN_ROOM, RoomSpec, Seat};
 use crate::clock::now;
@@ -49,10 +50,7 @@ impl Directory {
         let mut state = self.state();
         super::is_room_name(name).map_err(OpenError::Other)?;
         if state.rooms.contains_key(name) {
-            return Err(OpenError::Refused(Close::new(
-                CloseCode::DENIED,
-                "there is a room of that name already",
-            )));
+            return Err(OpenError::Refused(name_taken()));
         }
         if let Some(build) = &state.build {
             StartError::check_settings(&build.schema, spec.settings.keys())?;
@@ -60,7 +58,7 @@ impl Directory {
         self.add(&mut state, name, spec).map_err(OpenError::Refused)?;
         let loading = self.load(&mut state, name, None);
         drop(state);
-        wait(loading)
+        wait(loading).map_err(|error| if error.is_elsewhere() { OpenError::Refused(name_taken()) } else { error })
     }
 
     /// Loads a room if it isn't, from this save or else its newest, and waits for it. `main` is created if it is missing.
@@ -75,7 +73,8 @@ impl Directory {
     }
 
     pub(super) fn add(&self, state: &mut State, name: &str, spec: RoomSpec) -> Result<(), Close> {
-        let count = self.account.rooms.try_hold(1, self.account.configs().rooms.max_rooms, "max_rooms")?;
+        // In a fleet, the database counts.
+        let count = self.account.rooms.try_hold(self.fleet().is_none().into(), self.account.configs().rooms.max_rooms, "max_rooms")?;
         let version = state.build.as_ref().map_or(0, |build| build.version);
         state
             .rooms
@@ -109,7 +108,9 @@ impl Directory {
         mut transport: NetTransport,
         save: Option<u64>,
     ) -> Result<(), OpenError> {
-        let started = catch_unwind(AssertUnwindSafe(|| self.start_server(&live, save)));
+        let claimed = self.claim(&live.name);
+        let parting = claimed.as_ref().ok().copied();
+        let started = catch_unwind(AssertUnwindSafe(|| claimed.and_then(|_| self.start_server(&live, save))));
         let error = match started
             .unwrap_or_else(|_| Err(OpenError::Other("the server failed as it loaded the room".into())))
         {
@@ -123,20 +124,27 @@ impl Directory {
             }
             Err(error) => error,
         };
-        let mut state = self.state();
+        let (close, address, mut state) = (error.for_clients(), self.address(&live.name), self.state());
+        let is_passing = close.code.is_passing();
         if let Some(entry) = live.entry(&mut state) {
-            (entry.live, entry.has_failed) = (None, !matches!(error, OpenError::Refused(_)));
+            (entry.live, entry.has_failed) = (None, close.code == CloseCode::GAME_FAILED);
             entry.is_new.then(|| state.rooms.remove(&live.name));
         }
         drop(state);
+        live.finish(Ending::Broken);
         // Whoever started a trusted game's main room reports this itself.
-        if self.account.is_tenant() || live.name != MAIN_ROOM || live.seating.taken() > 0 {
+        if !is_passing && (self.account.is_tenant() || live.name != MAIN_ROOM || live.seating.taken() > 0) {
             self.logger(Some(&live.name)).error(format_args!("the room didn't open: {error}"));
         }
-        let close = error.for_clients();
-        self.account
-            .office
-            .return_letters(&self.address(&live.name), &super::outside::refusal(close.clone()));
+        if !is_passing {
+            self.account.office.return_letters(&address, &super::outside::refusal(close.clone()));
+        }
+        match parting {
+            Some(parting) if is_passing || parting == Parting::Erased => _ = self.release(&live.name, parting),
+            Some(_) => _ = self.release(&live.name, Parting::Closed),
+            None if close.code == CloseCode::ELSEWHERE => self.account.office.tend(&address, true),
+            None => {}
+        }
         let (ends, farewells) =
             (now() + self.account.configs().server.shutdown_grace, &self.account.farewells);
         farewells.spawn(move || transport.finish(&close, ends.saturating_sub(now())));
@@ -194,7 +202,12 @@ impl Directory {
         server
             .open_post(self.address(&live.name), saves.is_some(), Some(Box::new(reserve)))
             .map_err(RestoreError::Store)?;
-        Ok((saves.into_iter().fold(server, Server::with_saves), build))
+        let server = saves.into_iter().fold(server, Server::with_saves);
+        // The first save sets ids aside. Without it, the room's next host could hand them out again.
+        if self.fleet().is_some_and(|fleet| !fleet.is_in_touch()) && server.handle().stats().last_save_failed {
+            return Err(OpenError::Refused(crate::fleet::cut_off()));
+        }
+        Ok((server, build))
     }
 
     fn recipe(&self, live: &Arc<Live>) -> Result<Recipe, OpenError> {
@@ -215,7 +228,11 @@ impl Directory {
         }
         config.settings.extend(spec.settings.clone());
         (config.seed, config.limits.max_sessions) = (spec.seed.unwrap_or(config.seed), live.seats);
-        Ok(Recipe { builds, config, saves: entry.saves.clone() })
+        let mut saves = entry.saves.clone();
+        if let Some((saves, lease)) = saves.as_mut().zip(self.fleet().and_then(|it| it.lease(&self.path(&live.name)))) {
+            saves.lease = Some(live.lease.get_or_init(|| lease).clone());
+        }
+        Ok(Recipe { builds, config, saves })
     }
 
     pub(super) fn room_config(&self, state: &State, name: &str) -> RoomConfig {
@@ -261,13 +278,19 @@ impl Directory {
         ending: Ending,
     ) -> Option<Receiver<bool>> {
         let entry = state.rooms.get_mut(name)?;
-        let (live, directory) = (entry.live.take()?, self.clone());
-        (entry.paused, entry.previous_versions, entry.may_hold_sessions) = (false, Vec::new(), false);
-        entry.record.spec.temporary.then(|| state.rooms.remove(name));
+        let parting = match &ending {
+            Ending::Lost(_) => Parting::Awaited,
+            _ if entry.record.spec.temporary => Parting::Erased,
+            Ending::Unsaved(close) if close.code == CloseCode::SHUTDOWN => Parting::Idle,
+            _ => Parting::Closed,
+        };
+        let (live, directory) = (entry.detach(parting == Parting::Awaited)?, self.clone());
+        (parting == Parting::Erased).then(|| state.rooms.remove(name));
         Some(self.account.loads.spawn(move || {
             let (saved, listing) = live.finish(ending);
             listing.into_iter().for_each(|listing| directory.note_last_listing(&live.name, &listing));
             directory.store_records(std::slice::from_ref(&live.name));
+            _ = directory.release(&live.name, parting);
             saved
         }))
     }
@@ -294,13 +317,21 @@ impl Directory {
         Some(self.account.loads.spawn(move || {
             entry.live.iter().for_each(|live| _ = live.finish(Ending::Unsaved(close.clone())));
             let store = directory.options.store.as_ref().filter(|_| entry.saves.is_some());
-            let erased = store.map_or(Ok(()), |store| store.apply(&erasure));
-            directory.account.office.clear_mail(&address);
-            erased.inspect_err(|error| {
-                directory.logger(None).error(format_args!("a room's saves weren't deleted: {error}"))
-            })
+            let erased = match directory.fleet() {
+                Some(_) => directory.erase_in_fleet(&address.room),
+                None => {
+                    let erased = store.map_or(Ok(()), |store| store.apply(&erasure));
+                    directory.account.office.clear_mail(&address);
+                    erased
+                }
+            };
+            erased.inspect_err(|error| directory.logger(None).store_error("a room's saves weren't deleted", error))
         }))
     }
+}
+
+pub(super) fn name_taken() -> Close {
+    Close::new(CloseCode::DENIED, "there is a room of that name already")
 }
 
 pub(super) fn ended() -> Close {
@@ -313,10 +344,15 @@ fn wait(loading: Result<(Arc<Live>, Option<Loading>), Close>) -> Result<(), Open
 }
 
 impl OpenError {
+    pub(super) fn is_elsewhere(&self) -> bool {
+        matches!(self, Self::Refused(close) if close.code == CloseCode::ELSEWHERE)
+    }
+
     /// Without a backtrace, or anything else that is the owner's business.
     pub(super) fn for_clients(&self) -> Close {
         let cause = match self {
             Self::Refused(close) => return close.clone(),
+            Self::Restore(RestoreError::Store(StoreError::Unreachable(_))) => return crate::fleet::cut_off(),
             Self::Start(StartError::Load { trap, .. }) => trap.message.lines().next().unwrap_or_default(),
             _ => "its log says why",
         };

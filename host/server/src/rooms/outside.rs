@@ -10,7 +10,8 @@ use tickhost_schema::{Error, ErrorCode, Result};
 use tickhost_wire::{Close, CloseCode};
 
 use super::{Directory, MAIN_ROOM, OpenError, RoomSpec};
-use crate::outside::Address;
+use crate::fleet::{LONGEST_LOAD, Question};
+use crate::outside::{Address, store_failed};
 
 pub(super) fn refusal(Close { code, reason }: Close) -> Error {
     match code {
@@ -32,7 +33,7 @@ impl Directory {
         payload: &serde_json::Value,
         patience: Duration,
     ) -> Outcome {
-        self.wake(room)?;
+        self.wake_here(room).map_err(refusal)?;
         self.account.loads.run(|| ());
         let letter = Letter { name: name.into(), payload: payload.to_string(), traveller: None };
         match self.account.office.hand_in(&self.address(room), letter)?.recv_timeout(patience) {
@@ -67,13 +68,17 @@ impl Directory {
         self.account.office.address(&self.options.game, room)
     }
 
-    /// Begins to load a room, if it isn't loaded. `main` is created if it is missing.
+    /// Has a room loaded, if it isn't. `main` is created if it is missing.
     pub(crate) fn wake(self: &Arc<Self>, room: &str) -> Result<()> {
+        if self.wake_elsewhere(room).map_err(store_failed)? { Ok(()) } else { self.wake_here(room).map_err(refusal) }
+    }
+
+    pub(super) fn wake_here(self: &Arc<Self>, room: &str) -> Result<(), Close> {
         let mut state = self.state();
         if room == MAIN_ROOM && !state.rooms.contains_key(room) {
-            self.add(&mut state, room, RoomSpec::default()).map_err(refusal)?;
+            self.add(&mut state, room, RoomSpec::default())?;
         }
-        self.load(&mut state, room, None).map(drop).map_err(refusal)
+        self.load(&mut state, room, None).map(drop)
     }
 
     pub(crate) fn create_for_game(
@@ -83,6 +88,15 @@ impl Directory {
         settings: &BTreeMap<String, String>,
     ) -> Outcome {
         let spec = RoomSpec { settings: settings.clone(), private: true, temporary, ..RoomSpec::default() };
+        let Some((fleet, host)) = self.fleet().zip(self.other_host(room, true).map_err(store_failed)?) else {
+            return self.create_here(room, spec);
+        };
+        let question = Question::Create { game: self.game_path(), room: room.into(), spec };
+        let silent = || Err(ErrorCode::UNKNOWN.because("the host that was to run the room didn't answer"));
+        fleet.ask_one(host, &question, LONGEST_LOAD).unwrap_or_else(silent)
+    }
+
+    pub(crate) fn create_here(self: &Arc<Self>, room: &str, spec: RoomSpec) -> Outcome {
         match self.create(room, spec) {
             Ok(()) => Ok(Answer::default()),
             Err(OpenError::Start(error @ crate::StartError::Setting { .. })) => {

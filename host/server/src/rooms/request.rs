@@ -15,6 +15,8 @@ pub(super) struct RoomRequest {
     pub settings: BTreeMap<String, String>,
     pub seats: Option<usize>,
     pub private: bool,
+    /// Another host has chosen this one.
+    pub sent: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +53,7 @@ impl RoomRequest {
                 (_, "create", "always") => request.create = Some(Create::Always),
                 (_, "create", _) => return Err("`create` is never, if-needed or always".into()),
                 (_, "private", "true" | "false") => request.private = value == "true",
+                (_, "sent", "true") => request.sent = true,
                 (_, "private", _) => return Err("`private` is true or false".into()),
                 (_, "seats", seats) => {
                     request.seats = Some(

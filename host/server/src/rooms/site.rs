@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::Request;
+use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
@@ -37,7 +38,7 @@ impl Site {
         let site = Self { directory, reception: Reception::new(config), allowed_origins, paths };
         let respond = async move |request: Request| {
             let path = request.uri().path().to_owned();
-            match site.respond(&path, request) {
+            match site.respond(&path, request).await {
                 Ok(response) => response,
                 Err(request) => {
                     let in_use = site.directory.map_file(&path, &request);
@@ -51,7 +52,7 @@ impl Site {
     }
 
     /// `path` starts at the game's URL, with a slash. The request comes back if it is for a file.
-    pub(crate) fn respond(&self, path: &str, request: Request) -> Result<Response, Box<Request>> {
+    pub(crate) async fn respond(&self, path: &str, request: Request) -> Result<Response, Box<Request>> {
         if let Some(offer) = (path == &*self.paths[1]).then(|| Reception::offer(&request)).flatten() {
             return Ok(offer);
         }
@@ -67,21 +68,23 @@ impl Site {
         }
         match path.strip_prefix("/tickhost/") {
             Some(name) => Ok(tickhost_net::client_file(name)),
-            None if path == "/rooms" => Ok(self.list(&request)),
+            None if path == "/rooms" => Ok(self.list(request.into_parts().0).await),
             None => Err(request.into()),
         }
     }
 
-    fn list(&self, request: &Request) -> Response {
-        if let Err(reason) = tickhost_net::check_origin(request.headers(), &self.allowed_origins) {
+    async fn list(&self, request: Parts) -> Response {
+        if let Err(reason) = tickhost_net::check_origin(&request.headers, &self.allowed_origins) {
             return (StatusCode::FORBIDDEN, reason).into_response();
         }
-        let list = |wanted| {
-            let rooms: Vec<_> = self.directory.listed(&wanted).into_iter().map(public).collect();
+        let list = |directory: &Arc<Directory>, wanted| {
+            // While the database is away, an old list is better than none.
+            _ = directory.fleet().is_some_and(|fleet| fleet.is_in_touch()).then(|| directory.survey_if_stale());
+            let rooms: Vec<_> = directory.listed(&wanted).into_iter().map(public).collect();
             json!({"rooms": rooms}).to_string()
         };
-        let mut response = match RoomRequest::parse(None, request.uri().query()) {
-            Ok(wanted) => match self.directory.account.serve(Chore::List, || list(wanted)) {
+        let mut response = match RoomRequest::parse(None, request.uri.query()) {
+            Ok(wanted) => match self.directory.consult(Chore::List, move |directory| list(directory, wanted)).await {
                 Ok(json) => ([(header::CONTENT_TYPE, "application/json")], json).into_response(),
                 Err(close) => (StatusCode::TOO_MANY_REQUESTS, close.reason).into_response(),
             },
@@ -99,6 +102,11 @@ fn public(RoomInfo { name, players, seats, locked, labels, settings, .. }: RoomI
 }
 
 impl Scheduler {
+    /// Whether ticks make progress.
+    pub fn is_healthy(&self) -> bool {
+        self.stalled_for() < MAX_STALL
+    }
+
     pub(crate) fn health(&self) -> Response {
         match self.stalled_for() {
             time if time < MAX_STALL => "ok\n".into_response(),

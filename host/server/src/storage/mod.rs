@@ -1,8 +1,10 @@
 //! Where saved worlds live, and what a server knows of its tenants.
 
+pub(crate) mod postgres;
 mod saves;
 mod sqlite;
 
+pub use postgres::{Imported, PostgresStore};
 pub use saves::{RestoreError, Saves};
 pub use sqlite::SqliteStore;
 use tickhost_room::NextIds;
@@ -37,7 +39,7 @@ pub trait Store: Send + Sync {
     /// No key has U+10FFFF.
     fn page(&self, prefix: &str, after: &str, limit: usize) -> Result<Vec<(String, Vec<u8>)>, StoreError>;
 
-    /// Makes all of the edits or none, as durably as [`Store::write`].
+    /// Makes all of the edits or none, as durably as [`Store::write`]. After an error of either, none is made.
     fn apply(&self, edits: &[Edit]) -> Result<(), StoreError>;
 }
 
@@ -54,6 +56,11 @@ pub enum Edit {
     DeleteSaves(String),
     /// Those of every room whose name starts with this, which is ASCII.
     DeleteSavesUnder(String),
+    /// Fails them all with [`StoreError::Conflict`] unless this record is, before any of them, as given.
+    Expect(String, Option<Vec<u8>>),
+    /// Fails them all with [`StoreError::Fenced`] unless this room's lease has this token. With 0, no host may have the room.
+    /// A store that serves no fleet ignores it.
+    Fence(String, u64),
 }
 
 impl Edit {
@@ -67,11 +74,19 @@ pub(crate) fn read_all<T: serde::de::DeserializeOwned>(
     store: &dyn Store,
     prefix: &str,
 ) -> Result<Vec<(String, T)>, StoreError> {
-    let parse = |(key, json): (String, Vec<u8>)| match serde_json::from_slice(&json) {
-        Ok(record) => Ok((key[prefix.len()..].to_owned(), record)),
-        Err(error) => Err(StoreError::Damaged(format!("the record {key} is damaged: {error}"))),
-    };
-    store.records(prefix)?.into_iter().map(parse).collect()
+    let read = |(key, json): (String, Vec<u8>)| Ok((key[prefix.len()..].to_owned(), parse(&key, &json)?));
+    store.records(prefix)?.into_iter().map(read).collect()
+}
+
+pub(crate) fn read_one<T: serde::de::DeserializeOwned>(
+    store: &dyn Store,
+    key: &str,
+) -> Result<Option<T>, StoreError> {
+    store.record(key)?.map(|json| parse(key, &json)).transpose()
+}
+
+pub(crate) fn parse<T: serde::de::DeserializeOwned>(key: &str, json: &[u8]) -> Result<T, StoreError> {
+    serde_json::from_slice(json).map_err(|error| StoreError::Damaged(format!("the record {key} is damaged: {error}")))
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -108,6 +123,26 @@ pub enum StoreError {
     /// What is stored can't be read back.
     #[error("{0}")]
     Damaged(String),
+    #[error("another host has changed the same thing meanwhile")]
+    Conflict,
+    #[error("another host has the room, or it is gone")]
+    Fenced,
+    /// It may work again later.
+    #[error("{0}")]
+    Unreachable(String),
     #[error("{0}")]
     Other(String),
+}
+
+/// Repeats a change that reads what it [expects](Edit::Expect), for as long as other hosts get ahead of it.
+pub(crate) fn despite_conflicts<T>(mut attempt: impl FnMut() -> Result<T, StoreError>) -> Result<T, StoreError> {
+    for tries in 0..50 {
+        match attempt() {
+            Err(StoreError::Conflict) => {
+                std::thread::sleep(std::time::Duration::from_micros(tries * 4 * u64::from(crate::random::<1>()[0])))
+            }
+            outcome => return outcome,
+        }
+    }
+    Err(StoreError::Conflict)
 }

@@ -6,6 +6,7 @@ use tickhost_room::{NextIds, Snapshot, SnapshotError};
 
 use super::{Edit, NewSave, SaveInfo, Store, StoreError};
 use crate::account::Held;
+use crate::fleet::Lease;
 use crate::{Account, lock};
 
 /// The saves of one room in a [`Store`].
@@ -15,6 +16,8 @@ pub struct Saves {
     pub(crate) room: String,
     /// A tenant, and the part of its storage that these take.
     payer: Option<(Arc<Account>, Arc<Mutex<Held>>)>,
+    /// In a fleet, what allows this host to write them.
+    pub(crate) lease: Option<Lease>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -29,12 +32,13 @@ pub enum RestoreError {
 
 impl Saves {
     pub fn new(store: Arc<dyn Store>, room: impl Into<String>) -> Self {
-        Self { store, room: room.into(), payer: None }
+        Self { store, room: room.into(), payer: None, lease: None }
     }
 
     /// Makes them count against a tenant's storage, from now on and for as long as a clone lives.
     pub(crate) fn charge_to(&mut self, account: &Arc<Account>, stored_bytes: usize) {
-        let held = Arc::new(Mutex::new(account.storage.hold(stored_bytes)));
+        let own = || Arc::new(Mutex::new(account.storage.hold(stored_bytes)));
+        let held = account.share.as_ref().map_or_else(own, |share| share.saves.clone());
         self.payer = account.is_tenant().then(|| (account.clone(), held));
     }
 
@@ -71,14 +75,15 @@ impl Saves {
         Ok(Some(snapshot))
     }
 
-    /// Makes a world from elsewhere the newest save, and returns its number. The one that was is pinned.
+    /// Makes a world from elsewhere the newest save, and returns its number. The one that was is pinned. It fails
+    /// while a host of a fleet runs the room.
     pub fn import(&self, snapshot: &Snapshot) -> Result<u64, StoreError> {
         if let Some(newest) = self.list()?.first() {
             self.store.pin(&self.room, newest.number)?;
         }
         let (own, used) = (snapshot.next_ids(), self.store.used_ids(&self.room)?);
         let used = NextIds { entity: own.entity.max(used.entity), session: own.session.max(used.session) };
-        self.write(snapshot, used, usize::MAX, &[])
+        self.write(snapshot, used, usize::MAX, &[Edit::Fence(self.room.clone(), 0)])
     }
 
     pub fn delete(&self, number: u64) -> Result<(), StoreError> {
@@ -94,26 +99,26 @@ impl Saves {
     ) -> Result<u64, StoreError> {
         let (tick, utc_ms, entities) = (snapshot.tick(), snapshot.utc_ms(), snapshot.entity_count() as u64);
         let bytes = snapshot.to_bytes();
+        let edits = &[edits, self.lease.as_ref().map(Lease::fence).as_slice()].concat();
         let write = || {
-            self.store.write(
-                &self.room,
-                &NewSave { tick, utc_ms, entities, bytes: &bytes, used_ids, edits },
-                keep,
-            )
+            let written =
+                self.store.write(&self.room, &NewSave { tick, utc_ms, entities, bytes: &bytes, used_ids, edits }, keep);
+            self.lease.iter().filter(|_| written == Err(StoreError::Fenced)).for_each(Lease::note_broken);
+            written
         };
         let Some((account, held)) = &self.payer else { return write() };
         let is_replaced = |save: &SaveInfo| edits.contains(&Edit::DeleteSave(self.room.clone(), save.number));
         let (replaced, others): (Vec<_>, Vec<_>) =
             self.list()?.into_iter().filter(|save| !save.pinned).partition(is_replaced);
         let pushed_out = others.into_iter().skip(keep.saturating_sub(1)).chain(replaced);
-        let growth = bytes.len().saturating_sub(pushed_out.map(|save| save.bytes as usize).sum());
+        let freed: usize = pushed_out.map(|save| save.bytes as usize).sum();
+        let growth = bytes.len().saturating_sub(freed);
         let limit = account.configs().quotas.tenant_storage_bytes;
         let reserved = account.storage.try_hold(growth, limit, "tenant_storage_bytes");
         let _reserved = reserved.map_err(|close| StoreError::Other(close.reason))?;
         let number = write()?;
-        // The save and its edits stand, so this is no longer allowed to fail.
         let mut held = lock(held);
-        let bytes = self.stored_bytes().unwrap_or(held.amount() + growth);
+        let bytes = (held.amount() + bytes.len()).saturating_sub(freed);
         held.set(bytes);
         Ok(number)
     }

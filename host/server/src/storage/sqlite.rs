@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior, params};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Transaction, TransactionBehavior, params};
 use tickhost_room::NextIds;
 
 use super::{Edit, NewSave, SaveInfo, Store, StoreError};
@@ -99,6 +99,12 @@ impl SqliteStore {
         work(&mut lock(&self.connection)).map_err(|error| explain(&self.path, &error))
     }
 
+    /// Each that has had a save, with the number of its last.
+    pub(super) fn rooms(&self) -> Result<Vec<(String, i64)>, StoreError> {
+        let sql = "SELECT name, last_save FROM rooms";
+        self.with(|connection| connection.prepare(sql)?.query_map([], |row| row.try_into())?.collect())
+    }
+
     fn change_one(&self, sql: &str, room: &str, number: u64) -> Result<(), StoreError> {
         let changed = self.with(|connection| connection.execute(sql, params![room, number as i64]))?;
         if changed == 0 { Err(StoreError::NoSuchSave(number)) } else { Ok(()) }
@@ -129,7 +135,7 @@ impl Store for SqliteStore {
         let [tick, utc_ms, entities, bytes] =
             [save.tick, save.utc_ms, save.entities, save.bytes.len() as u64].map(u64::cast_signed);
         self.with(|connection| {
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let Some(transaction) = begin(connection, save.edits)? else { return Ok(None) };
             let number: i64 = transaction.query_one(
                 "INSERT INTO rooms VALUES (?1, 1, ?2, ?3)
                  ON CONFLICT DO UPDATE SET last_save = last_save + 1, next_entity = ?2, next_session = ?3
@@ -148,8 +154,9 @@ impl Store for SqliteStore {
                  (SELECT id FROM saves WHERE room = ? AND NOT pinned ORDER BY number DESC LIMIT -1 OFFSET ?)",
                 params![room, i64::try_from(keep.max(1)).unwrap_or(i64::MAX)],
             )?;
-            transaction.commit().map(|()| number as u64)
-        })
+            transaction.commit().map(|()| Some(number as u64))
+        })?
+        .ok_or(StoreError::Conflict)
     }
 
     fn pin(&self, room: &str, number: u64) -> Result<(), StoreError> {
@@ -169,8 +176,7 @@ impl Store for SqliteStore {
     }
 
     fn record(&self, key: &str) -> Result<Option<Vec<u8>>, StoreError> {
-        let sql = "SELECT value FROM records WHERE key = ?";
-        self.with(|connection| connection.query_one(sql, [key], |row| row.get(0)).optional())
+        self.with(|connection| record(connection, key))
     }
 
     fn records(&self, prefix: &str) -> Result<Vec<(String, Vec<u8>)>, StoreError> {
@@ -190,11 +196,29 @@ impl Store for SqliteStore {
 
     fn apply(&self, edits: &[Edit]) -> Result<(), StoreError> {
         self.with(|connection| {
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let Some(transaction) = begin(connection, edits)? else { return Ok(None) };
             edit(&transaction, edits)?;
-            transaction.commit()
-        })
+            transaction.commit().map(Some)
+        })?
+        .ok_or(StoreError::Conflict)
     }
+}
+
+fn record(connection: &Connection, key: &str) -> rusqlite::Result<Option<Vec<u8>>> {
+    connection.query_one("SELECT value FROM records WHERE key = ?", [key], |row| row.get(0)).optional()
+}
+
+/// None unless the records are as the edits expect.
+fn begin<'a>(connection: &'a mut Connection, edits: &[Edit]) -> rusqlite::Result<Option<Transaction<'a>>> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    for edit in edits {
+        if let Edit::Expect(key, value) = edit
+            && record(&transaction, key)? != *value
+        {
+            return Ok(None);
+        }
+    }
+    Ok(Some(transaction))
 }
 
 fn edit(connection: &Connection, edits: &[Edit]) -> rusqlite::Result<()> {
@@ -203,6 +227,7 @@ fn edit(connection: &Connection, edits: &[Edit]) -> rusqlite::Result<()> {
             Edit::Put(key, value) => {
                 connection.execute("REPLACE INTO records VALUES (?, ?)", params![key, value])?
             }
+            Edit::Expect(..) | Edit::Fence(..) => 0,
             Edit::Delete(key) => connection.execute("DELETE FROM records WHERE key = ?", [key])?,
             Edit::DeleteUnder(prefix) => delete_under(connection, "records", "key", prefix)?,
             Edit::DeleteSavesUnder(prefix) => {

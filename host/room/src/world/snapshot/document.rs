@@ -42,6 +42,8 @@ pub(super) struct Document {
     /// In hexadecimal, since many tools round large numbers.
     random: String,
     reserved: Vec<EntityId>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    in_transit: bool,
     #[serde(default)]
     locked: bool,
     #[serde(default)]
@@ -177,6 +179,7 @@ impl Document {
             next_timer: counters.next_timer,
             random: counters.random.state().iter().map(|byte| format!("{byte:02x}")).collect(),
             reserved: snapshot.reserved.clone(),
+            in_transit: snapshot.in_transit,
             locked: snapshot.listing.locked,
             labels: snapshot.listing.labels.clone(),
             data: data.map(|(datum, encoded)| (datum.name.clone(), to_json(&datum.ty, encoded))).collect(),
@@ -250,6 +253,7 @@ impl Document {
             counters: Counters { next_entity, next_timer, state_bytes: 0, random: generator(&self.random)? },
             next_session: self.next_session,
             reserved: self.reserved,
+            in_transit: self.in_transit,
             listing: Listing { locked: self.locked, ended: false, labels: self.labels, topics: self.topics }
                 .into(),
             tables: schema.kinds.iter().map(|kind| Rows::new(&schema, kind)).collect(),

@@ -43,6 +43,8 @@ pub struct Snapshot {
     sessions: BTreeMap<SessionId, Session>,
     physics: PhysicsCopy,
     ground: Option<GroundCopy>,
+    /// Whether its room only changes hosts, with all that it had.
+    pub(crate) in_transit: bool,
 }
 
 #[derive(Clone, Default)]
@@ -103,6 +105,7 @@ impl World {
             sessions: self.sessions.clone(),
             physics: self.physics.as_ref().map(|physics| physics.copy()).unwrap_or_default(),
             ground: self.ground.as_ref().map(|ground| ground.copy()),
+            in_transit: false,
         }
     }
 }
@@ -142,6 +145,12 @@ impl Snapshot {
         self.drop_kinds(|kind| !schema.kinds[kind].persistent);
         self.ground.iter_mut().for_each(GroundCopy::drop_passing_objects);
         self
+    }
+
+    /// In place of [`Snapshot::persistent`], for a room that goes on elsewhere at once. As it lacks nothing, the game
+    /// loads it as it does after a swap.
+    pub fn in_transit(self) -> Self {
+        Self { in_transit: true, ..self }
     }
 
     /// Makes handles depend on the rows alone, as they do in a snapshot that was read from bytes.

@@ -145,7 +145,9 @@ pub fn roll_back(call: Call) -> Answer {
 }
 
 pub fn list_rooms(call: Call) -> Answer {
-    Ok(json!({"rooms": call.game()?.directory.rooms()}))
+    let directory = &call.game()?.directory;
+    directory.survey(None)?;
+    Ok(json!({"rooms": directory.rooms()}))
 }
 
 pub fn create_room(call: Call) -> Answer {

@@ -1,6 +1,7 @@
 //! The admin API. Every route goes through one check of its token, before its body is read.
 
 mod games;
+mod hosts;
 mod outside;
 mod tenants;
 
@@ -17,6 +18,7 @@ use axum::routing::{MethodFilter, get, on};
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
+pub(super) use self::hosts::answer_forwarded;
 use super::game::HostedGame;
 use super::{ApiError, Grant, Host, Scope, Tenant, exposition};
 use crate::account::SUSPENDED;
@@ -45,9 +47,12 @@ struct Route(Method, &'static str, Who, Scope, Takes, fn(Call) -> Answer);
 type Answer = Result<Json, ApiError>;
 
 #[rustfmt::skip]
-static ROUTES: [Route; 26] = {
+static ROUTES: [Route; 29] = {
     use {Scope::*, Takes::*, Who::*};
     [
+        Route(Method::GET, "/v1/hosts", Operator, Read, Json, hosts::list),
+        Route(Method::PUT, "/v1/hosts/{host}/drain", Operator, Admin, Json, hosts::drain),
+        Route(Method::DELETE, "/v1/hosts/{host}/drain", Operator, Admin, Json, hosts::resume),
         Route(Method::GET, "/v1/tokens", Tenant, Admin, Json, tenants::list_tokens),
         Route(Method::POST, "/v1/tokens", Tenant, Admin, Json, tenants::create_token),
         Route(Method::DELETE, "/v1/tokens/{token}", Tenant, Admin, Json, tenants::revoke_token),
@@ -100,7 +105,7 @@ pub(super) fn router(host: Arc<Host>) -> Router {
         };
         router = router.route(path, on(filter, handle));
     }
-    let scheduler = host.services.scheduler.clone();
+    let (scheduler, asked) = (host.services.scheduler.clone(), host.clone());
     let metrics = async move |headers: HeaderMap| -> Result<Response, ApiError> {
         require(&authenticate(&host, &headers)?, Who::Operator, Scope::Read)?;
         Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], exposition::metrics(&host))
@@ -109,6 +114,7 @@ pub(super) fn router(host: Arc<Host>) -> Router {
     let router = router
         .route("/metrics", get(metrics))
         .route("/healthz", get(async move || scheduler.health()))
+        .route("/readyz", get(async move || asked.readiness()))
         .route("/openapi.json", get(async || ([(header::CONTENT_TYPE, "application/json")], OPENAPI)))
         .fallback(async || ApiError::missing("route; /openapi.json lists them"));
     tickhost_net::for_browsers(router)
@@ -120,7 +126,11 @@ async fn handle(
     path: BTreeMap<String, String>,
     request: Request,
 ) -> Answer {
-    let (&Route(ref method, _, who, scope, takes, handler), (head, body)) = (route, request.into_parts());
+    let (&Route(ref method, _, who, scope, takes, _), (head, body)) = (route, request.into_parts());
+    // Another host may have made the token a moment ago, or revoked it.
+    if let Some(fleet) = host.services.fleet.clone().filter(|_| head.headers.contains_key(header::AUTHORIZATION)) {
+        tokio::task::spawn_blocking(move || fleet.sync()).await.map_err(ApiError::internal)??;
+    }
     let grant = authenticate(&host, &head.headers)?;
     let reach = |name: &String| {
         host.tenant(name).filter(|_| grant.reaches_tenant(name)).ok_or_else(|| ApiError::missing("tenant"))
@@ -156,7 +166,7 @@ async fn handle(
     }
     // It may have been revoked meanwhile.
     authenticate(&call.host, &head.headers)?;
-    let work = move || (handler(call), permits).0;
+    let work = move || (hosts::answer_where_due(route, call), permits).0;
     tokio::task::spawn_blocking(work).await.map_err(ApiError::internal)?
 }
 

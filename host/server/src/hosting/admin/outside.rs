@@ -14,9 +14,7 @@ fn explain(Error { code, message }: Error) -> ApiError {
         ErrorCode::INVALID | ErrorCode::WRONG_TYPE | ErrorCode::UNDECLARED => ApiError::invalid(message),
         ErrorCode::QUOTA => ApiError::new(StatusCode::TOO_MANY_REQUESTS, "quota", message),
         ErrorCode::TIMED_OUT => ApiError::new(StatusCode::GATEWAY_TIMEOUT, "timeout", message),
-        ErrorCode::UNAVAILABLE | ErrorCode::FAILED => {
-            ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", message)
-        }
+        ErrorCode::UNAVAILABLE | ErrorCode::FAILED => ApiError::unavailable(message),
         _ => ApiError::refused(message),
     }
 }

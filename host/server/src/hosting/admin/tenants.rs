@@ -13,7 +13,7 @@ use crate::hosting::{ApiError, Grant, Scope, Tenant, exposition};
 use crate::{Limit, Service};
 
 fn describe(tenant: &Tenant) -> Json {
-    let TenantRecord { limits, suspended, services } = tenant.record();
+    let TenantRecord { limits, suspended, services, .. } = tenant.record();
     let services: Vec<_> = services.keys().collect();
     json!({"name": tenant.name, "suspended": suspended, "limits": limits, "services": services})
 }
@@ -67,7 +67,8 @@ pub fn delete(call: Call) -> Answer {
 }
 
 pub fn usage(call: Call) -> Answer {
-    let (tenant, (cpu, sent_bytes)) = (call.tenant()?, call.tenant()?.account.meter.totals());
+    let (tenant, (cpu, sent_bytes)) = (call.tenant()?, call.tenant()?.account.meter.fleet_totals());
+    tenant.account.measure()?;
     let quotas =
         exposition::levels(tenant).map(|(name, used, limit)| (name, json!({"used": used, "limit": limit})));
     Ok(json!({"cpu_seconds": cpu.as_secs_f64(), "sent_bytes": sent_bytes, "quotas": Json::from_iter(quotas)}))
