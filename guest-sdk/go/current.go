@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"unsafe"
 
+	"tickhost/internal/abi"
 	"tickhost/raw/collision"
 	"tickhost/raw/entities"
 )
@@ -47,6 +48,8 @@ func WithRaw(calls func()) {
 
 // beforeRead comes before each call whose answer depends on an entity's fields.
 func beforeRead() {
+	// One hook may make a great many of these calls, and garbage with each.
+	abi.FinishCollection()
 	if hook.running != nil {
 		hook.running.save()
 	}

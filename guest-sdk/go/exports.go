@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"tickhost/internal/abi"
 	"tickhost/internal/hooks"
 	"tickhost/raw/collision"
 	"tickhost/raw/swap_hooks"
@@ -22,6 +23,7 @@ func export(current uint64, run func()) {
 	}
 	hook = hookState{current: AnyID(current)}
 	run()
+	abi.FinishCollection()
 }
 
 // logged runs a hook whose error has nowhere else to go.
