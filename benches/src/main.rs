@@ -1,9 +1,11 @@
 //! The benchmarks of tickhost. `benches/README.md` says what they measure.
 
 mod collision;
+mod fleet;
 mod floor;
 mod hosting;
 mod live;
+mod languages;
 mod load;
 mod paths;
 mod process;
@@ -39,6 +41,10 @@ enum Benchmark {
     Rooms(hosting::Options),
     /// Time a good room beside twenty greedy tenants
     Greedy(hosting::greedy::Options),
+    /// Join, save and drain in a fleet of three hosts on PostgreSQL
+    Fleet(fleet::Options),
+    /// Time a game in each language
+    Languages(languages::Options),
     /// The server that only writes, which `load` starts
     #[command(hide = true)]
     Floor(floor::Options),
@@ -57,6 +63,8 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Kills(options) => live::kills::run(&options),
         Benchmark::Rooms(options) => hosting::run(&options),
         Benchmark::Greedy(options) => hosting::greedy::run(&options),
+        Benchmark::Fleet(options) => fleet::run(&options),
+        Benchmark::Languages(options) => languages::run(&options),
         Benchmark::Floor(options) => floor::run(&options),
     }
 }

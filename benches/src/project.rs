@@ -65,7 +65,7 @@ impl Project {
         Ok(fs::read(self.build(&folder)?)?)
     }
 
-    fn build(&self, project: &Path) -> Result<PathBuf> {
+    pub fn build(&self, project: &Path) -> Result<PathBuf> {
         let printed = output(Command::new(self.tickhost()?).arg("build").arg(project))?;
         printed.lines().last().map(PathBuf::from).context("`tickhost build` printed no path")
     }
@@ -96,6 +96,6 @@ pub fn output(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
-fn root() -> &'static Path {
+pub fn root() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
 }

@@ -2,8 +2,7 @@
 
 use std::fs;
 
-use jsonwebtoken::jwk::Jwk;
-use jsonwebtoken::{Algorithm, EncodingKey, Header};
+use jsonwebtoken::{EncodingKey, Header};
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 use tickhost_client::{Client, ClientError, Create, Hello, RoomRequest, Value};
@@ -11,21 +10,11 @@ use tickhost_client::{Client, ClientError, Create, Hello, RoomRequest, Value};
 use crate::served::{Served, end_of, eventually, http, refusal, run};
 use crate::shop::NOTHING;
 use crate::support::{assert_has, patched};
-
-const SECRET: &[u8] = b"a secret for tests, of over 32 bytes";
+use crate::tokens::{token, write_keys};
 
 struct Lobby {
     served: Served,
     folder: TempDir,
-}
-
-fn key() -> EncodingKey {
-    EncodingKey::from_secret(SECRET).unwrap()
-}
-
-pub fn write_keys(folder: &TempDir) {
-    let jwk = Jwk::from_encoding_key(&key(), Algorithm::HS256).unwrap();
-    fs::write(folder.path().join("keys.json"), json!({"keys": [jwk]}).to_string()).unwrap();
 }
 
 impl Lobby {
@@ -66,13 +55,6 @@ fn info(client: &Client) -> Json {
 
 fn named(name: &str) -> RoomRequest {
     RoomRequest::named(name).create(Create::IfNeeded)
-}
-
-pub fn token(user: &str, changes: Json) -> String {
-    let mut claims = json!({"sub": user, "exp": 4_000_000_000u64, "iss": "studio", "role": "captain"});
-    claims.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
-    claims.as_object_mut().unwrap().retain(|_, value| !value.is_null());
-    jsonwebtoken::encode(&Header::default(), &claims, &key()).unwrap()
 }
 
 #[tokio::test]

@@ -27,6 +27,11 @@ pub struct Admin {
 impl Host {
     /// Every limit is at its default, but that an empty room stays.
     pub fn start(tickhost: &Path) -> Result<Self> {
+        Self::start_with(tickhost, &[], None)
+    }
+
+    /// Only the first host of a fleet prints a token.
+    pub fn start_with(tickhost: &Path, flags: &[&str], first: Option<&Self>) -> Result<Self> {
         let (data, mut serve) = (tempfile::tempdir_in(crate::project::scratch()?)?, Command::new(tickhost));
         serve.args([
             "serve",
@@ -34,12 +39,12 @@ impl Host {
             "--admin-addr=127.0.0.1:0",
             "--limit=empty_timeout=60min",
         ]);
-        let (mut server, url) = listen(serve.arg("--data").arg(data.path()))?;
+        let (mut server, url) = listen(serve.args(flags).arg("--data").arg(data.path()))?;
         let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
         let admin = Admin {
             agent,
             url: server.wait_for_line("admin API on ")?,
-            token: server.wait_for_line("operator token: ")?,
+            token: first.map_or_else(|| server.wait_for_line("operator token: "), |it| Ok(it.admin.token.clone()))?,
         };
         Ok(Self { server, url, admin, _data: data })
     }

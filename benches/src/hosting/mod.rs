@@ -1,7 +1,7 @@
 //! `tickhost serve` with a thousand rooms, and with greedy tenants.
 
 pub mod greedy;
-mod host;
+pub mod host;
 
 use std::time::Instant;
 

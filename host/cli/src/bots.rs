@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long)]
     verify: bool,
     /// Take a session up again after its host has drained or restarted, and time the pause
-    #[arg(long, requires = "verify")]
+    #[arg(long)]
     resume: bool,
     /// A command for each bot to send once a tick, with a made-up payload
     #[arg(long, value_name = "COMMAND")]

@@ -65,7 +65,10 @@ async fn no_route_opens_to_a_missing_wrong_revoked_or_foreign_token() {
     assert_eq!(hosted.get("/victim/games/game/rooms/main")["players"], 1);
     assert_eq!(hosted.ask(secret(&victims), "GET /v1/tenants/victim", b"").0, 200);
 
-    let stored = std::fs::read(hosted.path("tickhost-data/tickhost.db")).unwrap();
+    let stored = match &hosted.database {
+        Some(database) => database.sql("SELECT encode(key || value, 'escape') FROM tickhost.records").into(),
+        None => std::fs::read(hosted.path("tickhost-data/tickhost.db")).unwrap(),
+    };
     let (operator, (_, log)) = (hosted.operator.clone(), hosted.served.end(Signal::TERM));
     for token in [&operator, secret(&victims), secret(&nosy)] {
         assert!(!String::from_utf8_lossy(&stored).contains(&token[9..]) && !log.contains(&token[9..]));

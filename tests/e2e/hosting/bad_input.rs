@@ -52,7 +52,7 @@ fn a_flag_beats_the_environment_and_that_beats_the_file() {
     ]);
     let served = Served::start(command);
     let [admin, operator] = ["admin API on ", "operator token: "].map(|prefix| served.said(prefix).unwrap());
-    let hosted = Hosted { served, admin, operator, folder };
+    let hosted = Hosted { served, admin, operator, folder, database: None };
     hosted.call("POST", "", json!({"name": "studio"}));
     let limits = &hosted.get("/studio")["effective_limits"];
     assert_eq!([&limits["max_games"], &limits["max_rooms"], &limits["max_files"]], ["1", "2", "3"]);

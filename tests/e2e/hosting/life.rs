@@ -113,7 +113,7 @@ async fn an_empty_room_is_unloaded_and_everything_outlasts_a_restart() {
         client.mirror().data("Takings").is_some() && client.call("Make", &NOTHING).await.unwrap() != first
     );
     assert_eq!((hosted.versions(), hosted.page("studio/game/").1), (vec![json!(2)], "first".into()));
-    assert_has(&succeeds(&mut hosted.command("export tickhost-data --room studio/game/main")), &["Takings"]);
+    assert_has(&succeeds(hosted.command("export --room studio/game/main").arg(hosted.store())), &["Takings"]);
 }
 
 #[tokio::test]

@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use super::Hosted;
-use crate::outside::Visitor;
 use crate::outside::service::Service;
 use crate::support::{assert_has, fails, succeeds, wasm};
+use crate::visitor::Visitor;
 
 async fn visit(hosted: &Hosted, game: &str) -> Visitor {
     Visitor::join(&format!("ws://{}/{game}/ws", hosted.served.address), "main", "Ada").await

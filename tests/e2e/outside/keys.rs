@@ -112,26 +112,5 @@ async fn after_fifty_kills_each_item_exists_exactly_once() {
     }
 
     let served = Served::start(bazaar(&folder, "--data=data"));
-    let mut rooms = [visit(&served, "main").await, visit(&served, "annex").await];
-    let (mut audits, mut last) = (Vec::new(), Vec::new());
-    while audits.is_empty() || audits != last || audits.iter().any(|audit: &String| !audit.starts_with("0 "))
-    {
-        last = std::mem::take(&mut audits);
-        for room in &mut rooms {
-            // A read comes after every earlier one, and so after what those led to.
-            room.ask("get a").await;
-            audits.push(room.ask("audit").await);
-        }
-    }
-    let numbers =
-        |text: &str| text.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect::<Vec<u32>>();
-    let stored = rooms[0].ask("scan item/  100").await;
-    let mut items: Vec<_> = numbers(&stored)[1..].iter().step_by(3).copied().collect();
-    for audit in audits.iter().map(|audit| numbers(audit)) {
-        assert!(audit[1] > 50, "few items moved: {audits:?}");
-        items.extend(&audit[2..]);
-    }
-    println!("{audits:?} {stored}");
-    items.sort_unstable();
-    assert_eq!(items, (0..60).collect::<Vec<_>>());
+    crate::visitor::audit([visit(&served, "main").await, visit(&served, "annex").await], 50).await;
 }

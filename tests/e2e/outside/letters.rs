@@ -3,8 +3,8 @@ use tickhost::{SqliteStore, Store};
 use tickhost_client::{CloseCode, Hello};
 
 use super::{Visitor, bazaar, start, visit};
-use crate::rooms::{token, write_keys};
 use crate::served::{Served, end_of, eventually, http};
+use crate::tokens::{token, write_keys};
 
 #[tokio::test]
 async fn a_letter_is_taken_or_comes_back() {

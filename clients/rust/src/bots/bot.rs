@@ -55,7 +55,7 @@ impl Bot {
     pub async fn join(crowd: Arc<Crowd>, index: usize) -> Result<Self, ClientError> {
         let mut hello = Hello::new(format!("bot-{index:06}"));
         hello.checksums = crowd.options.verify;
-        hello.key = (crowd.options.verify && crowd.options.resume).then(random);
+        hello.key = crowd.options.resume.then(random);
         let request = match crowd.options.rooms {
             Some(rooms) => RoomRequest::named(format!("bots-{}", index % rooms)).create(Create::IfNeeded),
             None => RoomRequest::any(),

@@ -35,7 +35,7 @@ pub struct BotOptions {
     /// A command that each bot sends once a tick, at its own moment, with a payload made from the schema.
     /// While a swap leaves the game without it, the bots only listen.
     pub send: Option<String>,
-    /// Bots that verify take up their session again after a passing close, as when a host drains.
+    /// Bots take up their session again after a passing close, as when a host drains.
     pub resume: bool,
     /// Bots send no pings.
     pub connection: Options,
