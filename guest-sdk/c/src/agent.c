@@ -13,7 +13,8 @@ static th_error check_arrival(const th_agent *agent, th_vec2 at, bool *has_arriv
     // The slack lets a step that was cut to end at this distance count, however it was rounded.
     float near = agent->stopping_distance + 1e-3F * (1 + agent->stopping_distance);
     *has_arrived = false;
-    return th_distance(at, agent->goal.value) <= near ? th_is_clear(at, agent->goal.value, 0, has_arrived) : TH_OK;
+    return th_distance(at, agent->goal.value) <= near ? th_is_clear(at, agent->goal.value, 0, has_arrived)
+                                                      : TH_OK;
 }
 
 static th_error check_plan(const th_agent *agent, th_vec2 at, uint64_t grid, bool *is_good) {
@@ -22,10 +23,12 @@ static th_error check_plan(const th_agent *agent, th_vec2 at, uint64_t grid, boo
     const th_plan *plan = &agent->plan.value;
     th_vec2 next = plan->points.count ? plan->points.items[plan->points.count - 1] : plan->from;
     th_vec2 leg = next - plan->from, walked = at - plan->from;
-    th_vec2 along = leg * th_clamp(th_dot(walked, leg) / __builtin_fmaxf(th_dot(leg, leg), 1e-12F), 0.0F, 1.0F);
+    th_vec2 along =
+        leg * th_clamp(th_dot(walked, leg) / __builtin_fmaxf(th_dot(leg, leg), 1e-12F), 0.0F, 1.0F);
     bool is_in_doubt = th_distance(walked, along) > 0.1F + agent->radius / 4 || plan->grid != grid;
     if (is_in_doubt) TH_TRY(th_is_clear(at, next, 0, is_good));
-    bool is_old = is_in_doubt || !th_equal(plan->goal, agent->goal.value) || (plan->partial && !plan->points.count);
+    bool is_old =
+        is_in_doubt || !th_equal(plan->goal, agent->goal.value) || (plan->partial && !plan->points.count);
     if (is_old && th_time() - plan->time >= agent->replan_interval - 1e-6) *is_good = false;
     return TH_OK;
 }

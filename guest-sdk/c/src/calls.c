@@ -14,7 +14,8 @@ static th_bytes reply_bytes;
 
 // The host puts what it hands over here. So does the WASI adapter for its own state, which must last: `start`
 // has it do so at once.
-__attribute__((export_name("cabi_realloc"))) void *cabi_realloc(void *old, size_t old_size, size_t, size_t size) {
+__attribute__((export_name("cabi_realloc"))) void *cabi_realloc(void *old, size_t old_size, size_t,
+                                                                size_t size) {
     if (!has_started) return th_resize(old_size ? old : nullptr, 1, size);
     void *block = th_reserve(1, size);
     return old_size ? memcpy(block, old, old_size < size ? old_size : size) : block;
@@ -48,7 +49,8 @@ th_error th_load_settings(void) {
     TH_EACH(each, th_roles[TH_ROLE_SETTINGS]) {
         const th_role *role = *each;
         memcpy(role->settings, role->defaults, role->type->size);
-        for (const th_field *field = role->type->fields; field < role->type->fields + role->type->count; field++) {
+        for (const th_field *field = role->type->fields; field < role->type->fields + role->type->count;
+             field++) {
             void *value = th_at(role->settings, field->offset);
             if (field->type->sort == TH_SORT_TEXT && !*(th_text *)value) *(th_text *)value = "";
             th_text text = th_setting(field->name);
@@ -108,7 +110,8 @@ th_error th_run_for_reply(const th_role *role, th_call call, const th_raw_value 
     th_error error = th_run(role, call, payload);
     replying = nullptr;
     if (!error && role->reply && !reply_bytes.items) {
-        th_panic("%s declares a reply: end its function with `return th_reply(%s, ..)`", role->name, role->reply->name);
+        th_panic("%s declares a reply: end its function with `return th_reply(%s, ..)`", role->name,
+                 role->reply->name);
     }
     *reply = reply_bytes;
     return error;

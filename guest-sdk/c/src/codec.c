@@ -9,7 +9,9 @@ uint64_t th_load_integer(const th_type *type, const void *value) {
     return th_is_signed(type->sort) ? (uint64_t)((int64_t)(number << spare) >> spare) : number;
 }
 
-void th_store_integer(const th_type *type, void *value, uint64_t number) { memcpy(value, &number, type->size); }
+void th_store_integer(const th_type *type, void *value, uint64_t number) {
+    memcpy(value, &number, type->size);
+}
 
 static size_t float_bytes(th_sort sort) { return sort == TH_SORT_F64 ? 8 : 4 * th_lanes(sort); }
 

@@ -123,7 +123,8 @@ static th_error cast(const th_shape *shape, th_vec3 from, th_vec3 to, const th_f
     TH_TRY(to_filter(filter, &raw));
     if (filter->as_seen_by) {
         tickhost_game_rewind_list_hit_t found;
-        TH_TRY(TH_RAW(tickhost_game_rewind_cast, filter->as_seen_by, &outline, TH_RAW_VEC3(to), &raw, all, &found));
+        TH_TRY(TH_RAW(tickhost_game_rewind_cast, filter->as_seen_by, &outline, TH_RAW_VEC3(to), &raw, all,
+                      &found));
         *hits = from_raw_hits(found.ptr, found.len);
     } else {
         raw_hits found;
@@ -140,7 +141,8 @@ TH_OVERLOAD th_error th_cast(th_shape shape, th_vec3 from, th_vec3 to, th_filter
     return TH_OK;
 }
 
-TH_OVERLOAD th_error th_cast_all(th_shape shape, th_vec3 from, th_vec3 to, th_filter filter, th_hit_list *hits) {
+TH_OVERLOAD th_error th_cast_all(th_shape shape, th_vec3 from, th_vec3 to, th_filter filter,
+                                 th_hit_list *hits) {
     return cast(&shape, from, to, &filter, true, hits);
 }
 

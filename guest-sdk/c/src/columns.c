@@ -30,7 +30,8 @@ th_error th_read_whole_column(const th_role *kind, uint32_t field, void *values,
     return TH_OK;
 }
 
-static th_error write_in_parts(const th_role *kind, uint32_t field, size_t start, const void *values, size_t count) {
+static th_error write_in_parts(const th_role *kind, uint32_t field, size_t start, const void *values,
+                               size_t count) {
     const th_type *type = kind->type->fields[field].type;
     th_raw_cells cells = th_to_cells(type, values, count);
     size_t parts = (th_size_of_cells(&cells) + TH_CALL_BYTES - 1) / TH_CALL_BYTES;
@@ -45,7 +46,8 @@ static th_error write_in_parts(const th_role *kind, uint32_t field, size_t start
     return TH_OK;
 }
 
-th_error th_write_column(const th_role *kind, uint32_t field, size_t start, const void *values, size_t count) {
+th_error th_write_column(const th_role *kind, uint32_t field, size_t start, const void *values,
+                         size_t count) {
     if (th_hook.is_held && th_is_of_kind(th_hook.current, kind)) {
         tickhost_game_columns_list_entity_id_t ids;
         TH_TRY(TH_RAW(tickhost_game_columns_ids, kind->id, start, count, &ids));

@@ -6,8 +6,9 @@
 
 th_error th_before_write_to(th_id id) {
     if (th_hook.is_held && id == th_hook.current) {
-        return th_refuse_with(TH_DENIED,
-                              "entity %" PRIu64 " is in this hook's hands: change it through the hook's pointer", id);
+        return th_refuse_with(
+            TH_DENIED, "entity %" PRIu64 " is in this hook's hands: change it through the hook's pointer",
+            id);
     }
     th_before_write();
     return TH_OK;
@@ -32,8 +33,8 @@ th_error th_create_rows(const th_role *kind, th_session owner, const void *rows,
         th_encode(&bytes, type, row);
         if (bytes.count < TH_CALL_BYTES && next < count) continue;
         th_id first;
-        th_error error =
-            TH_RAW(tickhost_game_entities_create_many, kind->id, owner, next - sent, TH_RAW_BYTES(bytes), &first);
+        th_error error = TH_RAW(tickhost_game_entities_create_many, kind->id, owner, next - sent,
+                                TH_RAW_BYTES(bytes), &first);
         if (error) {
             th_delete_many(made, sent);
             return error;
@@ -118,7 +119,8 @@ size_t th_delete_many(const th_id *ids, size_t count) {
     th_before_write();
     size_t deleted = 0, most = TH_CALL_BYTES / sizeof *ids;
     for (size_t start = 0; start < count; start += most) {
-        tickhost_game_entities_list_entity_id_t part = {(th_id *)ids + start, count - start < most ? count - start : most};
+        tickhost_game_entities_list_entity_id_t part = {(th_id *)ids + start,
+                                                        count - start < most ? count - start : most};
         deleted += tickhost_game_entities_delete_many(&part);
     }
     return deleted;
@@ -146,7 +148,9 @@ th_id_list th_ids_of_kind(const th_role *kind) {
 
 th_error th_owner(th_id id, th_session *owner) { return TH_RAW(tickhost_game_entities_owner, id, owner); }
 
-th_error th_set_owner(th_id id, th_session owner) { return TH_RAW(tickhost_game_entities_set_owner, id, owner); }
+th_error th_set_owner(th_id id, th_session owner) {
+    return TH_RAW(tickhost_game_entities_set_owner, id, owner);
+}
 
 th_error th_owned_of_kind(th_session session, const th_role *kind, th_id_list *ids) {
     tickhost_game_entities_list_entity_id_t all;

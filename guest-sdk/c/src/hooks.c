@@ -14,7 +14,8 @@ static th_role *role_of(th_role_sort sort, uint32_t id) { return th_roles[sort].
 // The bindings free what an export returns, unless it is empty.
 static game_list_u8_t to_return(th_bytes bytes) {
     if (bytes.count == 0) return (game_list_u8_t){};
-    return (game_list_u8_t){memcpy(th_resize(nullptr, 1, bytes.count), bytes.items, bytes.count), bytes.count};
+    return (game_list_u8_t){memcpy(th_resize(nullptr, 1, bytes.count), bytes.items, bytes.count),
+                            bytes.count};
 }
 
 static game_string_t text_to_return(th_text text) {
@@ -35,9 +36,9 @@ static void leave_logging(const char *function, th_error error) {
     th_leave();
 }
 
-#define RUN_HOOK(hook, ...)                               \
-    do {                                                  \
-        th_enter(0);                                      \
+#define RUN_HOOK(hook, ...)                              \
+    do {                                                 \
+        th_enter(0);                                     \
         leave_logging(#hook, th_game.hook(__VA_ARGS__)); \
     } while (0)
 
@@ -97,12 +98,14 @@ static bool leave_replying(const th_role *role, th_call call, const th_raw_value
     th_bytes bytes;
     th_error error = th_run_for_reply(role, call, payload, &bytes);
     *has_reply = !error && role->reply;
-    if (*has_reply) *reply = (th_raw_value){TICKHOST_GAME_TYPES_VALUE_ENCODED, .val.encoded = to_return(bytes)};
+    if (*has_reply)
+        *reply = (th_raw_value){TICKHOST_GAME_TYPES_VALUE_ENCODED, .val.encoded = to_return(bytes)};
     return leave_with(error, raw);
 }
 
-bool EXPORT(session_hooks_on_command)(th_session session, uint32_t command, th_id target, th_raw_value *payload,
-                                      EXPORT(session_hooks_option_value_t) * reply, raw_error *raw) {
+bool EXPORT(session_hooks_on_command)(th_session session, uint32_t command, th_id target,
+                                      th_raw_value *payload, EXPORT(session_hooks_option_value_t) * reply,
+                                      raw_error *raw) {
     th_enter(target);
     return leave_replying(role_of(TH_ROLE_COMMAND, command), (th_call){.session = session}, payload,
                           &reply->is_some, &reply->val, raw);
@@ -111,8 +114,8 @@ bool EXPORT(session_hooks_on_command)(th_session session, uint32_t command, th_i
 bool EXPORT(outside_hooks_on_letter)(uint32_t letter, game_string_t *sender, th_raw_value *payload,
                                      EXPORT(outside_hooks_option_value_t) * reply, raw_error *raw) {
     th_enter(0);
-    return leave_replying(role_of(TH_ROLE_LETTER, letter), (th_call){.sender = th_from_raw_text(*sender)}, payload,
-                          &reply->is_some, &reply->val, raw);
+    return leave_replying(role_of(TH_ROLE_LETTER, letter), (th_call){.sender = th_from_raw_text(*sender)},
+                          payload, &reply->is_some, &reply->val, raw);
 }
 
 void EXPORT(timer_hooks_on_timer)(uint32_t timer, th_timer handle, th_id entity, th_raw_value *payload) {
@@ -159,14 +162,16 @@ static void run_kind_hook(const th_role *kind, th_id id, th_call call) {
         error = th_run_holding(kind, kind, call);
     }
     if (error) {
-        th_log(TH_ERROR, "%s.%s of entity %" PRIu64 " failed: %s", kind->name, NAMES[call.hook], id, error->message);
+        th_log(TH_ERROR, "%s.%s of entity %" PRIu64 " failed: %s", kind->name, NAMES[call.hook], id,
+               error->message);
     }
     th_release(mark);
 }
 
 static void run_for_each(uint32_t kind, th_kind_hook hook, const th_id *ids, size_t count) {
     th_enter(0);
-    for (size_t i = 0; i < count; i++) run_kind_hook(role_of(TH_ROLE_KIND, kind), ids[i], (th_call){.hook = hook});
+    for (size_t i = 0; i < count; i++)
+        run_kind_hook(role_of(TH_ROLE_KIND, kind), ids[i], (th_call){.hook = hook});
     th_leave();
 }
 
@@ -219,7 +224,8 @@ static th_error migrate(const th_role *role, const EXPORT(swap_hooks_leftover_t)
     th_error error = th_run(role, call, &old->value);
     if (error) {
         th_text which = old->entity ? th_format(" for entity %" PRIu64, old->entity) : "";
-        return th_refuse_with(error->code, "the migration `%s` failed%s: %s", role->function, which, error->message);
+        return th_refuse_with(error->code, "the migration `%s` failed%s: %s", role->function, which,
+                              error->message);
     }
     th_release(mark);
     return TH_OK;

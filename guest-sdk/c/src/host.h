@@ -12,7 +12,8 @@ typedef tickhost_game_types_value_t th_raw_value;
 typedef tickhost_game_columns_cells_t th_raw_cells;
 
 // Makes a call whose result the game may not want.
-#define TH_RAW_OUT(out, function, ...) TH_RAW(function, __VA_ARGS__ __VA_OPT__(, )(out) ? (out) : &(typeof(*(out))){})
+#define TH_RAW_OUT(out, function, ...) \
+    TH_RAW(function, __VA_ARGS__ __VA_OPT__(, )(out) ? (out) : &(typeof(*(out))){})
 
 #define TH_RAW_BYTES(bytes) (&(game_list_u8_t){(bytes).items, (bytes).count})
 #define TH_RAW_VALUE(bytes) \

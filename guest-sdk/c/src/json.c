@@ -51,7 +51,8 @@ static th_text shortest(double number, bool is_float) {
     for (int digits = is_float ? 6 : 15;; digits++) {
         th_text text = th_format("%.*g", digits, number);
         double read = strtod(text, nullptr);
-        if ((is_float ? (float)read : read) == number) return strpbrk(text, ".e") ? text : th_format("%s.0", text);
+        if ((is_float ? (float)read : read) == number)
+            return strpbrk(text, ".e") ? text : th_format("%s.0", text);
     }
 }
 

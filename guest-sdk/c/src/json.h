@@ -1,4 +1,5 @@
-// Just enough JSON to write a schema, a collider and a map's plan. Each value has a key, which is null in an array.
+// Just enough JSON to write a schema, a collider and a map's plan. Each value has a key, which is null in an
+// array.
 #pragma once
 
 #include "core.h"

@@ -78,7 +78,8 @@ static th_error read_layers(th_text file, uint32_t level, th_layer_list *layers)
                           .level = level,
                           .index = index};
         for (size_t i = 0; i < raw->value_names.len; i++) {
-            th_push(&layer.value_names, {raw->value_names.ptr[i].f0, th_from_raw_text(raw->value_names.ptr[i].f1)});
+            th_push(&layer.value_names,
+                    {raw->value_names.ptr[i].f0, th_from_raw_text(raw->value_names.ptr[i].f1)});
         }
         th_push(layers, layer);
     }
@@ -128,9 +129,11 @@ static th_error read_cells(const th_layer *layer, typeof(tickhost_game_maps_tile
     th_cell_list read = {th_reserve(count, sizeof(th_cell)), 0, count};
     for (uint32_t start = 0; start < count; start += CELLS_PER_CALL) {
         tickhost_game_maps_list_cell_t part;
-        TH_TRY(TH_RAW(fetch, TH_RAW_TEXT(layer->file), layer->level, layer->index, start, CELLS_PER_CALL, &part));
+        TH_TRY(TH_RAW(fetch, TH_RAW_TEXT(layer->file), layer->level, layer->index, start, CELLS_PER_CALL,
+                      &part));
         for (const tickhost_game_maps_cell_t *raw = part.ptr; raw < part.ptr + part.len; raw++) {
-            th_vec2 centre = layer->origin + (th_v2((float)raw->column, (float)raw->row) + 0.5F) * layer->cell_size;
+            th_vec2 centre =
+                layer->origin + (th_v2((float)raw->column, (float)raw->row) + 0.5F) * layer->cell_size;
             th_push(&read, {raw->column, raw->row, centre, raw->number, raw->flips});
         }
     }
@@ -147,8 +150,9 @@ th_error th_layer_values(const th_layer *layer, th_cell_list *cells) {
 }
 
 static th_outline from_raw_shape(const tickhost_game_maps_shape_t *raw) {
-    return (th_outline){th_from_raw_text(raw->sort), th_from_raw_vec2(raw->centre), th_from_raw_vec2(raw->size),
-                        raw->rotation, TH_FROM_RAW_LIST(th_vec2_list, raw->points)};
+    return (th_outline){th_from_raw_text(raw->sort), th_from_raw_vec2(raw->centre),
+                        th_from_raw_vec2(raw->size), raw->rotation,
+                        TH_FROM_RAW_LIST(th_vec2_list, raw->points)};
 }
 
 static th_error add_objects(const th_layer *layer, th_text class_name, th_object_list *objects) {

@@ -70,9 +70,7 @@ void th_release(th_mark mark) {
     top.used = mark.used;
 }
 
-void th_free_later(void *block) {
-    litter = th_copy(&(struct litter){litter, block}, sizeof *litter);
-}
+void th_free_later(void *block) { litter = th_copy(&(struct litter){litter, block}, sizeof *litter); }
 
 void *th_grow(void *items, size_t count, size_t more, size_t size, size_t *capacity) {
     if (count + more <= *capacity) return items;

@@ -39,12 +39,14 @@ void th_number_roles(void) {
     static const th_terrain NO_TERRAIN;
     static const th_current_map NO_MAP;
     // Their ids stay out of range unless they are declared, so that the host refuses them.
-    th_kind_role_th_terrain = (th_role){TH_ROLE_KIND,      UINT32_MAX - 1,         "Terrain",
-                                        .type = TH_TYPE(th_terrain), .defaults = &NO_TERRAIN, .kind = &SCENERY};
-    th_data_role_th_current_map =
-        (th_role){TH_ROLE_DATA, UINT32_MAX - 1, "CurrentMap", .type = TH_TYPE(th_current_map), .defaults = &NO_MAP};
+    th_kind_role_th_terrain = (th_role){
+        TH_ROLE_KIND,    UINT32_MAX - 1, "Terrain", .type = TH_TYPE(th_terrain), .defaults = &NO_TERRAIN,
+        .kind = &SCENERY};
+    th_data_role_th_current_map = (th_role){TH_ROLE_DATA, UINT32_MAX - 1, "CurrentMap",
+                                            .type = TH_TYPE(th_current_map), .defaults = &NO_MAP};
     if (th_game.maps) th_declare(&th_data_role_th_current_map);
-    if (th_game.maps && th_game.collision.backend && th_dimensions() == 2) th_declare(&th_kind_role_th_terrain);
+    if (th_game.maps && th_game.collision.backend && th_dimensions() == 2)
+        th_declare(&th_kind_role_th_terrain);
 
     for (int sort = 0; sort < TH_ROLE_COUNT; sort++) {
         for (uint32_t id = 0; id < th_roles[sort].count; id++) th_roles[sort].items[id]->id = id;

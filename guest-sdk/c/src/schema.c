@@ -2,8 +2,9 @@
 
 #include "json.h"
 
-static const char *const TYPE_NAMES[] = {"bool", "u8",  "u16",  "u32",  "u64",  "i8",     "i16",  "i32",   "i64",
-                                         "f32",  "f64", "vec2", "vec3", "quat", "entity", "enum", "string"};
+static const char *const TYPE_NAMES[] = {"bool", "u8",   "u16",    "u32",  "u64",   "i8",
+                                         "i16",  "i32",  "i64",    "f32",  "f64",   "vec2",
+                                         "vec3", "quat", "entity", "enum", "string"};
 
 static void put_type(th_bytes *out, const char *key, const th_type *type);
 
@@ -47,7 +48,8 @@ static void put_flat_value(th_bytes *out, const char *key, const th_type *type, 
         th_json_double(out, key, type->sort == TH_SORT_F32 ? *(const float *)value : *(const double *)value);
     } else if (TH_IS_FLOAT(type->sort)) {
         th_json_open(out, key, '[');
-        for (size_t i = 0; i < th_lanes(type->sort); i++) th_json_double(out, nullptr, ((const float *)value)[i]);
+        for (size_t i = 0; i < th_lanes(type->sort); i++)
+            th_json_double(out, nullptr, ((const float *)value)[i]);
         th_json_close(out, ']');
     } else if (type->sort == TH_SORT_BOOL) {
         th_json_bool(out, key, *(const bool *)value);
@@ -56,7 +58,8 @@ static void put_flat_value(th_bytes *out, const char *key, const th_type *type, 
     } else if (type->sort == TH_SORT_ENUM) {
         th_text_list cases = th_split(type->cases, ',');
         uint32_t index = *(const uint32_t *)value;
-        if (index >= cases.count) th_panic("a default is case %u of %s, which has none such", index, type->name);
+        if (index >= cases.count)
+            th_panic("a default is case %u of %s, which has none such", index, type->name);
         th_json_text(out, key, cases.items[index]);
     } else {
         th_json_integer(out, key, th_load_integer(type, value));
@@ -66,7 +69,8 @@ static void put_flat_value(th_bytes *out, const char *key, const th_type *type, 
 static void put_value(th_bytes *out, const char *key, const th_type *type, const void *value);
 
 // A map's entry is a pair, and any other struct an object.
-static void put_members(th_bytes *out, const char *key, const th_type *type, const void *value, bool is_pair) {
+static void put_members(th_bytes *out, const char *key, const th_type *type, const void *value,
+                        bool is_pair) {
     th_json_open(out, key, is_pair ? '[' : '{');
     for (const th_field *field = type->fields; field < type->fields + type->count; field++) {
         put_value(out, is_pair ? nullptr : field->name, field->type, th_at(value, field->offset));
@@ -232,7 +236,8 @@ static void put_space(th_bytes *out) {
 }
 
 static void put_rooms_and_players(th_bytes *out) {
-    if (th_game.rooms || th_game.seats || th_game.client_settings || !th_game.clients_create || !th_game.temporary) {
+    if (th_game.rooms || th_game.seats || th_game.client_settings || !th_game.clients_create ||
+        !th_game.temporary) {
         th_json_open(out, "rooms", '{');
         if (th_game.seats) th_json_integer(out, "seats", th_game.seats);
         th_json_names(out, "client_settings", th_game.client_settings);
@@ -243,7 +248,8 @@ static void put_rooms_and_players(th_bytes *out) {
     if (!th_game.anonymous || th_game.grace_seconds >= 0 || th_game.second_login) {
         th_json_open(out, "players", '{');
         put_flag(out, "anonymous", th_game.anonymous, true);
-        if (th_game.grace_seconds >= 0) th_json_integer(out, "grace_seconds", (uint64_t)th_game.grace_seconds);
+        if (th_game.grace_seconds >= 0)
+            th_json_integer(out, "grace_seconds", (uint64_t)th_game.grace_seconds);
         if (th_game.second_login) {
             th_json_text(out, "second_login", th_game.second_login == TH_REFUSE_LOGIN ? "refuse" : "allow");
         }
@@ -259,8 +265,8 @@ static void put_settings(th_bytes *out) {
         for (const th_field *field = type->fields; field < type->fields + type->count; field++) {
             th_sort sort = field->type->sort;
             if (!TH_IS_KEY(sort) && sort != TH_SORT_F32 && sort != TH_SORT_F64) {
-                th_panic("%s.%s can't be a setting: make it a bool, a number, an enum or a th_text", type->name,
-                         field->name);
+                th_panic("%s.%s can't be a setting: make it a bool, a number, an enum or a th_text",
+                         type->name, field->name);
             }
             th_json_text(out, nullptr, field->name);
         }

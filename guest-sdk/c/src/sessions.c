@@ -93,7 +93,9 @@ th_error th_watch_everything(th_session session) {
 
 th_error th_unwatch(th_session session) { return TH_RAW(tickhost_game_interest_unwatch, session); }
 
-th_error th_set_group(th_id id, uint32_t group) { return TH_RAW(tickhost_game_interest_set_group, id, group); }
+th_error th_set_group(th_id id, uint32_t group) {
+    return TH_RAW(tickhost_game_interest_set_group, id, group);
+}
 
 th_error th_group(th_id id, uint32_t *group) { return TH_RAW(tickhost_game_interest_group, id, group); }
 

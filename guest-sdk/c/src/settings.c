@@ -50,7 +50,8 @@ th_error th_parse_setting(const th_field *field, th_text text, void *value) {
         fits = parse_integer(type, text, &number);
     }
     if (!fits) {
-        return th_refuse_with(TH_INVALID, "the setting `%s` can't be \"%s\": it takes %s", field->name, text, wanted);
+        return th_refuse_with(TH_INVALID, "the setting `%s` can't be \"%s\": it takes %s", field->name, text,
+                              wanted);
     }
     th_store_integer(type, value, number);
     return TH_OK;

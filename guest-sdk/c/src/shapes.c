@@ -1,4 +1,5 @@
-// The JSON of `docs/collision.md` and of a map's plan. What the game left alone stays out: the host has the defaults.
+// The JSON of `docs/collision.md` and of a map's plan. What the game left alone stays out: the host has the
+// defaults.
 
 #include "json.h"
 
@@ -52,7 +53,8 @@ static void put_shape(th_bytes *out, const th_shape *shape) {
         th_json_open(out, "mesh", '{');
         put_points(out, "points", shape);
         th_json_open(out, "triangles", '[');
-        for (size_t i = 0; i < 3 * shape->triangle_count; i++) th_json_integer(out, nullptr, shape->triangles[i]);
+        for (size_t i = 0; i < 3 * shape->triangle_count; i++)
+            th_json_integer(out, nullptr, shape->triangles[i]);
         th_json_close(out, ']');
         th_json_close(out, '}');
         break;

@@ -10,7 +10,9 @@ typedef struct {
     uint32_t field, start, count;
 } range;
 
-static size_t cell_size(const th_type *type) { return type->sort <= TH_SORT_TEXT ? type->size : sizeof(th_bytes); }
+static size_t cell_size(const th_type *type) {
+    return type->sort <= TH_SORT_TEXT ? type->size : sizeof(th_bytes);
+}
 
 static void *cell_at(const th_kept_column *column, uint32_t row) {
     return th_at(column->cells, row * cell_size(column->type));
@@ -66,7 +68,8 @@ void th_store_encoded(th_kept_column *column, uint32_t row, const void *value) {
 
 th_table *th_new_table(const th_role *kind) {
     th_table *table = th_resize(nullptr, 1, sizeof *table);
-    *table = (th_table){.kind = kind, .columns = th_resize(nullptr, kind->type->count, sizeof(th_kept_column))};
+    *table =
+        (th_table){.kind = kind, .columns = th_resize(nullptr, kind->type->count, sizeof(th_kept_column))};
     for (uint32_t i = 0; i < kind->type->count; i++) {
         table->columns[i] = (th_kept_column){.type = kind->type->fields[i].type};
     }
@@ -80,7 +83,8 @@ static void resize(th_table *table, uint32_t rows) {
         table->ids = th_resize(table->ids, table->capacity, sizeof(th_id));
     }
     for (uint32_t row = table->rows; row < rows; row++) table->ids[row] = 0;
-    for (th_kept_column *column = table->columns; column < table->columns + table->kind->type->count; column++) {
+    for (th_kept_column *column = table->columns; column < table->columns + table->kind->type->count;
+         column++) {
         size_t size = cell_size(column->type);
         if (grows) column->cells = th_resize(column->cells, table->capacity, size);
         if (rows > table->rows) memset(cell_at(column, table->rows), 0, (rows - table->rows) * size);
@@ -131,7 +135,8 @@ static void read_rows(th_table *table, uint32_t field, uint32_t start, uint32_t 
 static void doubt(th_table *table, uint32_t field, uint32_t row) {
     size_t count = table->doubtful_count++;
     // It is full at each power of two.
-    if ((count & (count - 1)) == 0) table->doubtful = th_resize(table->doubtful, 2 * count + 1, sizeof(th_place));
+    if ((count & (count - 1)) == 0)
+        table->doubtful = th_resize(table->doubtful, 2 * count + 1, sizeof(th_place));
     table->doubtful[count] = (th_place){field, row};
 }
 
@@ -165,7 +170,8 @@ void th_catch_up(th_table *table, uint32_t unsaved) {
 }
 
 static th_raw_cells gather(const th_kept_column *column, uint32_t start, uint32_t end) {
-    if (column->type->sort <= TH_SORT_TEXT) return th_to_cells(column->type, cell_at(column, start), end - start);
+    if (column->type->sort <= TH_SORT_TEXT)
+        return th_to_cells(column->type, cell_at(column, start), end - start);
     th_bytes out = {};
     for (const th_bytes *cell = cell_at(column, start); cell != cell_at(column, end); cell++) {
         th_append(&out, cell->items, cell->count);
@@ -176,8 +182,9 @@ static th_raw_cells gather(const th_kept_column *column, uint32_t start, uint32_
 static void note_refusal(th_table *table, uint32_t field, uint32_t row, th_text reason) {
     doubt(table, field, row);
     if (table->ids[row] == 0 || table->refusals++ > 0) return;
-    (void)snprintf(table->refusal, sizeof table->refusal, "%s.tick: `%s` of entity %" PRIu64 " keeps its old value: %s",
-                   table->kind->name, table->kind->type->fields[field].name, table->ids[row], reason);
+    (void)snprintf(table->refusal, sizeof table->refusal,
+                   "%s.tick: `%s` of entity %" PRIu64 " keeps its old value: %s", table->kind->name,
+                   table->kind->type->fields[field].name, table->ids[row], reason);
 }
 
 // A run that is too large or is refused is halved, so that one bad value costs only its own cell.
@@ -186,7 +193,8 @@ static void write_rows(th_table *table, uint32_t field, uint32_t start, uint32_t
     th_raw_cells cells = gather(&table->columns[field], start, end);
     bool is_done = end - start == 1;
     if (is_done || th_size_of_cells(&cells) <= TH_CALL_BYTES) {
-        th_error error = TH_RAW(tickhost_game_columns_write, table->kind->id, field, start, &cells, &table->version);
+        th_error error =
+            TH_RAW(tickhost_game_columns_write, table->kind->id, field, start, &cells, &table->version);
         if (error && is_done) note_refusal(table, field, start, error->message);
         is_done |= !error;
     }
@@ -200,7 +208,8 @@ static void write_rows(th_table *table, uint32_t field, uint32_t start, uint32_t
 void th_save_rows(th_table *table) {
     for (uint32_t field = 0; field < table->kind->type->count; field++) {
         th_kept_column *column = &table->columns[field];
-        for (size_t i = 0; i < column->run_count; i += 2) write_rows(table, field, column->runs[i], column->runs[i + 1]);
+        for (size_t i = 0; i < column->run_count; i += 2)
+            write_rows(table, field, column->runs[i], column->runs[i + 1]);
         if (column->end != 0) write_rows(table, field, column->start, column->end);
         column->run_count = column->end = 0;
     }
@@ -212,6 +221,7 @@ void th_finish_pass(th_table *table) {
         read_rows(table, table->doubtful[i].field, table->doubtful[i].row, table->doubtful[i].row + 1);
     }
     if (table->refusals == 1) th_log(TH_ERROR, "%s", table->refusal);
-    if (table->refusals > 1) th_log(TH_ERROR, "%s (the first of %u refused writes)", table->refusal, table->refusals);
+    if (table->refusals > 1)
+        th_log(TH_ERROR, "%s (the first of %u refused writes)", table->refusal, table->refusals);
     table->doubtful_count = table->refusals = 0;
 }

@@ -40,11 +40,11 @@ static th_raw_cells cells_of(uint8_t tag, const void *numbers, size_t count) {
     return (th_raw_cells){tag, .val.encoded = {(uint8_t *)numbers, count}};
 }
 
-#define CONVERT(To, From, values, count)                                     \
-    ({                                                                       \
-        To *to = th_reserve(count, sizeof(To));                              \
+#define CONVERT(To, From, values, count)                                              \
+    ({                                                                                \
+        To *to = th_reserve(count, sizeof(To));                                       \
         for (size_t i = 0; i < (count); i++) to[i] = (To)((const From *)(values))[i]; \
-        to;                                                                  \
+        to;                                                                           \
     })
 
 // Copies the three numbers of each vector between arrays that have 3 and 4 a row.

@@ -64,16 +64,18 @@ typedef struct {
 #define th_mesh(points, n, indices, m, ...) \
     TH_OF_POINTS(TH_MESH, points, n, .triangles = (indices), .triangle_count = (m), __VA_ARGS__)
 // In 2D, all within an array of closed outlines, each a `th_vec2_list`.
-#define th_region(outlines, n, ...) \
-    ((th_shape){TH_REGION, .items = _Generic(*(outlines), th_vec2_list: (outlines)), .count = (n), __VA_ARGS__})
+#define th_region(outlines, n, ...)                                                                \
+    ((th_shape){TH_REGION, .items = _Generic(*(outlines), th_vec2_list: (outlines)), .count = (n), \
+                __VA_ARGS__})
 // An array of heights, `gap` apart along `x`. In 3D add `.columns`: the rows go along `z`.
-#define th_height_field(heights, n, gap, ...)                                                    \
+#define th_height_field(heights, n, gap, ...)                                                   \
     ((th_shape){TH_HEIGHT_FIELD, .items = _Generic(*(heights), float: (heights)), .count = (n), \
                 .spacing = (gap), __VA_ARGS__})
 
-#define TH_OF_POINTS(which, points, n, ...)               \
-    ((th_shape){which, .items = (points), .count = (n),   \
-                .item_size = _Generic(*(points), th_vec2: sizeof(th_vec2), th_vec3: sizeof(th_vec3)), __VA_ARGS__})
+#define TH_OF_POINTS(which, points, n, ...)                                                           \
+    ((th_shape){which, .items = (points), .count = (n),                                               \
+                .item_size = _Generic(*(points), th_vec2: sizeof(th_vec2), th_vec3: sizeof(th_vec3)), \
+                __VA_ARGS__})
 
 // Make one with `th_solid` or `th_trigger`, as in `th_solid(th_ball(16), .layer = "pawn")`.
 typedef struct {
@@ -200,7 +202,8 @@ typedef struct {
 TH_OVERLOAD th_error th_overlaps(th_shape shape, th_vec3 at, th_filter filter, th_hit_list *hits);
 // The first collider on the way, and all of them, nearest first.
 TH_OVERLOAD th_error th_cast(th_shape shape, th_vec3 from, th_vec3 to, th_filter filter, th_hit *hit);
-TH_OVERLOAD th_error th_cast_all(th_shape shape, th_vec3 from, th_vec3 to, th_filter filter, th_hit_list *hits);
+TH_OVERLOAD th_error th_cast_all(th_shape shape, th_vec3 from, th_vec3 to, th_filter filter,
+                                 th_hit_list *hits);
 // Where a shape ends up if it tries to move by `travel`, and slides along what is in its way.
 TH_OVERLOAD th_error th_slide(th_shape shape, th_vec3 from, th_vec3 travel, th_walk walk, th_filter filter,
                               th_slid *slid);
@@ -221,7 +224,8 @@ TH_OVERLOAD TH_INLINE th_error th_apply_impulse_at(th_id id, th_vec2 impulse, th
 TH_OVERLOAD TH_INLINE th_error th_overlaps(th_shape shape, th_vec2 at, th_filter filter, th_hit_list *hits) {
     return th_overlaps(shape, th_extend(at), filter, hits);
 }
-TH_OVERLOAD TH_INLINE th_error th_cast(th_shape shape, th_vec2 from, th_vec2 to, th_filter filter, th_hit *hit) {
+TH_OVERLOAD TH_INLINE th_error th_cast(th_shape shape, th_vec2 from, th_vec2 to, th_filter filter,
+                                       th_hit *hit) {
     return th_cast(shape, th_extend(from), th_extend(to), filter, hit);
 }
 TH_OVERLOAD TH_INLINE th_error th_cast_all(th_shape shape, th_vec2 from, th_vec2 to, th_filter filter,

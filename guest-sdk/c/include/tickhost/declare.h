@@ -1,5 +1,5 @@
-// The schema. Each macro gives a type of `TH_STRUCT` a role, and stands once in a `.c` file. One type can have
-// several roles. The order of the source, with files in the order of their names, is that of the schema.
+// The schema. Each macro gives a type of `TH_STRUCT` a role, and stands once in a `.c` file. One type can
+// have several roles. The order of the source, with files in the order of their names, is that of the schema.
 //
 // Every role takes `.name`, which is otherwise the type's. A list of names is one string, as in
 // `.was = "Hero, Knight"`.
@@ -76,8 +76,8 @@ typedef struct {
 
 extern const th_game_options th_game __asm__("TH_GAME(...)");
 
-#define TH_GAME(...)                                                                                    \
-    const th_game_options th_game = {                                                                   \
+#define TH_GAME(...)                                                                                     \
+    const th_game_options th_game = {                                                                    \
         .clients_create = true, .temporary = true, .anonymous = true, .grace_seconds = -1, __VA_ARGS__}; \
     static_assert(th_game.name != nullptr, "give it a name, as in .name = \"tag\"")
 
@@ -85,14 +85,14 @@ extern const th_game_options th_game __asm__("TH_GAME(...)");
 
 // `of` is "game" for a kind that a mod borrows. `persistent` is true unless you set it. `collider` is for
 // one, and `colliders` for several: TH_ITEMS(th_collider, th_solid(..), th_trigger(..)).
-#define TH_KIND_MEMBERS                                       \
-    const char *was, *of;                                     \
-    bool global, leaves_with_owner, persistent, rewind;       \
-    th_body body;                                             \
-    th_collider collider;                                     \
-    struct {                                                  \
-        const th_collider *items;                             \
-        size_t count;                                         \
+#define TH_KIND_MEMBERS                                 \
+    const char *was, *of;                               \
+    bool global, leaves_with_owner, persistent, rewind; \
+    th_body body;                                       \
+    th_collider collider;                               \
+    struct {                                            \
+        const th_collider *items;                       \
+        size_t count;                                   \
     } colliders;
 
 struct th_kind_options {
@@ -100,39 +100,36 @@ struct th_kind_options {
 };
 
 // A kind of entity. Its options are those above, `defaults`, and the hooks. Kinds tick in their order.
-#define TH_KIND(T, ...)                                                                                     \
-    TH_OPTIONS(kind, T,                                                                                     \
-               (void (*tick)(T * self, float dt);                                                           \
-                th_error (*on_spawn)(T * self);                                                             \
-                th_error (*on_remove)(const T *self);                                                       \
-                th_error (*on_enter)(T * self, const th_contact *contact);                                  \
-                th_error (*on_stay)(T * self, const th_contact *contact);                                   \
-                th_error (*on_exit)(T * self, const th_contact *contact);                                   \
-                T defaults;                                                                                 \
-                union {                                                                                     \
-                    struct {                                                                                \
-                        TH_KIND_MEMBERS                                                                     \
-                    };                                                                                      \
-                    struct th_kind_options th_shared;                                                       \
-                };),                                                                                        \
-               .persistent = true, __VA_ARGS__)                                                             \
-    TH_ROW_LOOP(T, th_kind_options_##T.tick)                                                                \
-    static th_error th_run_kind_##T(const th_call *th_given) {                                              \
-        auto th_own = &th_kind_options_##T;                                                                 \
-        switch (th_given->hook) {                                                                           \
-        case TH_ON_ENTER: return th_own->on_enter(th_given->entity, th_given->contact);                     \
-        case TH_ON_STAY: return th_own->on_stay(th_given->entity, th_given->contact);                       \
-        case TH_ON_EXIT: return th_own->on_exit(th_given->entity, th_given->contact);                       \
-        case TH_ON_SPAWN: return th_own->on_spawn(th_given->entity);                                        \
-        default: return th_own->on_remove(th_given->entity);                                                \
-        }                                                                                                   \
-    }                                                                                                       \
-    TH_DEFINE_ROLE(th_kind_role_##T, T, TH_ROLE_KIND, .name = th_kind_options_##T.name,                     \
-                   .was = th_kind_options_##T.was, .of = th_kind_options_##T.of,                            \
-                   .defaults = &th_kind_options_##T.defaults, .kind = &th_kind_options_##T.th_shared,       \
-                   .run = th_run_kind_##T, .rows = th_rows_of_##T,                                          \
-                   .hooks = TH_HAS(T, on_enter, TH_ON_ENTER) | TH_HAS(T, on_stay, TH_ON_STAY) |             \
-                            TH_HAS(T, on_exit, TH_ON_EXIT) | TH_HAS(T, on_spawn, TH_ON_SPAWN) |             \
+#define TH_KIND(T, ...)                                                                               \
+    TH_OPTIONS(kind, T,                                                                               \
+               (void (*tick)(T * self, float dt); th_error(*on_spawn)(T * self);                      \
+                th_error(*on_remove)(const T *self);                                                  \
+                th_error(*on_enter)(T * self, const th_contact *contact);                             \
+                th_error(*on_stay)(T * self, const th_contact *contact);                              \
+                th_error(*on_exit)(T * self, const th_contact *contact); T defaults; union {          \
+                    struct {                                                                          \
+                        TH_KIND_MEMBERS                                                               \
+                    };                                                                                \
+                    struct th_kind_options th_shared;                                                 \
+                };),                                                                                  \
+               .persistent = true, __VA_ARGS__)                                                       \
+    TH_ROW_LOOP(T, th_kind_options_##T.tick)                                                          \
+    static th_error th_run_kind_##T(const th_call *th_given) {                                        \
+        auto th_own = &th_kind_options_##T;                                                           \
+        switch (th_given->hook) {                                                                     \
+        case TH_ON_ENTER: return th_own->on_enter(th_given->entity, th_given->contact);               \
+        case TH_ON_STAY: return th_own->on_stay(th_given->entity, th_given->contact);                 \
+        case TH_ON_EXIT: return th_own->on_exit(th_given->entity, th_given->contact);                 \
+        case TH_ON_SPAWN: return th_own->on_spawn(th_given->entity);                                  \
+        default: return th_own->on_remove(th_given->entity);                                          \
+        }                                                                                             \
+    }                                                                                                 \
+    TH_DEFINE_ROLE(th_kind_role_##T, T, TH_ROLE_KIND, .name = th_kind_options_##T.name,               \
+                   .was = th_kind_options_##T.was, .of = th_kind_options_##T.of,                      \
+                   .defaults = &th_kind_options_##T.defaults, .kind = &th_kind_options_##T.th_shared, \
+                   .run = th_run_kind_##T, .rows = th_rows_of_##T,                                    \
+                   .hooks = TH_HAS(T, on_enter, TH_ON_ENTER) | TH_HAS(T, on_stay, TH_ON_STAY) |       \
+                            TH_HAS(T, on_exit, TH_ON_EXIT) | TH_HAS(T, on_spawn, TH_ON_SPAWN) |       \
                             TH_HAS(T, on_remove, TH_ON_REMOVE) | TH_HAS(T, tick, TH_ON_TICK))
 #define TH_HAS(T, hook, bit) (th_kind_options_##T.hook ? 1U << (bit) : 0)
 
@@ -170,24 +167,25 @@ th_error th_reply_at(const char *file, int line, const th_type *type, const void
     TH_TIMER_ROLE(T, function, nullptr, __VA_ARGS__)
 
 // A timer whose function borrows the entity that it is `on`.
-#define TH_TIMER_ON(Kind, T, function, ...)                                                                  \
-    TH_RUNNER(th_run_timer_##T, function, (Kind *, th_timer, T), th_given->entity, th_given->timer, TH_GIVEN(T)) \
+#define TH_TIMER_ON(Kind, T, function, ...)                                                         \
+    TH_RUNNER(th_run_timer_##T, function, (Kind *, th_timer, T), th_given->entity, th_given->timer, \
+              TH_GIVEN(T))                                                                          \
     TH_TIMER_ROLE(T, function, &th_kind_role_##Kind, __VA_ARGS__)
 
 // A message between the game and its mods. Options: `hear`, and `of` if it is another module's.
-#define TH_SIGNAL(T, ...)                                                                               \
-    TH_OPTIONS(signal, T, (const char *of; th_error (*hear)(th_text sender, T signal);), __VA_ARGS__)   \
+#define TH_SIGNAL(T, ...)                                                                                 \
+    TH_OPTIONS(signal, T, (const char *of; th_error(*hear)(th_text sender, T signal);), __VA_ARGS__)      \
     TH_RUNNER(th_run_signal_##T, th_signal_options_##T.hear, (th_text, T), th_given->sender, TH_GIVEN(T)) \
-    TH_DEFINE_ROLE(th_signal_role_##T, T, TH_ROLE_SIGNAL, .name = th_signal_options_##T.name,           \
-                   .of = th_signal_options_##T.of, .function = #T,                                      \
+    TH_DEFINE_ROLE(th_signal_role_##T, T, TH_ROLE_SIGNAL, .name = th_signal_options_##T.name,             \
+                   .of = th_signal_options_##T.of, .function = #T,                                        \
                    .run = th_signal_options_##T.hear ? th_run_signal_##T : nullptr)
 
 // A message between rooms. Options: `hear` and `reply`. The sender is an address, or "" for the admin API.
-#define TH_LETTER(T, ...)                                                                                    \
-    TH_OPTIONS(letter, T, (const th_type *reply; th_error (*hear)(th_text sender, T letter);), __VA_ARGS__)  \
-    TH_RUNNER(th_run_letter_##T, th_letter_options_##T.hear, (th_text, T), th_given->sender, TH_GIVEN(T))    \
-    TH_DEFINE_ROLE(th_letter_role_##T, T, TH_ROLE_LETTER, .name = th_letter_options_##T.name,                \
-                   .reply = th_letter_options_##T.reply, .function = #T,                                     \
+#define TH_LETTER(T, ...)                                                                                  \
+    TH_OPTIONS(letter, T, (const th_type *reply; th_error(*hear)(th_text sender, T letter);), __VA_ARGS__) \
+    TH_RUNNER(th_run_letter_##T, th_letter_options_##T.hear, (th_text, T), th_given->sender, TH_GIVEN(T))  \
+    TH_DEFINE_ROLE(th_letter_role_##T, T, TH_ROLE_LETTER, .name = th_letter_options_##T.name,              \
+                   .reply = th_letter_options_##T.reply, .function = #T,                                   \
                    .run = th_letter_options_##T.hear ? th_run_letter_##T : nullptr)
 
 // What a request to the outside remembers, and the function that gets it back with the answer.
@@ -199,10 +197,10 @@ th_error th_reply_at(const char *file, int line, const th_type *type, const void
 
 // A field for each setting: a bool, a number, an enum or a text. Option: `defaults`.
 // A key that isn't here, or a value that doesn't parse, stops the room from starting.
-#define TH_SETTINGS(T, ...)                                                                       \
-    TH_OPTIONS(settings, T, (T defaults;), __VA_ARGS__)                                           \
-    static T th_settings_of_##T;                                                                  \
-    TH_DEFINE_ROLE(th_settings_role_##T, T, TH_ROLE_SETTINGS, .name = #T,                         \
+#define TH_SETTINGS(T, ...)                                               \
+    TH_OPTIONS(settings, T, (T defaults;), __VA_ARGS__)                   \
+    static T th_settings_of_##T;                                          \
+    TH_DEFINE_ROLE(th_settings_role_##T, T, TH_ROLE_SETTINGS, .name = #T, \
                    .defaults = &th_settings_options_##T.defaults, .settings = &th_settings_of_##T)
 
 // Migrations run in their order, before `on_load`. `Old` is the type that the value had, or `th_nothing`.

@@ -1,18 +1,17 @@
 // Entities, one at a time and by columns. A dead id, or one of another kind, is an error, so an id from a
 // client is safe to use.
 //
-// While a hook has an entity in hand, these calls show it as it was and refuse writes to its fields. It can be
-// deleted; its last changes are then lost.
+// While a hook has an entity in hand, these calls show it as it was and refuse writes to its fields. It can
+// be deleted; its last changes are then lost.
 //
 // These take any `Kind`. `owner` may be 0, and `id` and `ids` may be null.
 //
 //     th_error th_create(Kind entity, th_id *id);
 //     th_error th_create_owned(th_session owner, Kind entity, th_id *id);
-//     th_error th_create_many(th_session owner, const Kind *all, size_t count, th_id ids[count]); // all or none
-//     th_error th_create_with_id(th_id id, th_session owner, Kind entity);
-//     th_error th_get(th_id id, Kind *entity);
-//     th_error th_set(th_id id, Kind entity);
-//     th_error th_all(Kind **all, th_id **ids, size_t *count); // copies of the living, in row order
+//     th_error th_create_many(th_session owner, const Kind *all, size_t count, th_id ids[count]); // all or
+//     none th_error th_create_with_id(th_id id, th_session owner, Kind entity); th_error th_get(th_id id,
+//     Kind *entity); th_error th_set(th_id id, Kind entity); th_error th_all(Kind **all, th_id **ids, size_t
+//     *count); // copies of the living, in row order
 #pragma once
 
 #include "types.h"
@@ -73,7 +72,8 @@ th_error th_set_owner(th_id id, th_session owner);
 
 // Writes the rows from `start` on, but for deleted ones. Up to 1 MiB is written all or none.
 #define th_set_column(Kind, field, start, values, count) \
-    th_write_column(TH_FIELD_OF(Kind, field), start, (const void *)(const TH_TYPE_OF(Kind, field) *){values}, count)
+    th_write_column(TH_FIELD_OF(Kind, field), start,     \
+                    (const void *)(const TH_TYPE_OF(Kind, field) *){values}, count)
 
 // What the macros above call.
 #define TH_FIELD_OF(Kind, field) &th_kind_role_##Kind, th_field_##Kind##_##field

@@ -15,9 +15,9 @@ th_text th_from_raw_text(game_string_t string);
 th_error th_from_raw_error(const tickhost_game_types_error_t *error);
 
 // Makes a call that can fail, with its last parameter left out, and gives a `th_error`.
-#define TH_RAW(function, ...)                                                              \
-    ({                                                                                     \
-        tickhost_game_types_error_t th_raw_error;                                          \
+#define TH_RAW(function, ...)                                                                           \
+    ({                                                                                                  \
+        tickhost_game_types_error_t th_raw_error;                                                       \
         function(__VA_ARGS__ __VA_OPT__(, ) & th_raw_error) ? TH_OK : th_from_raw_error(&th_raw_error); \
     })
 

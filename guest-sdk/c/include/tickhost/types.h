@@ -9,24 +9,25 @@
 
 // TH_STRUCT(Player, (th_vec2, at, .position = true), (uint32_t, score));
 // Each field is a type, a name, and any options of `th_field`. There may be up to 80.
-#define TH_STRUCT(T, ...)                                                                          \
-    typedef struct T {                                                                             \
-        TH_FOR_FIELDS(TH_MEMBER, T, __VA_ARGS__)                                                   \
-    } T;                                                                                           \
-    enum { TH_FOR_FIELDS(TH_INDEX, T, __VA_ARGS__) th_count_of_##T };                              \
-    TH_FOR_FIELDS(TH_CHECK_FIELD, T, __VA_ARGS__)                                                  \
-    TH_ROW_FUNCTIONS(T, __VA_ARGS__)                                                               \
-    TH_OVERLOADS(T)                                                                                \
-    TH_DESCRIBE(T, TH_SORT_STRUCT, .count = th_count_of_##T,                                       \
-                .fields = (const th_field[]){TH_FOR_FIELDS(TH_FIELD, T, __VA_ARGS__)})
+#define TH_STRUCT(T, ...)                                             \
+    typedef struct T {                                                \
+        TH_FOR_FIELDS(TH_MEMBER, T, __VA_ARGS__)                      \
+    } T;                                                              \
+    enum { TH_FOR_FIELDS(TH_INDEX, T, __VA_ARGS__) th_count_of_##T }; \
+    TH_FOR_FIELDS(TH_CHECK_FIELD, T, __VA_ARGS__)                     \
+    TH_ROW_FUNCTIONS(T, __VA_ARGS__)                                  \
+    TH_OVERLOADS(T)                                                   \
+    TH_DESCRIBE(                                                      \
+        T, TH_SORT_STRUCT, .count = th_count_of_##T,                  \
+        .fields = (const th_field[]) { TH_FOR_FIELDS(TH_FIELD, T, __VA_ARGS__) })
 
 // TH_ENUM(Team, Red, Blue) has the constants `Team_Red` and `Team_Blue`.
-#define TH_ENUM(T, ...)                                                       \
-    typedef enum : uint32_t { TH_FOR(TH_CASE, T, __VA_ARGS__) } T;            \
+#define TH_ENUM(T, ...)                                            \
+    typedef enum : uint32_t { TH_FOR(TH_CASE, T, __VA_ARGS__) } T; \
     TH_DESCRIBE(T, TH_SORT_ENUM, .cases = #__VA_ARGS__)
 
 // Has `items` and `count`. `capacity` is for `th_push`: leave it 0 when you set `items` yourself.
-#define TH_LIST(T, Item)    \
+#define TH_LIST(T, Item)     \
     TH_LIST_STRUCT(T, Item); \
     TH_DESCRIBE(T, TH_SORT_LIST, .item = &th_schema_type_##Item)
 
@@ -39,11 +40,11 @@
     TH_DESCRIBE(T, TH_SORT_OPTION, .item = &th_schema_type_##Value, .offset = offsetof(T, value))
 
 // A list of `T_entry`, each with `key` and `value`. It is stored in the order of its keys, which must differ.
-#define TH_MAP(T, Key, Value)                                                                   \
-    TH_STRUCT(T##_entry, (Key, key), (Value, value));                                           \
-    TH_LIST_STRUCT(T, T##_entry);                                                               \
-    static_assert(TH_IS_KEY(th_schema_type_##Key.sort),                                         \
-                  "a map's key is an integer, a bool, a th_text, an enum or a th_id");          \
+#define TH_MAP(T, Key, Value)                                                          \
+    TH_STRUCT(T##_entry, (Key, key), (Value, value));                                      \
+    TH_LIST_STRUCT(T, T##_entry);                                                      \
+    static_assert(TH_IS_KEY(th_schema_type_##Key.sort),                                \
+                  "a map's key is an integer, a bool, a th_text, an enum or a th_id"); \
     TH_DESCRIBE(T, TH_SORT_MAP, .item = &th_schema_type_##T##_entry)
 
 // A message or world datum that is one bare `value` in the schema, rather than a struct.
@@ -64,24 +65,24 @@
 #define TH_EACH(item, list) for (auto item = (list).items; item != (list).items + (list).count; item++)
 
 // Adds an item to a list or an entry to a map: `th_push(&self->marks, 7)`.
-#define th_push(list, ...)                                                                          \
-    do {                                                                                            \
-        auto th_list = (list);                                                                      \
-        typeof(*th_list->items) th_item = __VA_ARGS__;                                              \
+#define th_push(list, ...)                                                                               \
+    do {                                                                                                 \
+        auto th_list = (list);                                                                           \
+        typeof(*th_list->items) th_item = __VA_ARGS__;                                                   \
         th_list->items = th_grow(th_list->items, th_list->count, 1, sizeof th_item, &th_list->capacity); \
-        th_list->items[th_list->count++] = th_item;                                                 \
+        th_list->items[th_list->count++] = th_item;                                                      \
     } while (0)
 
 // A pointer to the value that a map has for a key, or null.
-#define th_lookup(map, wanted)                                                   \
-    ({                                                                           \
-        auto th_map = (map);                                                     \
-        typeof(th_map.items->key) th_key = (wanted);                             \
-        typeof(th_map.items->value) *th_found = nullptr;                         \
-        TH_EACH(th_entry, th_map) {                                              \
+#define th_lookup(map, wanted)                                                      \
+    ({                                                                              \
+        auto th_map = (map);                                                        \
+        typeof(th_map.items->key) th_key = (wanted);                                \
+        typeof(th_map.items->value) *th_found = nullptr;                            \
+        TH_EACH(th_entry, th_map) {                                                 \
             if (th_is_same_key(th_entry->key, th_key)) th_found = &th_entry->value; \
-        }                                                                        \
-        th_found;                                                                \
+        }                                                                           \
+        th_found;                                                                   \
     })
 
 // The bytes of a text, without its terminator.

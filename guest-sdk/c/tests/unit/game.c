@@ -1,4 +1,5 @@
-// A game in 3D that asserts what the conformance game doesn't reach. It passes if `tickhost sim` sees no trap.
+// A game in 3D that asserts what the conformance game doesn't reach. It passes if `tickhost sim` sees no
+// trap.
 
 #include <assert.h>
 #include <math.h>
@@ -47,7 +48,8 @@ static void flip(Card *self, float) {
 static th_error start(void) {
     check_values();
     Card *cards = th_alloc(ROWS, sizeof *cards);
-    for (int i = 0; i < ROWS; i++) cards[i] = (Card){.front = th_format("%*d", LONG_TEXT, i), .back = "cut \xc3"};
+    for (int i = 0; i < ROWS; i++)
+        cards[i] = (Card){.front = th_format("%*d", LONG_TEXT, i), .back = "cut \xc3"};
     TH_TRY(th_create_many(0, cards, ROWS, nullptr));
 
     cards[ROWS - 1].at.x = NAN;
@@ -78,7 +80,8 @@ static th_error check_cards(float) {
     for (size_t i = 0; i < count; i++) {
         assert(cards[i].age == -4 && cards[i].at.z == (ids[i] == 7 ? 0 : 4));
         assert(strcmp(cards[i].front, th_format("%*llu", LONG_TEXT, ids[i] - 1)) == 0);
-        assert(strcmp(cards[i].back, "cut \ufffd") == 0 && strcmp(cards[i].notes.items[0], cards[i].front) == 0);
+        assert(strcmp(cards[i].back, "cut \ufffd") == 0 &&
+               strcmp(cards[i].notes.items[0], cards[i].front) == 0);
     }
     th_log(TH_INFO, "all checks passed");
     return TH_OK;

@@ -18,10 +18,12 @@ static bool is(th_text text, th_text wanted) { return strcmp(text, wanted) == 0;
 static void values_have_the_encoding_of_the_protocol(void) {
     Hand hand = {-1, INT64_MIN, 300, {true, Suit_Hearts}, TH_ITEMS(Ranks_entry, {1, "a"}, {-2, nullptr})};
     th_bytes bytes = th_encoded(TH_TYPE(Hand), &hand);
-    assert(HOLDS(bytes, "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01\xac\x02\x01\x01\x02\x03\x00\x02\x01\x61"));
+    assert(
+        HOLDS(bytes, "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01\xac\x02\x01\x01\x02\x03\x00\x02\x01\x61"));
     Hand back;
     th_decode_all(bytes.items, bytes.count, TH_TYPE(Hand), &back);
-    assert(back.small == -1 && back.large == INT64_MIN && back.word == 300 && back.trump.value == Suit_Hearts);
+    assert(back.small == -1 && back.large == INT64_MIN && back.word == 300 &&
+           back.trump.value == Suit_Hearts);
     th_text *none = th_lookup(back.ranks, -2), *missing = th_lookup(back.ranks, 3);
     assert(none && is(*none, "") && !missing);
 }
@@ -48,7 +50,8 @@ static void released_memory_is_used_again(void) {
     assert(again == first && *again == 0);
 }
 
-#define PARSE(field, text) th_parse_setting(&TH_TYPE(Knobs)->fields[th_field_Knobs_##field], text, &knobs.field)
+#define PARSE(field, text) \
+    th_parse_setting(&TH_TYPE(Knobs)->fields[th_field_Knobs_##field], text, &knobs.field)
 
 static void a_setting_must_fit_its_field(void) {
     Knobs knobs = {};

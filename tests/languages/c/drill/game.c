@@ -1,4 +1,5 @@
-// What the tests and the benchmarks ask of each language, by the setting `mode`. Rust's drill lists the modes.
+// What the tests and the benchmarks ask of each language, by the setting `mode`. Rust's drill lists the
+// modes.
 
 #include <stdlib.h>
 #include <string.h>

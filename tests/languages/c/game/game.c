@@ -1,5 +1,5 @@
-// The conformance game: it uses every import and hook, and keeps what it sees as `Note` entities. Each language
-// has the same game, and one script must leave them all in one state.
+// The conformance game: it uses every import and hook, and keeps what it sees as `Note` entities. Each
+// language has the same game, and one script must leave them all in one state.
 
 #include <string.h>
 
@@ -64,7 +64,8 @@ static th_error on_contacts(const th_contact *contacts, size_t count) {
     TH_TRY(th_get_data(&counts));
     counts.contacts += count;
     TH_TRY(th_set_data(counts));
-    return contacts[0].phase == TH_ENTER ? NOTE("on-contacts", "", contacts[0].entity, contacts[0].other) : TH_OK;
+    return contacts[0].phase == TH_ENTER ? NOTE("on-contacts", "", contacts[0].entity, contacts[0].other)
+                                         : TH_OK;
 }
 
 static th_error on_tick_end(float dt) { return th_tick() == 1 ? NOTE("on-tick-end", "", dt) : TH_OK; }
@@ -118,7 +119,9 @@ static th_error buy(Pawn *pawn, th_session session, Buy buy) {
     return th_reply(uint32_t, buy.item.count * 3);
 }
 
-static th_error inspect(th_session session, Inspect inspect) { return sessions_scene(session, inspect.other); }
+static th_error inspect(th_session session, Inspect inspect) {
+    return sessions_scene(session, inspect.other);
+}
 
 static th_error stop(th_session, Stop) {
     th_end_room("that is all");

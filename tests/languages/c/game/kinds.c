@@ -91,7 +91,9 @@ static th_error stayed(Pawn *self, const th_contact *) {
     return TH_OK;
 }
 
-static th_error left(Pawn *, const th_contact *it) { return NOTE("on-contact", "exit", it->entity, it->other); }
+static th_error left(Pawn *, const th_contact *it) {
+    return NOTE("on-contact", "exit", it->entity, it->other);
+}
 
 static void walk(Walker *self, float dt) {
     if (th_tick() >= 30) return;

@@ -17,7 +17,8 @@ static th_error one_by_one(const th_id ids[3]) {
     TH_TRY(th_create_with_id(reserved, 0, (Barrel){.name = "fir"}));
     uint32_t twice = th_code(th_create_with_id(reserved, 0, (Barrel){.name = "fir"}));
     TH_TRY(th_raise_id_counter(5'000'000'000));
-    TH_TRY(NOTE("entities.reserve-id entities.create-with-id entities.raise-id-counter", "", reserved, twice));
+    TH_TRY(
+        NOTE("entities.reserve-id entities.create-with-id entities.raise-id-counter", "", reserved, twice));
 
     uint32_t weight;
     TH_TRY(th_set_field(ids[0], Barrel, weight, 7));
@@ -52,7 +53,8 @@ th_error entities_scene(void) {
     th_text names = nullptr;
     for (size_t i = 0; i < count; i++) names = append(names, ",", all[i].name);
     TH_TRY(NOTE("entities.of-kind", names, th_ids(Barrel).items[2]));
-    TH_TRY(NOTE("entities.kind-of", "", th_is(ids[0], Barrel), th_exists(ids[2]), th_code(th_get(ids[2], all))));
+    TH_TRY(
+        NOTE("entities.kind-of", "", th_is(ids[0], Barrel), th_exists(ids[2]), th_code(th_get(ids[2], all))));
     return NOTE("entities.delete-many", "", th_delete_many(ids, 3));
 }
 
@@ -89,7 +91,8 @@ static th_error queries(th_id id) {
     th_hit_list hits;
     TH_TRY(th_overlaps(th_rectangle(30, 2), th_v2(200, 0), (th_filter){.layers = "pawn"}, &hits));
     bool is_barrel = hits.items[0].kind == th_kind_id(Barrel);
-    TH_TRY(NOTE("collision.overlaps", "", hits.count, hits.items[0].entity, hits.items[1].collider, is_barrel));
+    TH_TRY(
+        NOTE("collision.overlaps", "", hits.count, hits.items[0].entity, hits.items[1].collider, is_barrel));
     th_vec2 from = {180, 0}, to = {220, 0};
     th_hit hit, ignored;
     TH_TRY(th_cast(TH_POINT, from, to, (th_filter){}, &hit));
@@ -116,7 +119,8 @@ th_error collision_scene(void) {
     TH_TRY(th_remove_collider(id, 2, &removed));
     TH_TRY(NOTE("collision.set-collider collision.remove-collider", "", flat, removed));
 
-    TH_TRY(th_set_body(id, th_dynamic(2, .gravity_scale = 0.5F, .linear_damping = 0.25F, .angular_damping = 0.125F)));
+    TH_TRY(th_set_body(
+        id, th_dynamic(2, .gravity_scale = 0.5F, .linear_damping = 0.25F, .angular_damping = 0.125F)));
     TH_TRY(th_set_velocity(id, th_v2(1, 2)));
     TH_TRY(th_set_spin(id, th_v3(0, 0, 0.5F)));
     TH_TRY(th_apply_impulse(id, th_v2(4, 0)));
@@ -184,7 +188,8 @@ th_error maps_scene(void) {
 static th_follow_up ask(th_text what) { return th_then((Asked){what}); }
 
 th_error outside_scene(void) {
-    th_change fresh[] = {{TH_PUT, "a/1", th_bytes_of("one"), .if_version = true}, {TH_PUT, "a/2", th_bytes_of("two")}};
+    th_change fresh[] = {{TH_PUT, "a/1", th_bytes_of("one"), .if_version = true},
+                         {TH_PUT, "a/2", th_bytes_of("two")}};
     th_change stale[] = {{TH_KEEP, "a/1", .if_version = true}, {TH_DELETE, "a/2"}};
     th_request write;
     TH_TRY(th_store_write(fresh, 2, ask("write"), &write));
@@ -210,7 +215,8 @@ th_error outside_scene(void) {
 th_error room_scene(void) {
     const Rules *rules = th_settings(Rules);
     TH_TRY(NOTE("settings.get", rules->motto, rules->lives, rules->scale, rules->hard));
-    TH_TRY(NOTE("clock.tick clock.time clock.dt clock.utc-ms", "", th_tick(), th_time(), th_dt(), th_utc_ms()));
+    TH_TRY(
+        NOTE("clock.tick clock.time clock.dt clock.utc-ms", "", th_tick(), th_time(), th_dt(), th_utc_ms()));
     TH_TRY(NOTE("room.name room.seats", th_room_name(), th_seats()));
     TH_TRY(th_set_label("stage", "playing"));
     TH_TRY(th_set_label("gone", "soon"));
@@ -225,7 +231,8 @@ th_error room_scene(void) {
     TH_TRY(th_start_timer((th_when){.after = 2}, (Bell){2}, &spare));
     double remaining = th_timer_remaining(spare);
     bool was_running = th_cancel_timer(spare);
-    TH_TRY(NOTE("timers.start timers.remaining timers.cancel", "", remaining, was_running, th_cancel_timer(spare)));
+    TH_TRY(NOTE("timers.start timers.remaining timers.cancel", "", remaining, was_running,
+                th_cancel_timer(spare)));
     TH_TRY(th_signal((Ping){20}));
     th_save();
     th_log(TH_INFO, "half way, with 100%% of a {brace}");
@@ -284,12 +291,15 @@ static th_error as_seen(th_session other, th_id pawn) {
 }
 
 th_error sessions_scene(th_session session, th_session other) {
-    th_text parts[] = {th_session_name(session), th_session_token(other),    th_session_parameter(session, "team"),
-                       th_session_user(session), th_session_claims(session), th_session_claim(session, "role"),
-                       th_session_user(other)};
+    th_text parts[] = {
+        th_session_name(session), th_session_token(other),    th_session_parameter(session, "team"),
+        th_session_user(session), th_session_claims(session), th_session_claim(session, "role"),
+        th_session_user(other)};
     th_text text = nullptr;
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) text = append(text, "|", parts[i]);
-    TH_TRY(NOTE("sessions.name sessions.token sessions.parameter sessions.user sessions.claims sessions.claim", text));
+    TH_TRY(
+        NOTE("sessions.name sessions.token sessions.parameter sessions.user sessions.claims sessions.claim",
+             text));
     TH_TRY(th_set_budget(session, 10'000));
     TH_TRY(NOTE("sessions.all sessions.set-budget", "", th_sessions().count));
 

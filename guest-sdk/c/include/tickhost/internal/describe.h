@@ -141,12 +141,12 @@ TH_INSTEAD(enum, "declare it with TH_ENUM, and leave out `enum`");
     {.name = #member, .type = &th_schema_type_##Type, .offset = offsetof(T, member), __VA_ARGS__},
 #define TH_CHECK_FIELD(T, Type, member, ...) \
     __VA_OPT__(TH_CHECK_OPTIONS(#T "." #member, th_schema_type_##Type.sort, ((th_field){__VA_ARGS__})))
-#define TH_CHECK_OPTIONS(name, sort, field)                                           \
-    static_assert(!field.position || sort == TH_SORT_VEC2 || sort == TH_SORT_VEC3,    \
+#define TH_CHECK_OPTIONS(name, sort, field)                                            \
+    static_assert(!field.position || sort == TH_SORT_VEC2 || sort == TH_SORT_VEC3,     \
                   name " can't be a position: make it a th_vec2, or a th_vec3 in 3D"); \
-    static_assert(!field.rotation || sort == TH_SORT_F32 || sort == TH_SORT_QUAT,     \
-                  name " can't be a rotation: make it a float, or a th_quat in 3D");  \
-    static_assert(field.step == 0 || TH_IS_FLOAT(sort),                               \
+    static_assert(!field.rotation || sort == TH_SORT_F32 || sort == TH_SORT_QUAT,      \
+                  name " can't be a rotation: make it a float, or a th_quat in 3D");   \
+    static_assert(field.step == 0 || TH_IS_FLOAT(sort),                                \
                   name " can't have a step, which is for floats and vectors: remove it");
 
 // Returns `items`, or a copy with room for `more`.

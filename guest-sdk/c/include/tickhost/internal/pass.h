@@ -29,13 +29,13 @@ TH_INLINE void th_mark_changed(th_kept_column *column, uint32_t row, uint32_t ga
 }
 
 // Each call gets a copy, so that the entity itself can stay in registers.
-#define TH_LOAD_FIELD(T, Type, member, ...)                                  \
-    if (th_schema_type_##Type.sort <= TH_SORT_TEXT) {                        \
+#define TH_LOAD_FIELD(T, Type, member, ...)                                           \
+    if (th_schema_type_##Type.sort <= TH_SORT_TEXT) {                                 \
         th_self.member = ((Type *)th_columns[th_field_##T##_##member].cells)[th_row]; \
-    } else {                                                                 \
-        Type th_copy;                                                        \
+    } else {                                                                          \
+        Type th_copy;                                                                 \
         th_load_encoded(&th_columns[th_field_##T##_##member], th_row, &th_copy);      \
-        th_self.member = th_copy;                                            \
+        th_self.member = th_copy;                                                     \
     }
 
 // A kept text is const, so it is the same for as long as its pointer is. A vec3 has four bytes of padding.
@@ -55,32 +55,32 @@ TH_INLINE void th_mark_changed(th_kept_column *column, uint32_t row, uint32_t ga
 
 #define TH_UNCHECKED __attribute__((no_sanitize("null")))
 
-#define TH_ROW_FUNCTIONS(T, ...)                                                                         \
-    TH_UNCHECKED TH_INLINE T th_load_##T([[maybe_unused]] const th_kept_column *th_columns,              \
-                                         [[maybe_unused]] uint32_t th_row) {                             \
-        T th_self = {};                                                                                  \
-        TH_FOR_FIELDS(TH_LOAD_FIELD, T, __VA_ARGS__)                                                     \
-        return th_self;                                                                                  \
-    }                                                                                                    \
-    TH_UNCHECKED TH_INLINE void th_store_##T(                                                            \
-        [[maybe_unused]] th_kept_column *th_columns, [[maybe_unused]] uint32_t th_row,                   \
-        [[maybe_unused]] const T *th_before, [[maybe_unused]] const T *th_after) {                       \
-        TH_FOR_FIELDS(TH_STORE_FIELD, T, __VA_ARGS__)                                                    \
+#define TH_ROW_FUNCTIONS(T, ...)                                                            \
+    TH_UNCHECKED TH_INLINE T th_load_##T([[maybe_unused]] const th_kept_column *th_columns, \
+                                         [[maybe_unused]] uint32_t th_row) {                \
+        T th_self = {};                                                                     \
+        TH_FOR_FIELDS(TH_LOAD_FIELD, T, __VA_ARGS__)                                        \
+        return th_self;                                                                     \
+    }                                                                                       \
+    TH_UNCHECKED TH_INLINE void th_store_##T(                                               \
+        [[maybe_unused]] th_kept_column *th_columns, [[maybe_unused]] uint32_t th_row,      \
+        [[maybe_unused]] const T *th_before, [[maybe_unused]] const T *th_after) {          \
+        TH_FOR_FIELDS(TH_STORE_FIELD, T, __VA_ARGS__)                                       \
     }
 
 // Runs rows up to `end`. Returns the first that needs care, or `end`.
 typedef uint32_t th_row_loop(th_kept_column *columns, const th_id *ids, uint32_t row, uint32_t end, float dt);
 
-#define TH_ROW_LOOP(T, function)                                                                     \
-    TH_UNCHECKED static uint32_t th_rows_of_##T(th_kept_column *th_columns, const th_id *th_row_id,  \
+#define TH_ROW_LOOP(T, function)                                                                      \
+    TH_UNCHECKED static uint32_t th_rows_of_##T(th_kept_column *th_columns, const th_id *th_row_id,   \
                                                 uint32_t th_row, uint32_t th_end, float th_seconds) { \
-        for (; function && th_row < th_end; th_row++) {                                              \
-            if (!th_row_id[th_row]) continue;                                                        \
-            th_hook.current = th_row_id[th_row];                                                     \
-            T th_before = th_load_##T(th_columns, th_row), th_after = th_before;                     \
-            function(&th_after, th_seconds);                                                         \
-            th_store_##T(th_columns, th_row, &th_before, &th_after);                                 \
-            if (th_hook.needs_care) return th_row;                                                   \
-        }                                                                                            \
-        return th_end;                                                                               \
+        for (; function && th_row < th_end; th_row++) {                                               \
+            if (!th_row_id[th_row]) continue;                                                         \
+            th_hook.current = th_row_id[th_row];                                                      \
+            T th_before = th_load_##T(th_columns, th_row), th_after = th_before;                      \
+            function(&th_after, th_seconds);                                                          \
+            th_store_##T(th_columns, th_row, &th_before, &th_after);                                  \
+            if (th_hook.needs_care) return th_row;                                                    \
+        }                                                                                             \
+        return th_end;                                                                                \
     }

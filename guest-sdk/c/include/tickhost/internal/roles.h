@@ -84,12 +84,12 @@ th_packed th_pack(const th_role *role, const void *value);
 // The linker's error for a role that is missing or is declared twice then names the macro.
 #define TH_ROLE_SYMBOL(T, role, macro) extern th_role th_##role##_role_##T __asm__(#macro "(" #T ")");
 
-#define TH_DEFINE_ROLE(variable, T, ...)                                                  \
-    th_role variable;                                                                     \
-    __attribute__((constructor)) static void variable##_declare(void) {                   \
-        variable = (th_role){__VA_ARGS__, .type = &th_schema_type_##T};                   \
-        th_declare(&variable);                                                            \
-    }                                                                                     \
+#define TH_DEFINE_ROLE(variable, T, ...)                                \
+    th_role variable;                                                   \
+    __attribute__((constructor)) static void variable##_declare(void) { \
+        variable = (th_role){__VA_ARGS__, .type = &th_schema_type_##T}; \
+        th_declare(&variable);                                          \
+    }                                                                   \
     static_assert(true)
 
 // The options of one role, as `th_ROLE_options_T`. `members` are in parentheses.
@@ -100,31 +100,31 @@ th_packed th_pack(const th_role *role, const void *value);
     } th_##role##_options_##T = {.name = #T, __VA_ARGS__};
 
 // `function` as a pointer with these parameters, so that the error for a wrong one shows the right ones.
-#define TH_RUNNER(name, function, parameters, ...)                     \
-    static th_error name(const th_call *th_given) {                    \
-        th_error(*th_function) parameters = function;                  \
-        return th_function ? th_function(__VA_ARGS__) : TH_OK;         \
+#define TH_RUNNER(name, function, parameters, ...)             \
+    static th_error name(const th_call *th_given) {            \
+        th_error(*th_function) parameters = function;          \
+        return th_function ? th_function(__VA_ARGS__) : TH_OK; \
     }
 
 #define TH_GIVEN(T) (*(T *)th_given->value)
 
-#define TH_COMMAND_ROLE(T, handler, kind, ...)                                                             \
+#define TH_COMMAND_ROLE(T, handler, kind, ...)                                                              \
     TH_OPTIONS(command, T, (const char *was; const th_type *reply; th_lane lane; bool input;), __VA_ARGS__) \
-    static_assert(!th_command_options_##T.reply ||                                                         \
-                      !(th_command_options_##T.input || th_command_options_##T.lane == TH_UNRELIABLE),     \
-                  #T " is unreliable, so it can't have a reply: remove one of the two");                   \
-    TH_DEFINE_ROLE(th_command_role_##T, T, TH_ROLE_COMMAND, .name = th_command_options_##T.name,           \
-                   .was = th_command_options_##T.was, .reply = th_command_options_##T.reply,               \
-                   .lane = th_command_options_##T.lane, .input = th_command_options_##T.input,             \
+    static_assert(!th_command_options_##T.reply ||                                                          \
+                      !(th_command_options_##T.input || th_command_options_##T.lane == TH_UNRELIABLE),      \
+                  #T " is unreliable, so it can't have a reply: remove one of the two");                    \
+    TH_DEFINE_ROLE(th_command_role_##T, T, TH_ROLE_COMMAND, .name = th_command_options_##T.name,            \
+                   .was = th_command_options_##T.was, .reply = th_command_options_##T.reply,                \
+                   .lane = th_command_options_##T.lane, .input = th_command_options_##T.input,              \
                    .run = th_run_command_##T, .function = #handler, .target = kind)
 
-#define TH_TIMER_ROLE(T, handler, kind, ...)                                                      \
-    TH_OPTIONS(timer, T, (const char *was;), __VA_ARGS__)                                         \
-    TH_DEFINE_ROLE(th_timer_role_##T, T, TH_ROLE_TIMER, .name = th_timer_options_##T.name,        \
+#define TH_TIMER_ROLE(T, handler, kind, ...)                                                       \
+    TH_OPTIONS(timer, T, (const char *was;), __VA_ARGS__)                                          \
+    TH_DEFINE_ROLE(th_timer_role_##T, T, TH_ROLE_TIMER, .name = th_timer_options_##T.name,         \
                    .was = th_timer_options_##T.was, .run = th_run_timer_##T, .function = #handler, \
                    .target = kind)
 
-#define TH_MIGRATION_ROLE(where, old_name, Old, handler, kind)                                             \
-    static TH_DEFINE_ROLE(th_migration_role_##handler, Old, TH_ROLE_MIGRATION, .name = old_name,           \
-                          .place = where, .run = th_run_migration_##handler, .function = #handler,         \
+#define TH_MIGRATION_ROLE(where, old_name, Old, handler, kind)                                     \
+    static TH_DEFINE_ROLE(th_migration_role_##handler, Old, TH_ROLE_MIGRATION, .name = old_name,   \
+                          .place = where, .run = th_run_migration_##handler, .function = #handler, \
                           .target = kind)
