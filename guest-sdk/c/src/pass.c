@@ -3,8 +3,7 @@
 // - Finished rows are saved before any call that could see or change them, so the host is behind only while
 //   nobody looks.
 // - After a row whose `tick` wrote through the SDK, the copy catches up before anything else is saved. So
-// when
-//   a save returns the table's version, the copy has every change up to that version.
+//   when a save returns the table's version, the copy has every change up to that version.
 
 #include "table.h"
 

@@ -4,14 +4,16 @@
 // While a hook has an entity in hand, these calls show it as it was and refuse writes to its fields. It can
 // be deleted; its last changes are then lost.
 //
-// These take any `Kind`. `owner` may be 0, and `id` and `ids` may be null.
+// These take any `Kind`. `owner` may be 0, and `id` and `ids` may be null. `th_create_many` creates all or
+// none, and `th_all` gives copies of the living, in row order.
 //
 //     th_error th_create(Kind entity, th_id *id);
 //     th_error th_create_owned(th_session owner, Kind entity, th_id *id);
-//     th_error th_create_many(th_session owner, const Kind *all, size_t count, th_id ids[count]); // all or
-//     none th_error th_create_with_id(th_id id, th_session owner, Kind entity); th_error th_get(th_id id,
-//     Kind *entity); th_error th_set(th_id id, Kind entity); th_error th_all(Kind **all, th_id **ids, size_t
-//     *count); // copies of the living, in row order
+//     th_error th_create_many(th_session owner, const Kind *all, size_t count, th_id ids[count]);
+//     th_error th_create_with_id(th_id id, th_session owner, Kind entity);
+//     th_error th_get(th_id id, Kind *entity);
+//     th_error th_set(th_id id, Kind entity);
+//     th_error th_all(Kind **all, th_id **ids, size_t *count);
 #pragma once
 
 #include "types.h"

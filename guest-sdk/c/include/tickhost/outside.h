@@ -1,13 +1,13 @@
-// Requests to what is beyond the room: the store, HTTP services and other rooms. `docs/outside.md` explains
-// them.
+// Requests beyond the room: to the store, HTTP services and other rooms. `docs/outside.md` explains them.
 //
 // No call waits. `then` is `th_then(request)` for a type with `TH_REQUEST`, whose function gets the answer in
 // a later tick, or `TH_NO_ANSWER` to have an error only logged. `handle` may be null.
 //
 //     th_follow_up th_then(Request request);
 //     th_sealed_letter th_letter(Letter letter);
-//     bool th_arrival(Letter *letter); // in `on_connect`: what the session brings from another room, if it
-//     does
+//     bool th_arrival(Letter *letter);
+//
+// In `on_connect`, `th_arrival` gives the letter that the session brings from another room, if it has one.
 #pragma once
 
 #include "types.h"

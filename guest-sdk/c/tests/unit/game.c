@@ -1,5 +1,4 @@
-// A game in 3D that asserts what the conformance game doesn't reach. It passes if `tickhost sim` sees no
-// trap.
+// A game in 3D that asserts what the conformance game doesn't reach.
 
 #include <assert.h>
 #include <math.h>

@@ -1,5 +1,4 @@
-// What the tests and the benchmarks ask of each language, by the setting `mode`. Rust's drill lists the
-// modes.
+// What the tests and the benchmarks ask of each language, by the setting `mode`. Rust's drill has the list.
 
 #include <stdlib.h>
 #include <string.h>
