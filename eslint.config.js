@@ -19,7 +19,13 @@ export default [
     },
   },
   {
-    files: ["clients/js/src/**", "examples/*/web/**", "host/cli/templates/shared/web/**", "tests/browser/**"],
+    files: [
+      "clients/js/src/**",
+      "examples/*/web/**",
+      "host/cli/templates/shared/web/**",
+      "host/server/console/**",
+      "tests/browser/**",
+    ],
     languageOptions: { globals: globals.browser },
   },
   {
