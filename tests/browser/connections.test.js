@@ -105,7 +105,7 @@ test("WebTransport in a browser", PATIENCE, async (t) => {
         const [seen, present] = await client.request("Shoot", scene.sample().position(client.all("Hare")[0]).x);
         Object.assign(counts, { seen: counts.seen + seen, present: counts.present + present, shots: counts.shots + 1 });
       }
-      return { ...counts, checksums: client.checksums, rtt: client.rtt };
+      return { ...counts, checksums: client.checksums, rtt: client.roundTrip };
     });
     t.diagnostic(`${seen} of ${shots} shots hit, at a round trip of ${rtt} s`);
     assert.deepEqual([seen, present, checksums.mismatched], [20, 0, 0]);

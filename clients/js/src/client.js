@@ -16,8 +16,9 @@ import { record } from "./values.js";
 /** @import { ConnectionOptions } from "./connection.js" */
 /** @import { Close } from "./errors.js" */
 /** @import { Events, Status } from "./events.js" */
+/** @import { CommandArguments, CommandName, Entity, GameTypes, KindName, OwnEntity, Reply } from "./game.js" */
 /** @import { Message, Welcome } from "./incoming.js" */
-/** @import { Entity, Update } from "./mirror.js" */
+/** @import { Update } from "./mirror.js" */
 /** @import { Hello, Resume } from "./outgoing.js" */
 /** @import { Lane, Schema } from "./schema.js" */
 /** @import { Value } from "./values.js" */
@@ -26,21 +27,40 @@ import { record } from "./values.js";
 
 /**
  * Starts to connect. Add listeners at once, and they miss nothing.
+ * @template {GameTypes} [G=any] The `Game` from `tickhost generate ts`.
  * @param {Options} [options]
+ * @returns {Client<G>}
  */
 export function connect(options) {
   return new Client(options);
 }
 
-/** @extends {Emitter<Events>} */
+/** @type {WeakMap<object, Schema>} */
+const schemas = new WeakMap();
+
+/**
+ * The schema of a client's last welcome. Its form is the client's own business, so it is no property.
+ * @param {Client} client
+ */
+export function schemaOf(client) {
+  return schemas.get(client);
+}
+
+/**
+ * @template {GameTypes} [G=any] The `Game` from `tickhost generate ts`.
+ * @extends {Emitter<Events<G>>}
+ */
 export class Client extends Emitter {
   /**
    * What this client can see, by id.
-   * @type {Map<number, Entity>}
+   * @type {Map<number, Entity<G>>}
    */
   entities = new Map();
 
-  /** World data, by name. */
+  /**
+   * World data, by name. It is empty until `ready`.
+   * @type {G["data"]}
+   */
   data = record();
 
   /** This session's id, or 0 before the welcome. */
@@ -57,9 +77,6 @@ export class Client extends Emitter {
 
   /** Seconds per tick, or 0 before the welcome. */
   tickSeconds = 0;
-
-  /** @type {Schema | undefined} */
-  schema;
 
   /** The number of the schema. It rises with each swap that changes it. */
   generation = 0;
@@ -132,7 +149,7 @@ export class Client extends Emitter {
   }
 
   /** The round trip in seconds, or 0 before the first pong. */
-  get rtt() {
+  get roundTrip() {
     return this.#connection.clock.rttMs / 1000;
   }
 
@@ -147,53 +164,55 @@ export class Client extends Emitter {
   }
 
   /** Likewise the server's time of day, in milliseconds since 1970. */
-  serverUtc() {
+  serverUtcMs() {
     return this.#connection.clock.utcMs();
   }
 
   /**
    * The entities of a kind that are in view. It looks at every entity.
-   * @param {string} kind
+   * @template {KindName<G>} K
+   * @param {K} kind
+   * @returns {Entity<G, K>[]}
    */
   all(kind) {
-    if (this.schema && !this.#kindNames.has(kind)) {
-      throw undeclared("kind", kind, this.schema.kinds.map(({ name }) => name));
-    }
-    return [...this.entities.values()].filter((entity) => entity.kind === kind);
+    const schema = schemas.get(this);
+    if (schema && !this.#kindNames.has(kind)) throw undeclared("kind", kind, schema.kinds.map(({ name }) => name));
+    return /** @type {Value} */ ([...this.entities.values()].filter((entity) => entity.kind === kind));
   }
 
   /**
    * This session's entity of a kind with the lowest id, which is also the default target of a command.
-   * @param {string} kind
-   * @returns {Entity | undefined}
+   * @template {KindName<G>} K
+   * @param {K} kind
+   * @returns {OwnEntity<G, K> | undefined}
    */
   mine(kind) {
-    return this.all(kind).filter((entity) => entity.mine).sort((a, b) => a.id - b.id)[0];
+    return /** @type {Value} */ (this.all(kind).filter((entity) => entity.mine).sort((a, b) => a.id - b.id)[0]);
   }
 
   /**
    * Sends a command without waiting. If it is refused, "refusal" listeners hear of it. Once the session has
    * ended, this does nothing.
-   * @param {string} name
-   * @param {Value} [payload]
-   * @param {number} [target] The id of an entity that this session owns.
+   * @template {CommandName<G>} C
+   * @param {C} name
+   * @param {CommandArguments<G, C>} rest The payload, and the id of an entity that this session owns.
    * @returns {number} The number of an input that was sent, and otherwise 0.
    */
-  send(name, payload = {}, target = 0) {
-    return this.closed ? 0 : this.#outbox.command(this.#call(name, payload, target));
+  send(name, ...rest) {
+    return this.closed ? 0 : this.#outbox.command(this.#call(name, rest));
   }
 
   /**
    * Sends a command that declares a reply, and gives the reply, a `CommandError` or a `ClosedError`.
-   * @param {string} name
-   * @param {Value} [payload]
-   * @param {number} [target] The id of an entity that this session owns.
-   * @returns {Promise<Value>}
+   * @template {CommandName<G, "reply">} C
+   * @param {C} name
+   * @param {CommandArguments<G, C>} rest The payload, and the id of an entity that this session owns.
+   * @returns {Promise<Reply<G, C>>}
    */
-  request(name, payload = {}, target = 0) {
+  request(name, ...rest) {
     return new Promise((resolve, reject) => {
       if (this.closed) throw new ClosedError(this.closed);
-      const call = this.#call(name, payload, target);
+      const call = this.#call(name, rest);
       const { reply } = call.command;
       if (!reply) throw new TypeError(`the command "${name}" declares no reply: use send()`);
       this.#outbox.command(call, { name, reply, resolve, reject });
@@ -219,17 +238,25 @@ export class Client extends Emitter {
     this.#connection.end(CloseCode.LEFT, "the client left");
   }
 
+  /**
+   * What the server sends is checked against its schema, and is taken to fit `G`.
+   * @returns {Client}
+   */
+  get #untyped() {
+    return this;
+  }
+
   #welcomedSchema() {
-    if (!this.schema) throw new Error("nothing can be sent before the welcome: await client.ready");
-    return this.schema;
+    const schema = schemas.get(this);
+    if (!schema) throw new Error("nothing can be sent before the welcome: await client.ready");
+    return schema;
   }
 
   /**
    * @param {string} name
-   * @param {Value} value
-   * @param {number} target
+   * @param {Value[]} rest
    */
-  #call(name, value, target) {
+  #call(name, [value = {}, target = 0]) {
     const { commands } = this.#welcomedSchema();
     const command = commands.get(name);
     if (!command) throw undeclared("command", name, [...commands.keys()]);
@@ -296,7 +323,7 @@ export class Client extends Emitter {
     if (before) checkLaterWelcome(welcome, before.welcome, this.away);
     const isSame = resumed && schemaText === before?.welcome.schemaText && tickSeconds === this.tickSeconds;
     const schema = isSame ? before.schema : parseSchema(schemaText);
-    const inbox = before?.inbox ?? new Inbox(welcome, schema, this, {
+    const inbox = before?.inbox ?? new Inbox(welcome, schema, this.#untyped, {
       frame: (update) => {
         this.#tell(update);
         this.#outbox.giveUpOverdue();
@@ -305,7 +332,8 @@ export class Client extends Emitter {
       batch: (messages) => messages.forEach((message) => this.#deliver(message)),
     });
     this.#joined = { inbox, welcome, schema };
-    Object.assign(this, { session, generation, tickSeconds, schema, room });
+    Object.assign(this, { session, generation, tickSeconds, room });
+    schemas.set(this, schema);
     if (!before || resumed) Object.assign(this, { tick, seen: 0 });
     for (const { name } of schema.kinds) this.#kindNames.add(name);
     this.#connection.welcomed(welcome);
@@ -344,22 +372,23 @@ export class Client extends Emitter {
     this.tick = Math.max(this.tick, update.tick);
     this.#outbox.acknowledgeInput(update.input);
 
+    const client = this.#untyped;
     // An entity whose id has gone to another is removed first, or a listener would take it for the new one.
-    for (const [entity, why] of update.removed) if (this.entities.has(entity.id)) this.emit("remove", entity, why);
-    for (const entity of update.spawned) this.emit("spawn", entity);
-    for (const [entity, previous] of update.reowned) this.emit("owner", entity, previous);
-    for (const [entity, fields] of update.changed) this.emit("change", entity, fields);
-    for (const name of update.data) this.emit("data", name, this.data[name]);
+    for (const [entity, why] of update.removed) if (this.entities.has(entity.id)) client.emit("remove", entity, why);
+    for (const entity of update.spawned) client.emit("spawn", entity);
+    for (const [entity, previous] of update.reowned) client.emit("owner", entity, previous);
+    for (const [entity, fields] of update.changed) client.emit("change", entity, fields);
+    for (const name of update.data) client.emit("data", name, this.data[name]);
     for (const message of update.messages) this.#deliver(message);
-    for (const [entity, why] of update.removed) if (!this.entities.has(entity.id)) this.emit("remove", entity, why);
+    for (const [entity, why] of update.removed) if (!this.entities.has(entity.id)) client.emit("remove", entity, why);
     if (desynced) this.emit("desync", update.tick);
-    this.emit("frame", update);
+    client.emit("frame", update);
     if (update.synced) this.#joining?.resolve();
   }
 
   /** @param {Message} message */
   #deliver(message) {
-    if (message.type === "event") return this.emit("event", message.name, message.payload, message.entity);
+    if (message.type === "event") return this.#untyped.emit("event", message.name, message.payload, message.entity);
     if (message.type === "raw") return this.emit("raw", message.bytes);
     if (message.type === "reply") return this.#outbox.reply(message);
     const error = this.#outbox.refuse(message);

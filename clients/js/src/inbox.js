@@ -7,7 +7,8 @@ import { Mirror } from "./mirror.js";
 import { Receipt } from "./receipt.js";
 
 /** @import { Message, Welcome } from "./incoming.js" */
-/** @import { Entity, Update } from "./mirror.js" */
+/** @import { Entity } from "./game.js" */
+/** @import { Update } from "./mirror.js" */
 /** @import { Schema } from "./schema.js" */
 /** @import { Value } from "./values.js" */
 

@@ -5,7 +5,7 @@ import { ProtocolError } from "./errors.js";
 import { VERSION } from "./outgoing.js";
 import { declared } from "./schema.js";
 
-/** @import { Entity } from "./mirror.js" */
+/** @import { Entity } from "./game.js" */
 /** @import { Schema } from "./schema.js" */
 /** @import { Value } from "./values.js" */
 

@@ -1,20 +1,24 @@
 // Smooth motion from ticks: keeps each entity's last few poses, and shows the world slightly in the past.
 
+import { schemaOf } from "./client.js";
 import { kindOf } from "./mirror.js";
 import { MAX_DELAY_TICKS, Playhead } from "./playhead.js";
 import { Track } from "./track.js";
 
 /** @import { Client } from "./client.js" */
-/** @import { Entity, Update } from "./mirror.js" */
-/** @import { Value } from "./values.js" */
+/** @import { Entity, EntityOf, GameTypes, KindName, Pose } from "./game.js" */
+/** @import { Update } from "./mirror.js" */
 
 /**
  * The world between two ticks.
+ * @template {GameTypes} [G=any]
  * @typedef {object} Moment
  * @property {number} tick The earlier of the two.
  * @property {number} alpha How far it is towards the next, from 0 up to 1.
- * @property {(entity: Entity) => Value} position `{x, y}` or `{x, y, z}`; undefined if the entity has none.
- * @property {(entity: Entity) => Value} rotation Radians or `{x, y, z, w}`; undefined if the entity has none.
+ * @property {<K extends KindName<G>>(entity: EntityOf<K, object>) => Pose<G, K, "position">} position
+ *   `{x, y}` or `{x, y, z}`; undefined if the entity has none.
+ * @property {<K extends KindName<G>>(entity: EntityOf<K, object>) => Pose<G, K, "rotation">} rotation
+ *   Radians or `{x, y, z, w}`; undefined if the entity has none.
  */
 
 /**
@@ -30,7 +34,9 @@ const SPARE_POSES = 6;
 /** A longer gap between an entity's states is taken for a rest. */
 const MAX_GAP_SECONDS = 0.25;
 
+/** @template {GameTypes} [G=any] */
 export class Interpolator {
+  /** @type {Client} */
   #client;
   #now;
   #playhead;
@@ -38,11 +44,11 @@ export class Interpolator {
   /** The time of the last sample, in ticks. */
   #shown = -Infinity;
 
-  /** @type {WeakMap<Entity, Track>} */
+  /** @type {WeakMap<object, Track>} */
   #tracks = new WeakMap();
 
   /**
-   * @param {Client} client
+   * @param {Client<G>} client
    * @param {InterpolatorOptions} [options]
    */
   constructor(client, { delayTicks, now = () => performance.now() } = {}) {
@@ -52,9 +58,9 @@ export class Interpolator {
     this.#client = client;
     this.#now = now;
     this.#playhead = new Playhead(delayTicks);
-    if (client.schema) this.#restart();
+    if (schemaOf(client)) this.#restart();
     const listeners = [
-      client.on("frame", (update) => this.#follow(update)),
+      this.#client.on("frame", (frame) => this.#follow(/** @type {Update} */ (frame))),
       client.on("resume", () => this.#restart()),
       client.on("move", () => this.#restart()),
     ];
@@ -70,7 +76,7 @@ export class Interpolator {
 
   /**
    * The moment to draw now. Later commands tell the game that the player saw it.
-   * @returns {Moment}
+   * @returns {Moment<G>}
    */
   sample() {
     const time = Math.max(0, this.#playhead.at(this.#now()));

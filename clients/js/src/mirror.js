@@ -6,34 +6,22 @@ import { Section, readMessages, readSlotBitmap, readSlotList } from "./incoming.
 import { Row } from "./records.js";
 import { declared } from "./schema.js";
 
+/** @import { Frame } from "./events.js" */
+/** @import { Entity } from "./game.js" */
 /** @import { Message } from "./incoming.js" */
 /** @import { Kind, Schema } from "./schema.js" */
 /** @import { Value } from "./values.js" */
 
 /**
- * The same object stands for an entity for as long as it stays in view. Read it and don't write to it.
- * @typedef {object} Entity
- * @property {number} id
- * @property {string} kind It may change after a new schema.
- * @property {number} owner A session, or 0.
- * @property {boolean} mine Whether this client's session is the owner.
- * @property {Record<string, Value>} fields
+ * What one frame or state datagram did, with the parts that only the client itself reads.
+ * @typedef {Frame & Internals} Update
  */
 
 /**
- * What one frame or state datagram did.
- * @typedef {object} Update
- * @property {number} tick
- * @property {Entity[]} spawned
- * @property {Map<Entity, string[]>} changed With the names of the fields.
- * @property {Map<Entity, number>} reowned With the owner before.
- * @property {Set<Entity>} jumped
+ * @typedef {object} Internals
  * @property {Set<Entity>} stated Those with a state record, whether or not it changed them.
- * @property {string[]} data The names of the world data that it carried.
  * @property {Message[]} messages
- * @property {Map<Entity, "deleted" | "left">} removed
  * @property {number} input The last input that the game has had, or 0 if it doesn't say.
- * @property {boolean} synced
  * @property {number | undefined} checksum The server's.
  */
 

@@ -1,22 +1,23 @@
 // Shows the player's own entity where its inputs will take it, before the server has answered.
 
+import { schemaOf } from "./client.js";
 import { undeclared } from "./errors.js";
 import { kindOf } from "./mirror.js";
 
 /** @import { Position } from "./blend.js" */
 /** @import { Client } from "./client.js" */
-/** @import { Entity } from "./mirror.js" */
+/** @import { CommandName, Entity, GameTypes, Payload, TargetFields } from "./game.js" */
 /** @import { Value } from "./values.js" */
 
-/** @typedef {Record<string, Value>} Fields */
-
 /**
+ * @template {GameTypes} G
+ * @template {string} C
  * @typedef {object} PredictorOptions
- * @property {string} command The name of an input with a target kind.
- * @property {(consume: boolean) => Value} read Gives the input's payload as of now. With `consume` it is for
- *   sending, so taps may be forgotten; without, it is only a look.
- * @property {(state: Fields, input: Value, dt: number) => void} step Does to a copy of the entity's fields what
- *   the game does for one input. `dt` is above 0, and at most a tick's length.
+ * @property {C} command The name of an input with a target kind.
+ * @property {(consume: boolean) => Payload<G, C>} read Gives the input's payload as of now. With `consume` it is
+ *   for sending, so taps may be forgotten; without, it is only a look.
+ * @property {(state: TargetFields<G, C>, input: Payload<G, C>, dt: number) => void} step Does to a copy of the
+ *   entity's fields what the game does for one input. `dt` is above 0, and at most a tick's length.
  */
 
 /** A page that has stalled sends this many inputs at once, and the rest of the time is lost. */
@@ -28,8 +29,15 @@ const FADE_SECONDS = 0.035;
 
 const AXES = /** @type {const} */ (["x", "y", "z"]);
 
+/**
+ * @template {GameTypes} [G=any]
+ * @template {CommandName<G, "input" | "target">} [C=CommandName<G, "input" | "target">]
+ */
 export class Predictor {
+  /** @type {Client} */
   #client;
+
+  /** @type {PredictorOptions<any, string>} */
   #options;
   #hasMoved = false;
 
@@ -58,14 +66,14 @@ export class Predictor {
   #error = { x: 0, y: 0, z: 0 };
 
   /**
-   * @param {Client} client
-   * @param {PredictorOptions} options
+   * @param {Client<G>} client
+   * @param {PredictorOptions<G, C>} options
    */
   constructor(client, options) {
     this.#client = client;
-    this.#options = options;
+    this.#options = /** @type {Value} */ (options);
     const listeners = [
-      client.on("frame", ({ jumped }) => this.#entity && jumped.has(this.#entity) && this.#snap()),
+      this.#client.on("frame", ({ jumped }) => this.#entity && jumped.has(this.#entity) && this.#snap()),
       client.on("schema", () => this.#snap()),
       client.on("move", () => (this.#hasMoved = true)),
     ];
@@ -78,7 +86,7 @@ export class Predictor {
    * Call this for each frame that is drawn. It sends the inputs that are due, and returns the fields to draw, or
    * undefined if the session has no such entity. It calls `step` once for each unacknowledged input.
    * @param {number} seconds Since the last call.
-   * @returns {Fields | undefined}
+   * @returns {TargetFields<G, C> | undefined}
    */
   update(seconds) {
     const entity = this.#follow();
@@ -100,12 +108,12 @@ export class Predictor {
     this.#expected = place ? structuredClone(state[place]) : undefined;
     if (this.#partSeconds > 0) step(state, this.#partInput, Math.min(this.#partSeconds, tickSeconds));
     if (place && state[place]) state[place] = shifted(state[place], this.#error);
-    return state;
+    return /** @type {Value} */ (state);
   }
 
   /** Returns the input's target, and starts afresh if that is another entity. */
   #follow() {
-    const [commands, name] = [this.#client.schema?.commands, this.#options.command];
+    const [commands, name] = [schemaOf(this.#client)?.commands, this.#options.command];
     if (!commands) return undefined;
     const command = commands.get(name);
     // A move may lead to a game that has no such input.
@@ -124,7 +132,7 @@ export class Predictor {
 
   /**
    * Sends an input for each whole tick that has passed, and applies it.
-   * @param {Fields} state
+   * @param {Record<string, Value>} state
    * @param {number} seconds
    */
   #advance(state, seconds) {

@@ -3,6 +3,7 @@
 import { Interpolator } from "./interpolator.js";
 
 /** @import { Client } from "./client.js" */
+/** @import { GameTypes } from "./game.js" */
 /** @import { InterpolatorOptions, Moment } from "./interpolator.js" */
 
 /** The pace where there is no display to set it. */
@@ -11,8 +12,9 @@ const FALLBACK_FRAME_MS = 16;
 /**
  * Calls `draw` for each frame of the display, with the seconds since its last call, until the client closes or
  * the returned function is called.
- * @param {Client} client
- * @param {(moment: Moment, seconds: number) => void} draw
+ * @template {GameTypes} [G=any]
+ * @param {Client<G>} client
+ * @param {(moment: Moment<G>, seconds: number) => void} draw
  * @param {InterpolatorOptions & {schedule?: (step: () => void) => void}} [options] `schedule` stands in for
  *   `requestAnimationFrame`.
  * @returns {() => void}

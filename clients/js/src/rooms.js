@@ -1,7 +1,6 @@
 // Asks a game which rooms it has.
 
 import { roomsUrl } from "./address.js";
-import { ProtocolError } from "./errors.js";
 
 /** @import { Pairs } from "./address.js" */
 
@@ -39,7 +38,7 @@ export async function listRooms({ url, labels, signal } = {}) {
     throw new Error(`${failure}: the server answered ${response.status} ${quoted}`);
   }
   const rooms = roomsIn(body);
-  if (!Array.isArray(rooms)) throw new ProtocolError(`${failure}: the answer isn't a list of rooms; check the path`);
+  if (!Array.isArray(rooms)) throw new Error(`${failure}: the answer isn't a list of rooms; check the path`);
   return rooms;
 }
 

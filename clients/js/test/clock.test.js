@@ -25,10 +25,10 @@ function pinging() {
 
 test("the round trip and the clocks leave out the wait for a tick", () => {
   const { client, timers, run, errorMs } = pinging();
-  assert.deepEqual([client.rtt, client.serverTime(), client.serverUtc()], [0, 0, 0]);
+  assert.deepEqual([client.roundTrip, client.serverTime(), client.serverUtcMs()], [0, 0, 0]);
   run(12_000);
-  assert.ok(client.rtt >= 0.04 && client.rtt < 0.05, String(client.rtt));
-  assert.ok(Math.abs(errorMs()) < 5 && Math.abs(client.serverUtc() - 1e12 - timers.nowMs) < 5);
+  assert.ok(client.roundTrip >= 0.04 && client.roundTrip < 0.05, String(client.roundTrip));
+  assert.ok(Math.abs(errorMs()) < 5 && Math.abs(client.serverUtcMs() - 1e12 - timers.nowMs) < 5);
 });
 
 test("game time slows down rather than go back, but for a resume", () => {

@@ -37,7 +37,7 @@ test("a refusal names the address and the answer", async (t) => {
 test("an answer that is no list is an error", async (t) => {
   for (const body of ["<!doctype html>", "null", '{"rooms": 1}']) {
     const url = await serve(t, (_, response) => response.end(body));
-    await assert.rejects(listRooms({ url }), { name: "ProtocolError", message: /isn't a list of rooms/ });
+    await assert.rejects(listRooms({ url }), /isn't a list of rooms/);
   }
 });
 

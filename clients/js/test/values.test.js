@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { Reader, Writer } from "../src/bytes.js";
-import { ProtocolError } from "../src/index.js";
+import { ProtocolError } from "../src/errors.js";
 import { codecOf } from "../src/values.js";
 
 /**

@@ -5,7 +5,8 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { Reader, Writer } from "../src/bytes.js";
-import { ProtocolError } from "../src/index.js";
+import { schemaOf } from "../src/client.js";
+import { ProtocolError } from "../src/errors.js";
 import { AXES, codecOf } from "../src/values.js";
 import { FakeWebTransport, dialWebTransport } from "./fake-webtransport.js";
 import { dial, settle } from "./support.js";
@@ -100,7 +101,7 @@ async function follow(steps) {
     const sequence = commands.push(name);
     const axes = Array.isArray(payload) && AXES.get(`vec${payload.length}`);
     const value = axes ? Object.fromEntries(axes.map((axis, at) => [axis, payload[at]])) : payload;
-    if (!client.schema?.commands.get(name)?.reply) client.send(name, value, target);
+    if (!schemaOf(client)?.commands.get(name)?.reply) client.send(name, value, target);
     else client.request(name, value, target).then((reply) => replies.push({ reply: sequence, value: reply }));
     assert.deepEqual(server.sent.splice(0).map(hexOf), [hex]);
   }
@@ -197,7 +198,7 @@ test("a ping encodes, and a pong decodes", () => {
   timers.pass(200);
   assert.equal(server.sent.map(hexOf).at(-2), vectors.ping.hex);
   server.deliver(bytesOf(vectors.pong.hex));
-  assert.deepEqual([client.serverTime(), client.serverUtc()], [vectors.pong.time, vectors.pong.utc_ms]);
+  assert.deepEqual([client.serverTime(), client.serverUtcMs()], [vectors.pong.time, vectors.pong.utc_ms]);
 });
 
 for (const { name, after, hex } of vectors.bad_swaps) {

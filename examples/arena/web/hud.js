@@ -83,9 +83,9 @@ function showBanner(client) {
 }
 
 /** @param {Client} client */
-function showLink({ transport, rtt, away }) {
-  const roundTrip = rtt > 0 ? ` · ${Math.round(rtt * 1000)} ms` : "";
-  setText("link", transport && !away ? TRANSPORT_NAMES[transport] + roundTrip : "");
+function showLink({ transport, roundTrip, away }) {
+  const delay = roundTrip > 0 ? ` · ${Math.round(roundTrip * 1000)} ms` : "";
+  setText("link", transport && !away ? TRANSPORT_NAMES[transport] + delay : "");
 }
 
 /**

@@ -65,8 +65,8 @@ export class Scene {
     this.#floor(radius);
     this.#sparks.draw(pen, seconds);
     this.#beams.draw(pen, seconds);
-    const ofMods = (client.schema?.kinds ?? []).map(({ name }) => name).filter((name) => name.includes(":"));
-    for (const entity of [...ofMods, "Wall", "Gem", "Bolt", "Ship"].flatMap((kind) => client.all(kind))) {
+    const ofMods = [...client.entities.values()].filter(({ kind }) => kind.includes(":"));
+    for (const entity of [...ofMods, ...["Wall", "Gem", "Bolt", "Ship"].flatMap((kind) => client.all(kind))]) {
       const pose = entity === myShip ? me : { at: moment.position(entity), angle: moment.rotation(entity) };
       this.#entity(entity, pose, moment, seconds);
     }
