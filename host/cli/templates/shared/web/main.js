@@ -1,6 +1,11 @@
 // The server provides the client, and tells it the game's kinds and commands.
 import { connect, renderLoop } from "./tickhost/index.js";
 
+// For types in your editor, run this in the game's folder, and again when the schema changes:
+//   tickhost generate ts . -o web/game.d.ts --with-client
+/** @import { Game } from "./game.js" */
+/** @import { Client } from "./tickhost/index.js" */
+
 /** The side of the field, as the rules have it. */
 const SIDE = 600;
 
@@ -9,6 +14,7 @@ const canvas = /** @type {HTMLCanvasElement} */ (document.getElementById("field"
 const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 
 const name = new URLSearchParams(location.search).get("name") ?? `Player ${Math.ceil(Math.random() * 99)}`;
+/** @type {Client<Game>} */
 const client = connect({ name });
 client.on("close", ({ reason }) => (notice.textContent = `Disconnected: ${reason}`));
 await client.ready;
