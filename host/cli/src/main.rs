@@ -6,6 +6,7 @@ mod build;
 mod check;
 mod data;
 mod game;
+mod generate;
 mod keys;
 mod limits;
 mod map;
@@ -70,6 +71,8 @@ enum Command {
     Check(check::Args),
     /// Run a game with no network, as fast as it goes
     Sim(sim::Args),
+    /// Write a game's types for its clients
+    Generate(generate::Args),
     /// Run a recording again, and check each tick
     Replay(replay::Args),
     /// Describe a level from Tiled or LDtk, as the host reads it
@@ -102,6 +105,7 @@ fn main() -> ExitCode {
         Command::Run(args) => run::main(*args),
         Command::Check(args) => check::main(args),
         Command::Sim(args) => sim::main(args),
+        Command::Generate(args) => generate::main(args),
         Command::Replay(args) => replay::main(args),
         Command::Map(args) => map::main(args),
         Command::Saves(args) => data::saves(args),
