@@ -22,6 +22,7 @@ export default [
     files: [
       "clients/js/src/**",
       "examples/*/web/**",
+      "host/cli/src/run/**",
       "host/cli/templates/shared/web/**",
       "host/server/console/**",
       "tests/browser/**",

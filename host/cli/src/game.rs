@@ -76,3 +76,8 @@ pub fn setting(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
     Ok((key.into(), value.into()))
 }
+
+/// For the commands that are run inside a project.
+pub fn default_to_here(arg: clap::Arg) -> clap::Arg {
+    if arg.get_id() == "path" { arg.required(false).default_value(".") } else { arg }
+}

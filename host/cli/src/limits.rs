@@ -24,7 +24,7 @@ fn own_limit(text: &str) -> Result<Limit, String> {
     if limit.is_quota() { Err("it is a tenant's quota, which only `serve` has".into()) } else { Ok(limit) }
 }
 
-fn cache_dir() -> Option<PathBuf> {
+pub fn cache_dir() -> Option<PathBuf> {
     let base = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
     Some(base.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("tickhost"))
 }

@@ -24,6 +24,7 @@ mod serve;
 mod services;
 mod signals;
 mod sim;
+mod test;
 
 use std::io::Read;
 use std::path::Path;
@@ -63,6 +64,12 @@ struct Cli {
 enum Command {
     /// Make a small game to start from
     New(new::Args),
+    /// Serve a project with a console, and swap in each change as it is saved
+    #[command(mut_args = run::dev::adapt_flag)]
+    Dev(Box<run::dev::Args>),
+    /// Run a project's scripted tests
+    #[command(mut_args = game::default_to_here)]
+    Test(test::Args),
     /// Compile a project, and print the path of its component
     Build(build::Args),
     /// Serve one game
@@ -101,6 +108,8 @@ fn main() -> ExitCode {
     let log = output::start_log(cli.log, cli.log_format == "json");
     let result = match cli.command {
         Command::New(args) => new::main(args),
+        Command::Dev(args) => run::dev::main(*args),
+        Command::Test(args) => test::main(args),
         Command::Build(args) => build::main(args),
         Command::Run(args) => run::main(*args),
         Command::Check(args) => check::main(args),

@@ -34,7 +34,7 @@ pub fn main(Args { dir, lang }: Args) -> Result<()> {
     }
     lang.unpack_sdk(&dir)?;
     output::print(format_args!(
-        "Made the game {name}. To play it, run this in {shown} and open http://127.0.0.1:8080:\n\n    tickhost run . --watch"
+        "Made the game {name}. To play it, run this in {shown} and open http://127.0.0.1:8080:\n\n    tickhost dev"
     ))
 }
 

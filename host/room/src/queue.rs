@@ -44,7 +44,7 @@ impl Queue {
             let (session, close) = (event.session(), Close::new(CloseCode::GAME_FAILED, &reason));
             match event {
                 Event::Connect(..) => refused.push((session, close)),
-                Event::Input(..) | Event::Datagram(..) => {}
+                Event::Input(..) | Event::Datagram(..) | Event::Edit(..) => {}
                 Event::Letter(delivery) if delivery.number == 0 => {}
                 // The senders' quotas bound these.
                 Event::Answer(..) | Event::Letter(_) | Event::Arrive(..) => self.events.push(event),

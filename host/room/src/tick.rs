@@ -59,6 +59,8 @@ pub enum Event {
     Letter(Box<Delivery>),
     /// A letter with a traveller. The caller picks the id, as for a connect, and the client comes with a resume.
     Arrive(SessionId, Box<Delivery>),
+    /// Sets an entity's fields from a JSON object. [`World::check_edit`](crate::World::check_edit) tells whether it fits.
+    Edit(EntityId, String),
 }
 
 impl Event {
@@ -88,6 +90,7 @@ impl Event {
                 Self::Command(_, command) | Self::Input(_, command) => command.payload.len(),
                 Self::Message(_, _, bytes) | Self::Datagram(_, bytes) | Self::Send(_, bytes) => bytes.len(),
                 Self::Disconnect(_, close) | Self::Away(_, close) => close.reason.len(),
+                Self::Edit(_, fields) => fields.len(),
                 Self::Resume(..) => size_of::<Resume>(),
                 Self::Answer(_, outcome) => weight_of(outcome),
                 Self::Letter(delivery) | Self::Arrive(_, delivery) => delivery.letter.weight(),

@@ -34,6 +34,8 @@ thread_local! {
 pub(crate) struct FrameWriter {
     /// Keeps the work on the calling thread, whose CPU time is what a tenant is charged.
     pub stays_on_thread: bool,
+    /// While this is set, each kind's bytes are added to it.
+    pub kind_bytes: Option<Vec<u64>>,
     others: Vec<Workbench>,
 }
 
@@ -61,11 +63,14 @@ impl FrameWriter {
         views.sort_by_cached_key(|view| view.neighbourhood(&scene));
 
         WORKBENCH.with_borrow_mut(|own| {
-            let wanted = if self.stays_on_thread { 0 } else { (cost / COST_PER_THREAD).saturating_sub(1) };
+            own.buffers.kind_bytes = self.kind_bytes.take();
+            let is_alone = self.stays_on_thread || own.buffers.kind_bytes.is_some();
+            let wanted = if is_alone { 0 } else { (cost / COST_PER_THREAD).saturating_sub(1) };
             match (wanted > 0).then(|| POOL.as_ref()).flatten() {
                 Some(pool) => self.share(own, pool, wanted, &mut views, &scene, peers),
                 None => own.write(&mut views, &scene, peers),
             }
+            self.kind_bytes = own.buffers.kind_bytes.take();
             let parts = self.others.iter_mut().chain([own]).map(|bench| std::mem::take(&mut bench.written));
             parts.fold(Written::default(), |a, b| Written {
                 bytes: a.bytes + b.bytes,

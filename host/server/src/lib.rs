@@ -53,7 +53,7 @@ pub use clock::{Clock, ManualClock, RealClock};
 pub use config::{Configs, Quotas, RoomsConfig, ServerConfig};
 pub use fleet::FleetConfig;
 pub use handle::{Handle, MailboxFull, Stats};
-pub use hosting::{Bundle, Hosting, HostingConfig, HostingError};
+pub use hosting::{Bundle, Console, Hosting, HostingConfig, HostingError};
 pub use limits::Limit;
 pub use log::log_line;
 pub use outside::{Service, Services, StandIn};

@@ -1,4 +1,4 @@
-//! What a server tells `tracing`, and a tenant's log. No client or game can make it say much.
+//! What a server tells `tracing`, and an account's log. No client or game can make it say much.
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use tickhost_schema::migration::Change;
 use tickhost_wire::{Close, CloseCode};
 
 use crate::account::Line;
-use crate::{Account, Clock, RealClock};
+use crate::{Account, Clock, MAIN_ROOM, RealClock};
 
 const WINDOW: Duration = Duration::from_secs(10);
 const LINES_PER_WINDOW: u64 = 10;
@@ -23,7 +23,7 @@ pub fn log_line(line: &LogLine) {
 /// Says whose line each is.
 #[derive(Clone, Default)]
 pub(crate) struct Logger {
-    /// A tenant, and one of its games.
+    /// An account, and one of its games.
     pub owner: Option<(Arc<Account>, String)>,
     pub room: Option<String>,
 }
@@ -66,7 +66,8 @@ impl Logger {
     fn write(&self, level: Level, from_game: bool, module: Option<&str>, text: &str) {
         let Some((account, game)) = &self.owner else { return self.trace(level, from_game, module, text) };
         let limit = account.configs().quotas.tenant_log_bytes_per_second;
-        let (admitted, is_last) = account.log.admits(text.len(), from_game, limit);
+        let (admitted, is_last) =
+ if account.is_tenant() { account.log.admits(text.len(), from_game, limit) } else { (true, false) };
         let add = |level, from_game, text: &str| {
             let module = module.filter(|_| from_game);
             self.trace(level, from_game, module, text);
@@ -96,7 +97,8 @@ impl Logger {
 
     fn trace(&self, level: Level, from_game: bool, module: Option<&str>, text: &str) {
         let tenant = self.owner.as_ref().and_then(|(account, _)| account.tenant.as_deref());
-        let (game, room) = (self.owner.as_ref().map(|(_, game)| game.as_str()), self.room.as_deref());
+        let game = tenant.and(self.owner.as_ref()).map(|(_, game)| game.as_str());
+        let room = self.room.as_deref().filter(|&room| tenant.is_some() || room != MAIN_ROOM);
         macro_rules! emit {
             ($target:literal) => {
                 match level {

@@ -1,5 +1,7 @@
 //! The tick loop.
 
+mod inspection;
+
 use std::io::{self, Write};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
@@ -11,6 +13,7 @@ use tickhost_room::{Event, Room, SwapOutcome, TickInput, TickOutput, World};
 use tickhost_schema::Lane;
 use tickhost_wire::{Close, CloseCode, Hello, Pong, Status};
 
+use self::inspection::{Pause, Totals};
 use crate::frames::{FrameWriter, Written};
 use crate::handle::{Owner, Run};
 use crate::log::{Log, Logger};
@@ -47,6 +50,10 @@ pub struct Server {
     seat_arrival: Option<Box<SeatArrival>>,
     recorder: Option<Recorder>,
     stands_still: bool,
+    pause: Option<Pause>,
+    /// What came during a pause, and edits.
+    waiting: Vec<Event>,
+    totals: Option<Box<Totals>>,
     account: Arc<Account>,
     _owner: Owner,
 }
@@ -102,6 +109,9 @@ impl Server {
             seat_arrival: None,
             recorder: None,
             stands_still: false,
+            pause: None,
+            waiting: Vec::new(),
+            totals: None,
             account,
             handle,
             room,
@@ -178,7 +188,7 @@ impl Server {
     }
 
     pub(crate) fn memory_bytes(&self) -> usize {
-        self.room.memory_bytes() + self.courier.as_ref().map_or(0, Courier::inbox_bytes)
+        self.room.memory_bytes() + self.waiting_bytes() + self.courier.as_ref().map_or(0, Courier::inbox_bytes)
     }
 
     /// For a room whose world needn't be kept: its last writes and letters must still go out.
@@ -298,7 +308,7 @@ impl Server {
 
     pub(crate) fn go_on(&mut self) {
         if std::mem::take(&mut self.stands_still) {
-            self.tell_status(String::new());
+            self.tell_pause();
         }
     }
 
@@ -357,13 +367,13 @@ impl Server {
     /// Runs one tick, if one is due.
     pub(crate) fn next_tick(&mut self) -> Option<Ticked> {
         let Due { dt, elapsed, late, dropped_ticks } = self.pacer.next(self.clock.now())?;
+        if self.sits_out() {
+            return None;
+        }
         self.count_dropped(dropped_ticks, "the machine is busy, or a tick takes too long");
         let ticked = self.tick(dt, elapsed, |server, events| {
             server.handle.take_mail(events);
-            let (world, utc_ms) = (server.room.world(), server.clock.utc_ms());
-            let time = world.time().saturating_add(dt).as_secs_f64();
-            let clocks = (server.clock.now(), Pong { number: 0, tick: world.tick() + 1, time, utc_ms });
-            server.peers.receive(&mut server.room, clocks, &server.config, &mut server.log, events);
+            server.receive(dt, events);
             // A failing game has enough in its queue.
             if let Some(courier) = server.courier.as_mut().filter(|_| !server.room.output().failed) {
                 let seat = |hello: &Hello| server.seat_arrival.as_ref().map(|seat| seat(hello));
@@ -373,7 +383,18 @@ impl Server {
         if self.room.dt() != self.pacer.period {
             self.restart_pacer();
         }
+        self.add_to_totals(&ticked);
+        if self.pause.is_some() {
+            self.tell_pause();
+        }
         Some(Ticked { late, dropped_ticks, ..ticked })
+    }
+
+    fn receive(&mut self, dt: Duration, events: &mut Vec<Event>) {
+        let (world, utc_ms) = (self.room.world(), self.clock.utc_ms());
+        let time = world.time().saturating_add(dt).as_secs_f64();
+        let clocks = (self.clock.now(), Pong { number: 0, tick: world.tick() + 1, time, utc_ms });
+        self.peers.receive(&mut self.room, clocks, &self.config, &mut self.log, events);
     }
 
     fn tick(
@@ -388,7 +409,7 @@ impl Server {
             self.open_own_post(&name, false);
         }
         self.observer.on_tick_start(tick);
-        let mut input = TickInput::new(dt, Vec::new());
+        let mut input = TickInput::new(dt, std::mem::take(&mut self.waiting));
         (input.frame, input.utc_ms) = (frame, self.clock.utc_ms());
         gather(self, &mut input.events);
         input.rehearse = matches!(self.swapper, Swapper::Copying(_));

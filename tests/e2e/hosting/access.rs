@@ -26,6 +26,8 @@ fn fill(route: &str, tenant: &str, token: &str) -> String {
         .replace("{game}", "game")
         .replace("{room}", "main")
         .replace("{key}", "some")
+        .replace("{entity}", "1")
+        .replace("{host}", "1")
         .replace("{token}", token)
 }
 
@@ -44,7 +46,7 @@ async fn no_route_opens_to_a_missing_wrong_revoked_or_foreign_token() {
         ["victim", "nosy", "victim"].map(|name| hosted.token(json!({"tenant": name, "scope": "admin"})));
     succeeds(&mut hosted.command(&format!("tokens revoke {}", revoked["id"].as_str().unwrap())));
     let (routes, id) = (routes(&hosted), victims["id"].as_str().unwrap());
-    assert_eq!(routes.len(), 27);
+    assert_eq!(routes.len(), 37);
 
     for (route, roles) in &routes {
         for token in ["", "tickhost_wrong", &secret(&victims)[..40], secret(&revoked)] {
@@ -56,6 +58,7 @@ async fn no_route_opens_to_a_missing_wrong_revoked_or_foreign_token() {
         });
         assert_eq!(real, imagined, "{route}");
         let expected = match () {
+            _ if route.contains("{host}") => 403,
             _ if route.contains('{') || route == "POST /v1/tokens" => 404,
             _ if roles[0] == "operator" => 403,
             _ => 200,

@@ -6,12 +6,15 @@ mod go;
 mod rust;
 mod scripted;
 mod tools;
+mod transcript;
 mod wrap;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+
+pub use self::transcript::with_transcript;
 
 /// In a project: the SDK, the WIT and all that a build makes.
 const OWN_FOLDER: &str = ".tickhost";

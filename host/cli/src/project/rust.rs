@@ -1,7 +1,9 @@
 //! Builds with cargo.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
 
@@ -24,7 +26,12 @@ pub fn wants_sdk(dir: &Path) -> bool {
 }
 
 pub fn build(dir: &Path) -> Result<PathBuf> {
-    add_target(dir)?;
+    // Asking takes a good part of a rebuild's time.
+    static HAS_TARGET: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    if !HAS_TARGET.lock().is_ok_and(|dirs| dirs.contains(dir)) {
+        add_target(dir)?;
+        _ = HAS_TARGET.lock().map(|mut dirs| dirs.insert(dir.into()));
+    }
 
     let mut cargo = Command::new("cargo");
     cargo.args(["build", "--lib", "--profile=game", "--message-format=json-render-diagnostics"]);

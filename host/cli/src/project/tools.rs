@@ -1,6 +1,6 @@
 //! Runs a toolchain's programs, and says how to get one that is missing.
 
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -44,12 +44,16 @@ impl Toolchain {
 
 /// What it prints goes to stderr, since stdout is for results.
 pub fn run(command: &mut Command, dir: &Path, toolchain: &Toolchain) -> Result<()> {
-    stdout_of(command.stdout(io::stderr()), dir, toolchain).map(drop)
+    execute(command, dir, toolchain, false).map(drop)
 }
 
 pub fn stdout_of(command: &mut Command, dir: &Path, toolchain: &Toolchain) -> Result<String> {
+    execute(command, dir, toolchain, true)
+}
+
+fn execute(command: &mut Command, dir: &Path, toolchain: &Toolchain, wants_stdout: bool) -> Result<String> {
     let program = command.get_program().display().to_string();
-    let output = match command.current_dir(dir).stdin(Stdio::null()).stderr(Stdio::inherit()).output() {
+    let output = match super::transcript::output_of(command.current_dir(dir).stdin(Stdio::null()), wants_stdout) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             return Err(toolchain.is_missing(format_args!("there is no `{program}`")));
         }

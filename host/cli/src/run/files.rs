@@ -1,4 +1,4 @@
-//! Whether the files behind a module or a map folder have changed.
+//! Whether the files behind a module, a map folder or a page have changed.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use crate::project::Language;
 
 const MAPS: &[&str] = &["tmx", "tmj", "tsx", "tsj", "tx", "tj", "json", "ldtk", "ldtkl", "tiled-project"];
+const PAGES: &[&str] = &["html", "css", "js", "mjs", "json", "svg", "png", "jpg", "webp", "glb", "wasm"];
 const MAX_DEPTH: usize = 12;
 
 pub struct Files {
@@ -29,6 +30,10 @@ impl Files {
 
     pub fn of_maps(dir: &Path) -> Self {
         Self::new(dir, MAPS)
+    }
+
+    pub fn of_pages(dir: &Path) -> Self {
+        Self::new(dir, PAGES)
     }
 
     fn new(path: &Path, extensions: &'static [&'static str]) -> Self {

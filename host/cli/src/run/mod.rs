@@ -1,6 +1,8 @@
 //! `tickhost run`: one game.
 
+pub mod dev;
 mod files;
+mod overlay;
 mod watch;
 
 use std::io::{self, Write};
@@ -15,6 +17,7 @@ use tickhost::{
 };
 use tickhost_client::Relay;
 
+use self::overlay::Overlay;
 use self::watch::Builder;
 use crate::game::GameArgs;
 use crate::keys::KeyArgs;
@@ -84,6 +87,10 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<()> {
+    serve(args, None)
+}
+
+fn serve(args: Args, dev: Option<dev::ConsoleArgs>) -> Result<()> {
     let mut configs = args.game.configs();
     configs.server.variable_step = args.variable_step;
     args.save_interval.iter().for_each(|interval| interval.apply(&mut configs));
@@ -109,6 +116,7 @@ pub fn main(args: Args) -> Result<()> {
         let (server, _context) = (listener.tcp.local_addr()?, runtime.enter());
         _relay = Some(Relay::start(outer.tcp, outer.udp, server, conditions)?);
     }
+    let admin = dev.map(|dev| runtime.block_on(dev.bind())).transpose()?;
     let mut options = DirectoryOptions::default();
     options.store =
         args.data.as_ref().map(SqliteStore::open).transpose()?.map(|it| Arc::new(it) as Arc<dyn Store>);
@@ -116,7 +124,7 @@ pub fn main(args: Args) -> Result<()> {
     options.record = args.record.clone().map(|path| Box::new(recorder(path)) as _);
 
     let mut builder = Builder::new(&args.game, &configs, args.allow_data_loss)?;
-    let build = builder.build()?;
+    let build = if admin.is_some() { builder.build_patiently() } else { builder.build()? };
     let schema = build.room_schema().map_err(|error| anyhow!("{}: {error}", args.game.path.display()))?;
     let scheduler = Scheduler::start(std::thread::available_parallelism()?, false)?;
     let directory = Directory::open(scheduler, account, options, Some(build.clone()), &[])?;
@@ -128,17 +136,22 @@ pub fn main(args: Args) -> Result<()> {
     }
     let rate = configs.room.tick_rate.filter(|&rate| rate > 0.0).unwrap_or(schema.rate());
     tracing::info!(target: "tickhost", "{} runs at {rate} ticks a second", schema.name);
+    let (mut router, mut overlay) = (Site::router(directory.clone(), &configs.net), None);
+    if let Some(admin) = admin {
+        let console = dev::start_console(&runtime, admin, directory.clone())?;
+        router = overlay.insert(Overlay::new(console, configs.net.static_dir.as_deref())).add_to(router);
+    }
     if args.watch {
         let mut options = DeployOptions::default();
         options.rehearsal_ticks = args.rehearsal_ticks;
-        builder.watch(directory.clone(), options)?;
+        builder.watch(directory.clone(), options, overlay)?;
     }
 
     let stopped = stop_signal(&runtime)?;
     output::print(format_args!("listening on {}://{address}", args.listen.scheme()))?;
     runtime.block_on(net::serve(
         listener,
-        Site::router(directory.clone(), &configs.net),
+        router,
         &configs.net,
         stopped,
     ));

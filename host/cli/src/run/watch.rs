@@ -1,19 +1,24 @@
 //! The build that `run` serves. With `--watch`, a new one takes over whenever its files change.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use anyhow::{Result, bail};
 use tickhost::{Build, Configs, DeployError, DeployOptions, Directory, Module, Sandbox, printable};
 
 use super::files::Files;
+use super::overlay::Overlay;
 use crate::game::{GameArgs, component, maps};
 use crate::mods::ModArgs;
+use crate::project::with_transcript;
 
 /// Polling also works on network drives and in containers, where change events often don't arrive.
-const PERIOD: Duration = Duration::from_millis(100);
+const PERIOD: Duration = Duration::from_millis(25);
+/// A look at a large project takes long, so the pause after it is at least this many times as long.
+const REST: u32 = 20;
+const PROGRESS_PERIOD: Duration = Duration::from_secs(3);
 
 pub struct Builder {
     sandbox: Sandbox,
@@ -41,10 +46,26 @@ impl Source {
         if let Some(module) = &self.module {
             return Ok(module.clone());
         }
-        let built = component(&self.files.path)?;
+        let name = self.files.path.display().to_string();
+        let built = with_progress(&format!("building {name}"), || component(&self.files.path))?;
         self.files.follow_inputs_of(&built);
-        Ok(self.module.insert(sandbox.load_file(built)?).clone())
+        let module = with_progress(&format!("compiling {name} to machine code"), || sandbox.load_file(built))?;
+        Ok(self.module.insert(module).clone())
     }
+}
+
+/// Says now and then that a step is still under way.
+fn with_progress<T>(step: &str, work: impl FnOnce() -> T) -> T {
+    let ((working, done), started) = (mpsc::channel::<()>(), Instant::now());
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            while done.recv_timeout(PROGRESS_PERIOD.max(started.elapsed() / 4)) == Err(mpsc::RecvTimeoutError::Timeout) {
+                tracing::info!(target: "tickhost", "{step}: {} s so far", started.elapsed().as_secs());
+            }
+        });
+        let _working = working;
+        work()
+    })
 }
 
 impl Builder {
@@ -76,41 +97,65 @@ impl Builder {
             .fold(build, |build, (module, grants)| build.with_mod(Build::of(self.version, module), grants)))
     }
 
-    pub fn watch(mut self, directory: Arc<Directory>, options: DeployOptions) -> io::Result<()> {
+    /// Tries again after each change, until there is a build.
+    pub fn build_patiently(&mut self) -> Build {
+        loop {
+            match self.build().and_then(|build| Ok(build.room_schema().map(|_| build.clone())?)) {
+                Ok(build) => return build,
+                Err(error) => tracing::error!(target: "tickhost", "{error:#}; waiting for a change"),
+            }
+            self.wait_for_change();
+        }
+    }
+
+    pub fn watch(
+        mut self,
+        directory: Arc<Directory>,
+        options: DeployOptions,
+        overlay: Option<Arc<Overlay>>,
+    ) -> io::Result<()> {
         let watch = move || {
             // The compiler inherits it.
             tickhost::lower_thread_priority();
             loop {
                 tracing::info!(target: "tickhost", "{} has changed", self.wait_for_change().display());
-                if let Err(error) = self.swap(&directory, &options) {
+                overlay.iter().for_each(|overlay| overlay.begin_build());
+                let mut swap = || self.swap(&directory, &options);
+                let (swapped, said) = if overlay.is_some() { with_transcript(swap) } else { (swap(), String::new()) };
+                if let Err(error) = &swapped {
                     tracing::error!(target: "tickhost", "the old game stays: {error:#}");
                 }
+                overlay.iter().for_each(|overlay| overlay.end_build(&swapped, &said));
             }
         };
         thread::Builder::new().name("watch".into()).stack_size(2 << 20).spawn(watch).map(drop)
     }
 
-    /// Each room logs what comes of its swap.
-    fn swap(&mut self, directory: &Arc<Directory>, options: &DeployOptions) -> Result<()> {
+    /// Returns whether every room took the build. Each logs what comes of its swap.
+    fn swap(&mut self, directory: &Arc<Directory>, options: &DeployOptions) -> Result<bool> {
         match directory.deploy(self.build()?, options) {
             Ok(deployed) if deployed.rooms.is_empty() => {
-                tracing::info!(target: "tickhost", "new rooms get the new game")
+                tracing::info!(target: "tickhost", "new rooms get the new game");
+                Ok(true)
             }
-            Ok(_) | Err(DeployError::Swap(..)) => {}
+            Ok(deployed) => Ok(deployed.rooms.iter().all(|(_, outcome)| outcome.is_ok())),
+            Err(DeployError::Swap(..)) => Ok(false),
             Err(DeployError::Plan(error)) => bail!("{error}\n{}", crate::data::LOSS_ADVICE),
             Err(error) => {
                 bail!("{}", error.to_string().lines().map(printable).collect::<Vec<_>>().join("\n  "))
             }
         }
-        Ok(())
     }
 
     /// Returns once the files have changed and then kept still, as they do when a write is done.
     fn wait_for_change(&mut self) -> PathBuf {
-        let mut first = None;
+        let (mut first, mut cost) = (None, Duration::ZERO);
         loop {
-            thread::sleep(PERIOD);
-            match (self.look(), first.take()) {
+            thread::sleep(PERIOD.max(cost * REST).min(Duration::from_secs(1)));
+            let started = Instant::now();
+            let changed = self.look();
+            cost = started.elapsed();
+            match (changed, first.take()) {
                 (None, Some(path)) => return path,
                 (now, earlier) => first = earlier.or(now),
             }

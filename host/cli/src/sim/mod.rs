@@ -1,21 +1,19 @@
 //! `tickhost sim`: a game with no network and no pacing.
 
 mod players;
-mod script;
+pub mod script;
+mod simulation;
 mod transcript;
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
-use tickhost::SwapOutcome;
+use anyhow::{Context, Result, ensure};
 
-use self::players::Players;
-use self::transcript::Transcript;
-use crate::game::{GameArgs, component};
+pub use self::simulation::Simulation;
+use crate::game::GameArgs;
 use crate::record::{self, Earlier};
-use crate::report::{Report, log_tick};
+use crate::report::Report;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,47 +42,27 @@ pub struct Args {
 pub fn main(args: Args) -> Result<()> {
     let mut configs = args.game.configs();
     (configs.room.seed, configs.room.record) = (args.seed, args.record.is_some());
-    configs.room.name = tickhost::MAIN_ROOM.into();
     let sandbox = tickhost::Sandbox::new(configs.sandbox.clone())?;
-    let mut game = args.game.load(&sandbox)?;
-    let mut room = args.game.open_room(&sandbox, &game, &configs)?;
-    let script = args.script.as_deref().map(|path| script::read(path, room.world().schema())).transpose()?;
-    let mut players = Players::new(script.unwrap_or_default(), Transcript::new(args.dump));
-    room.output().logs.iter().for_each(tickhost::log_line);
+    let mut simulation = Simulation::new(&args.game, &sandbox, args.game.load(&sandbox)?, configs)?;
+    let read = |path| script::steps(script::lines(path)?, path, simulation.room.world().schema());
+    let steps = args.script.as_deref().map(read).transpose()?;
+    simulation.follow(steps.unwrap_or_default(), args.dump);
     let mut recording =
         args.record.as_deref().map(|path| record::create(path, Earlier::Replace)).transpose()?;
 
-    let (mut traps, mut spent, outside) = (0, Duration::ZERO, tickhost::StandIn::default());
+    let mut traps = 0;
     loop {
         if let Some((file, path)) = recording.as_mut().zip(args.record.as_deref()) {
-            file.write_all(&room.take_recording())
+            file.write_all(&simulation.room.take_recording())
                 .with_context(|| format!("can't write {}", path.display()))?;
         }
-        if room.world().tick() >= args.ticks || room.is_paused() {
+        if simulation.room.world().tick() >= args.ticks || simulation.room.is_paused() {
             break;
         }
-        let mut events = outside.answers(&room);
-        let turn = players.act(room.world().tick() + 1)?;
-        events.extend(turn.events);
-        if let Some((place, path)) = &turn.swap {
-            let mut swap = || -> Result<()> {
-                if let Some(path) = path {
-                    game = sandbox.load_file(component(path)?)?;
-                }
-                Ok(room.swap(args.game.rules(&sandbox, &game, &configs)?, false)?)
-            };
-            swap().with_context(|| format!("{place}: the swap was refused"))?;
-        }
-        let started = Instant::now();
-        let output = room.tick(events);
-        spent += started.elapsed();
-        log_tick(output);
-        traps += output.traps.len();
-        if let (Some((place, _)), Some(SwapOutcome::Refused(error))) = (turn.swap, &output.swap) {
-            bail!("{place}: the swap was refused: {error}");
-        }
-        players.listen(&mut room)?;
+        simulation.tick(Vec::new())?;
+        traps += simulation.room.output().traps.len();
     }
+    let Simulation { room, players, spent, .. } = simulation;
     let transcript = players.finish();
 
     let ticks = room.world().tick();

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 use tickhost::requests::Letter;
 use tickhost::schema::{EntityId, Schema, SessionId, Type, Value};
@@ -72,15 +73,25 @@ struct Connect {
     claims: Option<Json>,
 }
 
-/// The steps by rising tick, and within a tick in the file's order.
-pub fn read(path: &Path, schema: &Schema) -> Result<Vec<Step>> {
+/// The lines that aren't blank or comments, each after its place.
+pub fn lines(path: &Path) -> Result<Vec<(String, String)>> {
     let name = path.display();
     let text = read_text(path).with_context(|| format!("can't read the script {name}"))?;
-    let mut steps = Vec::new();
-    for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
-        let place = format!("{name}, line {number}");
-        steps.push(parse(line, place.clone(), path).context(place)?);
-    }
+    let lines = text.lines().zip(1..).filter(|(line, _)| line.trim().chars().next().is_some_and(|it| it != '#'));
+    Ok(lines.map(|(line, number)| (format!("{name}, line {number}"), line.into())).collect())
+}
+
+pub fn parse_line<T: DeserializeOwned>(text: &str) -> Result<T> {
+    serde_json::from_str(text).map_err(|error| {
+        let message = error.to_string().replace(" at line 1 column ", " at column ");
+        anyhow!("{message}; each line must be one whole JSON object")
+    })
+}
+
+/// The steps by rising tick, and within a tick in the file's order.
+pub fn steps(lines: Vec<(String, String)>, path: &Path, schema: &Schema) -> Result<Vec<Step>> {
+    let steps = lines.into_iter().map(|(place, line)| parse(&line, place.clone(), path).context(place));
+    let mut steps = steps.collect::<Result<Vec<_>>>()?;
     steps.sort_by_key(|step| step.tick);
 
     // What comes after a swap is checked when it is sent.
@@ -116,10 +127,7 @@ pub fn payload_of(command: &str, payload: Option<&Json>, schema: &Schema) -> Res
 }
 
 fn parse(text: &str, place: String, script: &Path) -> Result<Step> {
-    let line: Line = serde_json::from_str(text).map_err(|error| {
-        let message = error.to_string().replace(" at line 1 column ", " at column ");
-        anyhow!("{message}; each line must be one whole JSON object")
-    })?;
+    let line: Line = parse_line(text)?;
     ensure!(line.tick > 0, "the first tick is 1");
     ensure!(line.command.is_some() || line.target.is_none(), "`target` goes with `command`");
     let takes_payload = line.command.is_some() || line.letter.is_some();

@@ -25,6 +25,7 @@ impl Attempt<'_> {
         let standing = self.world.sessions.get(&event.session()).map(|session| session.standing);
         match (event, standing) {
             (Event::Answer(ticket, outcome), _) => self.world.note_outcome(*ticket, outcome),
+            (Event::Edit(id, fields), _) => self.world.edit(*id, fields),
             (Event::Letter(delivery), _) => self.letter(delivery)?,
             (Event::Arrive(session, delivery), _) => self.arrive(*session, delivery)?,
             (Event::Connect(session, hello), None) => self.connect(*session, hello)?,
@@ -253,6 +254,7 @@ pub(crate) fn without_game(world: &mut World, event: &Event, why: &str) {
         Event::Input(session, input) => _ = world.take_input(*session, input.sequence),
         Event::Message(session, sequence, _) => _ = world.take_sequence(*session, *sequence),
         Event::Datagram(..) => {}
+        Event::Edit(id, fields) => world.edit(*id, fields),
         Event::Answer(ticket, outcome) => world.note_outcome(*ticket, outcome),
         Event::Letter(delivery) => world.reply_to(delivery, Err(ErrorCode::FAILED.because(why))),
         Event::Arrive(session, delivery) => {

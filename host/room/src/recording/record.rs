@@ -147,6 +147,7 @@ pub fn put_input(out: &mut Vec<u8>, input: &TickInput) {
                 put_bytes(out, bytes);
             }
             Event::Answer(ticket, outcome) => put_json(out, 9, &(ticket, outcome)),
+            Event::Edit(id, fields) => put_json(out, 12, &(id.0, fields)),
             Event::Letter(delivery) => put_json(out, 10, delivery),
             Event::Arrive(_, delivery) => {
                 let mut delivery = delivery.clone();
@@ -233,6 +234,7 @@ fn read_event(reader: &mut Reader<'_>) -> Result<Event, DecodeError> {
         9 => read_json(reader).map(|(ticket, outcome)| Event::Answer(ticket, outcome))?,
         10 => Event::Letter(read_json(reader)?),
         11 => Event::Arrive(session, read_json(reader)?),
+        12 => read_json(reader).map(|(id, fields)| Event::Edit(EntityId(id), fields))?,
         other => return Err(DecodeError::new(format!("no event has the type {other}"))),
     })
 }

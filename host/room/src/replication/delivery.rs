@@ -171,6 +171,9 @@ impl SessionView {
         let most = scene.limits.change_bytes_per_frame;
         let allowance = self.delivery.allow(link, most);
         self.choose_states(scene, out, link, allowance.min(most).min(self.delivery.budget));
+        if out.kind_bytes.is_some() {
+            self.tally_changes(scene, out);
+        }
         post.add(Lane::Ordered, |bytes| self.write_frame(scene, out, link, allowance, bytes));
         if stage.status_changed || resumed.is_some() {
             post.put(Lane::Ordered, |bytes| bytes.extend(stage.status.encode()));

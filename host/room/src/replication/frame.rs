@@ -8,6 +8,7 @@ use super::records::put_full_state;
 use super::slots::{Slot, Slots};
 use super::stage::Seen;
 use super::states::States;
+use super::tally::tally;
 use super::{Link, Scene, SessionView};
 
 /// A view of up to this size gets a checksum in every frame, and a larger one less often.
@@ -16,6 +17,8 @@ const CHECKSUM_BYTES_PER_TICK: usize = 128 << 10;
 /// Working memory for [`SessionView::advance`]. Keep one per thread.
 #[derive(Default)]
 pub struct FrameBuffers {
+    /// While this is set, the bytes of each kind's records are added to its place in it.
+    pub kind_bytes: Option<Vec<u64>>,
     /// It only grows, and is filled up to `record_bytes`, so that a short record is one copy of a fixed size.
     records: Vec<u8>,
     record_bytes: usize,
@@ -138,8 +141,10 @@ impl SessionView {
                 out.jumps.extend(slot.has(Slot::JUMPED).then_some(index));
                 slots.mark_current(index);
                 out.whole.push(index);
+                let start = body.len();
                 put_varint(body, index.into());
                 put_full_state(registry, registry.place(slot.handle()), session, |table| &table.sent, body);
+                tally(&mut out.kind_bytes, scene, slot.handle(), body.len() - start);
                 count += 1;
             }
         };

@@ -14,6 +14,7 @@ mod records;
 mod slots;
 mod stage;
 mod states;
+mod tally;
 mod view;
 
 use std::collections::BTreeMap;

@@ -47,6 +47,11 @@ impl States {
         self.records.clear();
     }
 
+    /// Each one's slot, and its length.
+    pub fn sizes(&self) -> impl Iterator<Item = (u32, usize)> {
+        self.chosen.iter().map(|chosen| (chosen.slot, chosen.record.len()))
+    }
+
     /// Appends a section with these of them, which are by rising slot.
     fn put(&mut self, which: Range<usize>, scratch: &mut Vec<u8>, out: &mut Vec<u8>) {
         self.slots.clear();

@@ -9,6 +9,7 @@ mod entities;
 mod events;
 mod generations;
 mod ground;
+mod inspection;
 mod interest;
 mod journal;
 mod letters;

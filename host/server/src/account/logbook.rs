@@ -1,4 +1,4 @@
-//! A tenant's latest log lines, which it can read back.
+//! An account's latest log lines, which it can read back.
 
 use std::collections::VecDeque;
 use std::sync::Mutex;

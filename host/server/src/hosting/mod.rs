@@ -2,6 +2,7 @@
 
 mod admin;
 mod bundle;
+mod console;
 mod error;
 mod exposition;
 mod fleet;
@@ -21,6 +22,7 @@ use axum::Router;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 pub use bundle::Bundle;
+pub use console::Console;
 use error::ApiError;
 use tenant::{Tenant, TenantRecord};
 use tickhost_net::Reception;

@@ -20,7 +20,7 @@ use crate::clock::now;
 use crate::fleet::{Holder, RoomStatus};
 use crate::log::Logger;
 use crate::storage::read_all;
-use crate::{Account, Edit, Saves, Store, StoreError, lock};
+use crate::{Account, Edit, Saves, Server, Store, StoreError, lock};
 
 /// Where the players of a game without `rooms` meet.
 pub const MAIN_ROOM: &str = "main";
@@ -264,8 +264,21 @@ impl Directory {
         name: &str,
         look: impl FnOnce(&tickhost_room::Room) -> T + Send + 'static,
     ) -> Option<T> {
+        self.with_server(name, |server| look(server.room()))
+    }
+
+    pub(crate) fn with_server<T: Send + 'static>(
+        &self,
+        name: &str,
+        work: impl FnOnce(&mut Server) -> T + Send + 'static,
+    ) -> Option<T> {
         let live = self.state().rooms.get(name)?.live.clone()?;
-        self.account.loads.run(move || live.with_server(|server| look(server.room())))?
+        self.account.loads.run(move || live.with_server(work))?
+    }
+
+    /// What new rooms run.
+    pub(crate) fn current_build(&self) -> Option<Build> {
+        self.state().build.clone()
     }
 
     /// Ticks run and ticks dropped, over all its rooms.
@@ -370,9 +383,7 @@ impl Directory {
     }
 
     pub(crate) fn logger(&self, room: Option<&str>) -> Logger {
-        let owner = self.account.is_tenant().then(|| (self.account.clone(), self.options.game.clone()));
-        let room = room.filter(|&room| owner.is_some() || room != MAIN_ROOM).map(str::to_owned);
-        Logger { owner, room }
+        Logger { owner: Some((self.account.clone(), self.options.game.clone())), room: room.map(str::to_owned) }
     }
 
     pub(super) fn entry(&self, name: &str, record: Record, count: Held) -> Entry {

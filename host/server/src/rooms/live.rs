@@ -225,7 +225,16 @@ impl Live {
             }
         }
         let started = thread_time();
-        let Some(ticked) = running.server.next_tick() else { return Some(()) };
+        let Some(ticked) = running.server.next_tick() else {
+            if running.server.is_held() {
+                self.publish_pause(running);
+                if on_pool && account.is_tenant() {
+ account.meter.charge_cpu(thread_time().saturating_sub(started), true);
+ }
+                running.memory.set(running.server.memory_bytes());
+            }
+            return Some(());
+        };
         lock(&self.directory.metrics).count(&ticked, running.server.room());
         self.publish(running);
         if running.server.room().world().listing().ended {
@@ -330,9 +339,18 @@ impl Live {
         None
     }
 
+    fn publish_pause(self: &Arc<Self>, running: &mut Running) {
+        if let Some((_, is_told @ false)) = &mut running.told
+            && let Some(mut state) = self.directory.try_state()
+            && let Some(entry) = self.entry(&mut state)
+        {
+            (entry.paused, *is_told) = (true, true);
+        }
+    }
+
     fn publish(self: &Arc<Self>, running: &mut Running) {
         let room = running.server.room();
-        let (listing, paused) = (room.world().listing(), room.is_paused());
+        let (listing, paused) = (room.world().listing(), room.is_paused() || running.server.is_held());
         let next = match room.output().swap {
             Some(SwapOutcome::Done(_)) => running.incoming.take(),
             Some(SwapOutcome::WentBack(_)) => running.previous.take(),

@@ -36,7 +36,7 @@ pub(crate) struct ModMetrics {
 }
 
 impl Metrics {
-    pub(super) fn count(&mut self, ticked: &Ticked, room: &Room) {
+    pub fn count(&mut self, ticked: &Ticked, room: &Room) {
         let output = room.output();
         for report in room.mods() {
             if !self.mods.contains_key(report.name) && self.mods.len() < MAX_MODS {

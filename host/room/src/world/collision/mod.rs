@@ -72,7 +72,7 @@ impl Physics {
         Ok(Some(physics.into()))
     }
 
-    fn body(&self, id: EntityId, kind: KindId) -> Option<&Arc<Body>> {
+    pub(super) fn body(&self, id: EntityId, kind: KindId) -> Option<&Arc<Body>> {
         self.bodies.get(&id).or(self.defaults[kind.0 as usize].as_ref())
     }
 

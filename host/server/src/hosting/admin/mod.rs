@@ -2,6 +2,7 @@
 
 mod games;
 mod hosts;
+mod inspection;
 mod outside;
 mod tenants;
 
@@ -26,7 +27,7 @@ use crate::account::SUSPENDED;
 const OPENAPI: &str = include_str!("openapi.json");
 pub(super) const MAX_JSON_BYTES: usize = 64 << 10;
 const BODY_TIMEOUT: Duration = Duration::from_secs(120);
-const LONGEST_WAIT: Duration = Duration::from_secs(20);
+pub(super) const LONGEST_WAIT: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Who {
@@ -47,9 +48,10 @@ struct Route(Method, &'static str, Who, Scope, Takes, fn(Call) -> Answer);
 type Answer = Result<Json, ApiError>;
 
 #[rustfmt::skip]
-static ROUTES: [Route; 29] = {
+static ROUTES: [Route; 36] = {
     use {Scope::*, Takes::*, Who::*};
     [
+        Route(Method::GET, "/v1/self", Tenant, Read, Json, inspection::show_grant),
         Route(Method::GET, "/v1/hosts", Operator, Read, Json, hosts::list),
         Route(Method::PUT, "/v1/hosts/{host}/drain", Operator, Admin, Json, hosts::drain),
         Route(Method::DELETE, "/v1/hosts/{host}/drain", Operator, Admin, Json, hosts::resume),
@@ -76,6 +78,12 @@ static ROUTES: [Route; 29] = {
         Route(Method::DELETE, "/v1/tenants/{tenant}/games/{game}/rooms/{room}", Tenant, Deploy, Json, games::delete_room),
         Route(Method::PUT, "/v1/tenants/{tenant}/games/{game}/rooms/{room}/mods", Tenant, Deploy, Json, games::set_mods),
         Route(Method::POST, "/v1/tenants/{tenant}/games/{game}/rooms/{room}/letters", Tenant, Deploy, Json, outside::send_letter),
+        Route(Method::GET, "/v1/tenants/{tenant}/games/{game}/rooms/{room}/view", Tenant, Deploy, Json, inspection::view),
+        Route(Method::GET, "/v1/tenants/{tenant}/games/{game}/rooms/{room}/entities/{entity}", Tenant, Deploy, Json, inspection::show_entity),
+        Route(Method::PATCH, "/v1/tenants/{tenant}/games/{game}/rooms/{room}/entities/{entity}", Tenant, Deploy, Json, inspection::edit_entity),
+        Route(Method::PUT, "/v1/tenants/{tenant}/games/{game}/rooms/{room}/pause", Tenant, Deploy, Json, inspection::pause),
+        Route(Method::DELETE, "/v1/tenants/{tenant}/games/{game}/rooms/{room}/pause", Tenant, Deploy, Json, inspection::resume),
+        Route(Method::POST, "/v1/tenants/{tenant}/games/{game}/rooms/{room}/step", Tenant, Deploy, Json, inspection::step),
         Route(Method::GET, "/v1/tenants/{tenant}/games/{game}/keys", Tenant, Admin, Json, outside::list_keys),
         Route(Method::GET, "/v1/tenants/{tenant}/games/{game}/keys/{key}", Tenant, Admin, Json, outside::show_key),
         Route(Method::DELETE, "/v1/tenants/{tenant}/games/{game}/keys/{key}", Tenant, Admin, Json, outside::delete_key),
@@ -94,7 +102,7 @@ struct Call {
 }
 
 pub(super) fn router(host: Arc<Host>) -> Router {
-    let mut router = Router::new();
+    let mut router = super::console::page();
     for route @ Route(method, path, ..) in &ROUTES {
         let (host, filter) =
             (host.clone(), MethodFilter::try_from(method.clone()).unwrap_or(MethodFilter::GET));
@@ -171,6 +179,11 @@ async fn handle(
 }
 
 fn authenticate(host: &Host, headers: &HeaderMap) -> Result<Grant, ApiError> {
+    authenticate_with(headers, |secret| host.tokens.find(secret))
+}
+
+/// No cookie counts, so a browser never adds the token to a foreign page's request.
+pub(super) fn authenticate_with<T>(headers: &HeaderMap, find: impl FnOnce(&str) -> Option<T>) -> Result<T, ApiError> {
     let given = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let secret =
         given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, secret)| secret.trim());
@@ -180,7 +193,7 @@ fn authenticate(host: &Host, headers: &HeaderMap) -> Result<Grant, ApiError> {
         "send a token as `Authorization: Bearer TOKEN`"
     };
     secret
-        .and_then(|secret| host.tokens.find(secret))
+        .and_then(find)
         .ok_or_else(|| ApiError::new(StatusCode::UNAUTHORIZED, "unauthorized", message))
 }
 
@@ -196,7 +209,7 @@ fn require(grant: &Grant, who: Who, scope: Scope) -> Result<(), ApiError> {
     Ok(())
 }
 
-async fn read_body(
+pub(super) async fn read_body(
     headers: &HeaderMap,
     body: axum::body::Body,
     max_upload_bytes: Option<usize>,
@@ -248,14 +261,17 @@ impl Call {
             .map_err(|_| ApiError::invalid("`after` is a line's number"))
     }
 
-    /// An empty body is an empty object.
     fn json<T: DeserializeOwned>(&self) -> Result<T, ApiError> {
-        let text = self.body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.body);
-        let wrong = |error: &dyn std::fmt::Display| ApiError::invalid(format!("the body is wrong: {error}"));
-        let json: Json = serde_json::from_slice(if text.is_empty() { b"{}" } else { text })
-            .map_err(|error| wrong(&error))?;
-        serde_path_to_error::deserialize(json).map_err(|error| wrong(&error))
+        parse_body(&self.body)
     }
+}
+
+/// An empty body is an empty object.
+pub(super) fn parse_body<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
+    let text = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
+    let wrong = |error: &dyn std::fmt::Display| ApiError::invalid(format!("the body is wrong: {error}"));
+    let json: Json = serde_json::from_slice(if text.is_empty() { b"{}" } else { text }).map_err(|error| wrong(&error))?;
+    serde_path_to_error::deserialize(json).map_err(|error| wrong(&error))
 }
 
 /// Changes a map as a JSON merge patch does: null removes a key.

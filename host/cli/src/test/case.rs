@@ -1,0 +1,139 @@
+//! A test's file: a script, with lines that set the room up, edit it and expect things of it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
+use serde_json::{Map, Value as Json};
+use tickhost::schema::EntityId;
+use tickhost::{Event, World};
+
+use super::pattern::{differences, matches};
+use super::subjects;
+use crate::sim::script;
+
+/// How many near misses a failure shows.
+const MAX_SHOWN: usize = 3;
+
+#[derive(Default)]
+pub struct Case {
+    pub setup: Setup,
+    pub script: Vec<(String, String)>,
+    pub edits: Vec<At<Edit>>,
+    pub expectations: Vec<At<Expectation>>,
+    pub last_tick: u64,
+}
+
+pub struct At<T> {
+    pub place: String,
+    pub tick: u64,
+    pub what: T,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Line {
+    tick: Option<u64>,
+    setup: Option<Setup>,
+    edit: Option<Edit>,
+    expect: Option<Expectation>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Setup {
+    pub seed: u64,
+    pub settings: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Edit {
+    entity: Map<String, Json>,
+    fields: Map<String, Json>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Expectation {
+    entity: Option<Map<String, Json>>,
+    data: Option<Map<String, Json>>,
+    message: Option<Map<String, Json>>,
+    /// How many match. Without it, at least one.
+    count: Option<Json>,
+}
+
+impl Case {
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut case = Self::default();
+        for (place, text) in script::lines(path)? {
+            case.add(&place, text).context(place)?;
+        }
+        ensure!(!case.expectations.is_empty(), "it has no line with `expect`, so it tests nothing");
+        Ok(case)
+    }
+
+    fn add(&mut self, place: &str, text: String) -> Result<()> {
+        let (object, place): (Map<String, Json>, _) = (script::parse_line(&text)?, place.to_owned());
+        self.last_tick = self.last_tick.max(object.get("tick").and_then(Json::as_u64).unwrap_or(0));
+        if !["setup", "edit", "expect"].iter().any(|key| object.contains_key(*key)) {
+            self.script.push((place, text));
+            return Ok(());
+        }
+        match serde_json::from_value(object.into())? {
+            Line { tick: None, setup: Some(setup), edit: None, expect: None } => self.setup = setup,
+            Line { tick: Some(tick @ 1..), setup: None, edit: Some(what), expect: None } => {
+                self.edits.push(At { place, tick, what })
+            }
+            Line { tick: Some(tick), setup: None, edit: None, expect: Some(what) } => {
+                self.expectations.push(At { place, tick, what })
+            }
+            _ => bail!("a line has `setup` alone, or a `tick` with `expect`, or a `tick` from 1 on with `edit`"),
+        }
+        Ok(())
+    }
+}
+
+impl Edit {
+    /// One for each entity that matches.
+    pub fn events(&self, world: &World) -> Result<Vec<Event>> {
+        let (pattern, fields) = (Json::from(self.entity.clone()), Json::from(self.fields.clone()).to_string());
+        let mut events = Vec::new();
+        for entity in subjects::entities(world, &self.entity)?.iter().filter(|it| matches(&pattern, it)) {
+            let id = EntityId(entity["id"].as_u64().unwrap_or_default());
+            world.check_edit(id, &fields)?;
+            events.push(Event::Edit(id, fields.clone()));
+        }
+        ensure!(!events.is_empty(), "no entity matches {pattern} before this tick");
+        Ok(events)
+    }
+}
+
+impl Expectation {
+    pub fn check(&self, world: &World, messages: &[Json]) -> Result<()> {
+        let (noun, pattern, subjects) = match (&self.entity, &self.data, &self.message) {
+            (Some(pattern), None, None) => ("entities", pattern, subjects::entities(world, pattern)?),
+            (None, Some(pattern), None) => ("sets of data", pattern, vec![subjects::data(world, pattern)?]),
+            (None, None, Some(pattern)) => ("messages", pattern, subjects::messages(world, pattern, messages)?),
+            _ => bail!("`expect` needs exactly one of `entity`, `data` and `message`"),
+        };
+        let pattern = Json::from(pattern.clone());
+        let mut misses: Vec<_> = subjects.iter().map(|subject| (differences(&pattern, subject), subject)).collect();
+        misses.retain(|(differences, _)| !differences.is_empty());
+        let found = subjects.len() - misses.len();
+        if self.count.as_ref().map_or(found > 0, |count| matches(count, &found.into())) {
+            return Ok(());
+        }
+        if let (Some(_), [(differences, _)]) = (&self.data, &*misses) {
+            bail!("in the data, {}", differences.join(", "));
+        }
+        misses.sort_by_key(|(differences, _)| differences.len());
+        let nearest = misses.iter().take(MAX_SHOWN).map(|(differences, subject)| match subject.get("id") {
+            Some(id) => format!("\nin entity {id}, {}", differences.join(", ")),
+            None => format!("\nthere is {subject}"),
+        });
+        let wanted = self.count.as_ref().map_or("at least 1".into(), Json::to_string);
+        bail!("{found} {noun} match {pattern}, and it should be {wanted}{}", nearest.collect::<String>())
+    }
+}
