@@ -80,6 +80,27 @@ async fn a_change_whose_answer_is_lost_is_made_once_and_reported_as_made() {
     assert_eq!(writer.join().unwrap(), Ok(()));
 }
 
+#[test]
+fn a_fence_sees_the_claim_that_it_waited_for_whatever_the_default_isolation() {
+    let database = Postgres::quick();
+    database.sql("ALTER DATABASE postgres SET default_transaction_isolation = 'repeatable read'");
+    let store = PostgresStore::connect(&database.url()).unwrap();
+    let mut claimer = database.psql().stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    let claim = "BEGIN; SELECT tickhost.hold('a/b/c', true); INSERT INTO tickhost.hosts VALUES (1, '', 0, '');
+                 INSERT INTO tickhost.leases VALUES ('a/b/c', 1, 7, NULL);";
+    writeln!(claimer.stdin.as_ref().unwrap(), "{claim}").unwrap();
+    let await_lock = |which: &str| {
+        eventually(|| (!database.sql(&format!("SELECT 1 FROM pg_locks WHERE {which}")).is_empty()).then_some(()))
+    };
+    await_lock("locktype = 'advisory'");
+
+    let writer = std::thread::spawn(move || store.apply(&[Edit::Fence("a/b/c".into(), 0)]));
+    await_lock("NOT granted");
+    writeln!(claimer.stdin.take().unwrap(), "COMMIT;").unwrap();
+    claimer.wait().unwrap();
+    assert_eq!(writer.join().unwrap(), Err(tickhost::StoreError::Fenced));
+}
+
 #[tokio::test]
 async fn a_data_folder_moves_into_the_database_whole_and_only_once() {
     let (mut alone, database) = (Hosted::launch(None, |folder| serve(folder, "")), Postgres::quick());

@@ -18,8 +18,10 @@ use super::cause_of;
 use super::url::Target;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
-/// The server gives up before we do, so that a slow statement has a sure outcome.
-const SETTINGS: &str = "SET statement_timeout = '25s'; SET idle_in_transaction_session_timeout = '25s'";
+/// The server gives up before we do, so that a slow statement has a sure outcome. A fence or a claim must see what was
+/// committed while it waited for its lock, which a stricter isolation would hide.
+const SETTINGS: &str = "SET statement_timeout = '25s'; SET idle_in_transaction_session_timeout = '25s';
+                        SET default_transaction_isolation = 'read committed'";
 pub(super) const PATIENCE: Duration = Duration::from_secs(30);
 
 pub(crate) type Params<'a> = &'a [&'a (dyn ToSql + Sync)];
