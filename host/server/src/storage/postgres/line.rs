@@ -44,14 +44,21 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    /// `news` gets the payload of each notification, and is dropped when the connection ends.
-    pub fn open(target: &Target, runtime: &Handle, news: Option<mpsc::Sender<String>>) -> Result<Self, Fault> {
+    /// `news` gets the payload of each notification, and is dropped when the connection ends. If it is full, the
+    /// connection ends, so that its reader knows of the gap.
+    pub fn open(
+        target: &Target,
+        runtime: &Handle,
+        news: Option<mpsc::SyncSender<String>>,
+    ) -> Result<Self, Fault> {
         let connecting = wait(runtime, CONNECT_TIMEOUT, target.config.connect(target.tls.clone()));
         let (client, mut connection) = connecting.map_err(Fault::unsent)?;
         let task = runtime.spawn(async move {
             while let Some(Ok(message)) = poll_fn(|context| connection.poll_message(context)).await {
-                if let (AsyncMessage::Notification(notification), Some(news)) = (message, &news) {
-                    _ = news.send(notification.payload().into());
+                if let (AsyncMessage::Notification(notification), Some(news)) = (message, &news)
+                    && news.try_send(notification.payload().into()).is_err()
+                {
+                    break;
                 }
             }
         });

@@ -15,6 +15,8 @@ use crate::{StoreError, lock};
 const SIZE: usize = 8;
 const RETRY_PAUSE: Duration = Duration::from_millis(200);
 const DEADLOCK_RETRIES: usize = 5;
+/// Each has less than 8,000 bytes.
+const MAX_UNREAD_NOTIFICATIONS: usize = 16_384;
 
 pub(crate) struct Pool {
     target: Target,
@@ -33,7 +35,8 @@ pub(crate) struct Line {
     pub(super) serial: i64,
 }
 
-/// The notifications of one connection, in the order of their commits. It ends with that connection.
+/// The notifications of one connection, in the order of their commits. It ends with that connection, or when too many
+/// are unread.
 pub(crate) struct Listener {
     pub news: mpsc::Receiver<String>,
     _connection: Connection,
@@ -116,7 +119,7 @@ impl Pool {
     }
 
     pub fn listen(&self) -> Result<Listener, StoreError> {
-        let (sender, news) = mpsc::channel();
+        let (sender, news) = mpsc::sync_channel(MAX_UNREAD_NOTIFICATIONS);
         let listen = |connection: Connection| connection.script("LISTEN tickhost").map(|()| connection);
         let connection = Connection::open(&self.target, &self.handle, Some(sender)).and_then(listen);
         Ok(Listener { news, _connection: connection.map_err(|fault| self.explain(fault))? })
