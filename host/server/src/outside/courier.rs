@@ -70,6 +70,20 @@ impl Courier {
         let (office, desk) = (&self.account.office, &self.desk);
         let _writing = office.begin_writing();
         office.add_desk(desk.clone());
+        // Another host may turn a letter into its answer at any moment, so the letters are read first.
+        let mut under_way = BTreeMap::<_, HashSet<_>>::new();
+        for (_, request) in room.world().open_requests() {
+            if let Request::Send { address, .. } = &**request
+                && let Ok(to) = office.resolve(&desk.address, address)
+                && !under_way.contains_key(&to)
+            {
+                let own = office.mailbox(&to)?.into_iter().filter_map(|mail| match mail {
+                    Mail::Letter { origin, .. } if origin.address == desk.address => Some(origin.ticket),
+                    _ => None,
+                });
+                under_way.insert(to, own.collect());
+            }
+        }
         let mut settled = HashSet::new();
         for mail in office.mailbox(&desk.address)? {
             settled.extend(if let Mail::Answer(ticket, _) = mail { Some(ticket) } else { None });
@@ -78,23 +92,15 @@ impl Courier {
         for outgoing in &room.output().outgoing {
             settled.extend(if let Outgoing::Request(ticket, _) = outgoing { Some(*ticket) } else { None });
         }
-        let (mut under_way, mut debtors) = (BTreeMap::<_, HashSet<_>>::new(), BTreeSet::new());
+        let mut debtors = BTreeSet::new();
         for (ticket, request) in room.world().open_requests().filter(|(ticket, _)| !settled.contains(ticket))
         {
             if let Request::Send { address, .. } = &**request
                 && let Ok(to) = office.resolve(&desk.address, address)
+                && under_way[&to].contains(&ticket)
             {
-                if !under_way.contains_key(&to) {
-                    let own = office.mailbox(&to)?.into_iter().filter_map(|mail| match mail {
-                        Mail::Letter { origin, .. } if origin.address == desk.address => Some(origin.ticket),
-                        _ => None,
-                    });
-                    under_way.insert(to.clone(), own.collect());
-                }
-                if under_way[&to].contains(&ticket) {
-                    debtors.insert(to);
-                    continue;
-                }
+                debtors.insert(to);
+                continue;
             }
             if request.is_durable() {
                 let why = "the world is from an older save or from elsewhere, so the answer is gone";
