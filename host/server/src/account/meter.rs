@@ -61,6 +61,8 @@ struct Readings {
     total_bytes: u64,
     /// The same two on the other hosts of a fleet.
     of_others: (Duration, u64),
+    /// The part of its own two that is neither for chores nor for files.
+    of_rooms: (Duration, u64),
     /// CPU seconds, with the older ones fading, as of this time.
     recent: (f64, Duration),
     heavy_until: Duration,
@@ -84,16 +86,17 @@ impl Meter {
     }
 
     pub fn charge_frames(&self, bytes: usize) {
-        let Readings { frames, total_bytes, quotas, .. } = &mut *lock(&self.0);
+        let Readings { frames, total_bytes, of_rooms, quotas, .. } = &mut *lock(&self.0);
         frames.charge(now(), bytes as f64, quotas.tenant_bytes_per_second as f64);
         *total_bytes += bytes as u64;
+        of_rooms.1 += bytes as u64;
     }
 
-    /// It counts against the quotas, and not in this host's queue for the CPU.
-    pub fn charge_for_others(&self, time: Duration, bytes: u64) {
+    /// Only the part `of_rooms` counts against the quotas, and nothing in this host's queue for the CPU.
+    pub fn charge_for_others(&self, (time, bytes): (Duration, u64), of_rooms: (Duration, u64)) {
         let Readings { cpu, frames, of_others, quotas, .. } = &mut *lock(&self.0);
-        cpu.charge(now(), time.as_secs_f64(), quotas.tenant_cpu_per_second.as_secs_f64());
-        frames.charge(now(), bytes as f64, quotas.tenant_bytes_per_second as f64);
+        cpu.charge(now(), of_rooms.0.as_secs_f64(), quotas.tenant_cpu_per_second.as_secs_f64());
+        frames.charge(now(), of_rooms.1 as f64, quotas.tenant_bytes_per_second as f64);
         *of_others = (of_others.0 + time, of_others.1 + bytes);
     }
 
@@ -141,6 +144,11 @@ impl Meter {
         (readings.total_cpu, readings.total_bytes)
     }
 
+    /// Without chores and files, which stop no room.
+    pub fn room_totals(&self) -> (Duration, u64) {
+        lock(&self.0).of_rooms
+    }
+
     /// With what the other hosts have reported in that time.
     pub fn fleet_totals(&self) -> (Duration, u64) {
         let readings = lock(&self.0);
@@ -152,6 +160,7 @@ impl Readings {
     fn charge_cpu(&mut self, now: Duration, time: Duration, on_pool: bool) {
         self.cpu.charge(now, time.as_secs_f64(), self.quotas.tenant_cpu_per_second.as_secs_f64());
         self.total_cpu += time;
+        self.of_rooms.0 += time;
         let (recent, at) = self.recent;
         let faded = recent * (-now.saturating_sub(at).as_secs_f64() / MEMORY_SECONDS).exp();
         self.recent = (faded + time.as_secs_f64(), now);
@@ -180,6 +189,18 @@ mod tests {
         assert_eq!(rate.debt(now), None);
         rate.charge(now, 50.0, 100.0);
         assert_eq!((rate.debt(now), rate.debt(now + 500 * MS)), (Some(now + 500 * MS), None));
+    }
+
+    #[test]
+    fn the_frames_of_another_host_stop_rooms_and_its_files_and_chores_do_not() {
+        let [there, here] = [(); 2].map(|()| Meter::new(&Quotas::default()));
+        there.charge_file(1 << 40);
+        there.charge_chore(Chore::List, 1_000_000_000 * MS);
+        here.charge_for_others(there.totals(), there.room_totals());
+        assert_eq!((here.debt(now()), here.fleet_totals()), (None, there.totals()));
+        there.charge_frames(1 << 40);
+        here.charge_for_others(there.totals(), there.room_totals());
+        assert!(here.debt(now()).is_some());
     }
 
     #[test]

@@ -45,12 +45,15 @@ impl Account {
     pub(crate) fn own_usage(&self) -> Usage {
         let (others, (cpu, sent_bytes)) = (self.share.as_ref().map(|share| lock(&share.others)), self.meter.totals());
         let own = |at: usize, gauge: &Gauge| gauge.get() - others.as_ref().map_or(0, |it| it.parts[at].amount());
+        let (room_cpu, frame_bytes) = self.meter.room_totals();
         Usage {
             running_rooms: own(0, &self.running_rooms),
             sessions: own(1, &self.sessions),
             memory_bytes: own(2, &self.memory),
             cpu_us: cpu.as_micros() as u64,
             sent_bytes,
+            room_cpu_us: room_cpu.as_micros() as u64,
+            frame_bytes,
         }
     }
 
@@ -63,7 +66,11 @@ impl Account {
             totals.iter_mut().zip(levels).for_each(|(total, level)| *total += level);
             if let Some(before) = others.reported.get(host) {
                 let cpu = Duration::from_micros(usage.cpu_us.saturating_sub(before.cpu_us));
-                self.meter.charge_for_others(cpu, usage.sent_bytes.saturating_sub(before.sent_bytes));
+                let room_cpu = Duration::from_micros(usage.room_cpu_us.saturating_sub(before.room_cpu_us));
+                self.meter.charge_for_others(
+                    (cpu, usage.sent_bytes.saturating_sub(before.sent_bytes)),
+                    (room_cpu, usage.frame_bytes.saturating_sub(before.frame_bytes)),
+                );
             }
         }
         others.parts.iter_mut().zip(totals).for_each(|(part, total)| part.set(total));

@@ -46,6 +46,9 @@ pub(crate) struct Usage {
     /// Both since that host started.
     pub cpu_us: u64,
     pub sent_bytes: u64,
+    /// The parts of those two that can stop rooms.
+    pub room_cpu_us: u64,
+    pub frame_bytes: u64,
 }
 
 #[derive(Clone)]
