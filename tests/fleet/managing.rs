@@ -46,6 +46,27 @@ async fn a_deploy_at_one_host_swaps_the_rooms_of_all_or_of_none() {
 }
 
 #[tokio::test]
+async fn a_deploy_whose_question_is_lost_ends_soon_and_still_reaches_every_host() {
+    let fleet = Fleet::start("", &shop::old(Flaw::None));
+    let rooms = fleet.room_on_each(json!({}));
+    let mut clients = join_each(&fleet, &rooms).await;
+    fleet.database.sql(
+        "ALTER FUNCTION tickhost.announce RENAME TO announce_all;
+         CREATE FUNCTION tickhost.announce(messages text[]) RETURNS void LANGUAGE plpgsql AS $$ BEGIN
+             PERFORM tickhost.announce_all(array(SELECT it FROM unnest(messages) AS it WHERE it NOT LIKE '%roll_out%'));
+         END $$",
+    );
+    fleet[0].upload("studio", &shop::new());
+    let started = std::time::Instant::now();
+    let deployed = fleet[0].call("POST", "/studio/games/game/deploy", json!({}));
+    assert!(started.elapsed() < crate::served::PATIENCE / 5);
+    assert_has(&deployed.to_string(), &["didn't answer"]);
+    for client in &mut clients {
+        until(client, "swapped", 1).await;
+    }
+}
+
+#[tokio::test]
 async fn a_revoked_token_a_suspension_and_a_deletion_hold_on_every_host() {
     let fleet = Fleet::start("", &shop::old(Flaw::None));
     for at in 0..3 {

@@ -1,8 +1,8 @@
 //! Messages between hosts, as the database's notifications. Every host gets them, and the changes of records, in one order.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Condvar, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, Condvar, Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
@@ -18,6 +18,11 @@ const MAX_QUEUED_BYTES: usize = 32 << 20;
 const SYNC_PATIENCE: Duration = Duration::from_secs(10);
 /// How often a wait for an answer checks that its host lives.
 const GLANCE: Duration = Duration::from_millis(250);
+/// How often it checks that neither the question nor the answer was lost.
+const REMIND_EVERY: Duration = Duration::from_secs(2);
+
+/// The questions that this host is working on, by their askers and numbers.
+type InHand = Arc<Mutex<HashSet<(HostId, u64)>>>;
 
 #[derive(Default)]
 pub(super) struct Exchange {
@@ -28,6 +33,7 @@ pub(super) struct Exchange {
     sending: Mutex<()>,
     last_number: AtomicU64,
     waiting: Mutex<HashMap<u64, mpsc::Sender<(HostId, Json)>>>,
+    in_hand: InHand,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,6 +52,8 @@ enum Body {
     Note(Json),
     Question(Json),
     Answer(u64, Json),
+    /// Of the question with this number. A host that isn't working on that answers null, after any real answer.
+    Reminder,
 }
 
 pub(crate) enum News {
@@ -56,7 +64,18 @@ pub(crate) enum News {
     Question(Question, Asker),
 }
 
-pub(crate) struct Asker(HostId, u64);
+/// Its question is in hand until this is dropped.
+pub(crate) struct Asker {
+    host: HostId,
+    number: u64,
+    in_hand: InHand,
+}
+
+impl Drop for Asker {
+    fn drop(&mut self) {
+        lock(&self.in_hand).remove(&(self.host, self.number));
+    }
+}
 
 impl Fleet {
     /// It never waits.
@@ -64,11 +83,11 @@ impl Fleet {
         self.queue(to, self.next_number(), Body::Note(json(note)));
     }
 
-    pub fn answer(&self, Asker(host, number): Asker, answer: &impl Serialize) {
-        self.queue(Some(host), self.next_number(), Body::Answer(number, json(answer)));
+    pub fn answer(&self, asker: Asker, answer: &impl Serialize) {
+        self.queue(Some(asker.host), self.next_number(), Body::Answer(asker.number, json(answer)));
     }
 
-    /// A host is left out that falls silent, takes too long or doesn't understand.
+    /// A host is left out that falls silent, takes too long or doesn't understand, or if a message is lost.
     pub fn ask<T: DeserializeOwned>(
         &self,
         hosts: &[HostId],
@@ -99,13 +118,23 @@ impl Fleet {
         let ((sender, receiver), number, mut answers) = (mpsc::channel(), self.next_number(), BTreeMap::new());
         lock(&self.exchange.waiting).insert(number, sender);
         hosts.iter().for_each(|&host| self.queue(Some(host), number, body(number)));
-        let deadline = now() + patience;
+        let (deadline, mut remind_at) = (now() + patience, now() + REMIND_EVERY);
         let is_there = |host| host == self.id || self.peers().iter().any(|peer| peer.id == host);
         while now() < deadline
             && self.is_in_touch()
             && hosts.iter().any(|&host| !answers.contains_key(&host) && is_there(host))
         {
-            answers.extend(receiver.recv_timeout(GLANCE));
+            if now() >= remind_at {
+                remind_at = now() + REMIND_EVERY;
+                for &host in hosts {
+                    if !answers.contains_key(&host) {
+                        self.queue(Some(host), number, Body::Reminder);
+                    }
+                }
+            }
+            if let Ok((host, answer)) = receiver.recv_timeout(GLANCE) {
+                answers.entry(host).or_insert(answer);
+            }
         }
         lock(&self.exchange.waiting).remove(&number);
         answers
@@ -164,11 +193,23 @@ impl Fleet {
         match body {
             Body::Note(note) => Some(News::Note(serde_json::from_value(note).ok()?, from == self.id)),
             Body::Question(question) => match serde_json::from_value(question) {
-                Ok(question) => Some(News::Question(question, Asker(from, number))),
-                Err(_) => (self.answer(Asker(from, number), &()), None).1,
+                Ok(question) => Some(News::Question(question, self.take_in_hand(from, number))),
+                Err(_) => (self.answer(self.take_in_hand(from, number), &()), None).1,
             },
+            Body::Reminder => {
+                let is_in_hand = lock(&self.exchange.in_hand).contains(&(from, number));
+                if !is_in_hand {
+                    self.queue(Some(from), self.next_number(), Body::Answer(number, Json::Null));
+                }
+                None
+            }
             Body::Answer(to, answer) => lock(&self.exchange.waiting).get(&to)?.send((from, answer)).ok().and(None),
         }
+    }
+
+    fn take_in_hand(&self, host: HostId, number: u64) -> Asker {
+        lock(&self.exchange.in_hand).insert((host, number));
+        Asker { host, number, in_hand: self.exchange.in_hand.clone() }
     }
 
     pub fn sweep_parcels(&self) -> Result<(), StoreError> {
