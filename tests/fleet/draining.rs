@@ -104,3 +104,29 @@ async fn the_last_host_leaves_its_rooms_to_the_next_that_starts() {
     assert!(!hear(&mut client, |it| if let Update::Resumed(it) = it { Some(it) } else { None }).await.went_back);
     assert_eq!(client.call("Add", &1u32.into()).await.unwrap(), 6u32.into());
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_session_waits_while_the_next_host_is_full_and_then_fails_to_read_its_room() {
+    let mut fleet = Fleet::of_one("--capacity=1", &game("range"));
+    fleet[0].call("PUT", "/studio/games/game/rooms/main", json!({}));
+    let await_full = |fleet: &Fleet| eventually(|| listed(&fleet[0]).iter().all(|it| it["rooms"] == 1).then_some(()));
+    await_full(&fleet);
+    fleet.add("--capacity=1");
+    fleet[1].call("PUT", "/studio/games/game/rooms/other", json!({}));
+    await_full(&fleet);
+    let mut client = fleet.join(1, RoomRequest::any(), Transport::WebSocket).await;
+    client.call("Add", &5u32.into()).await.unwrap();
+    fleet.hosts.remove(0).served.stop();
+    hear(&mut client, |it| matches!(it, Update::Away(_)).then_some(())).await;
+    // Meanwhile the client asks the host that is full.
+    tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+
+    fleet.database.sql(
+        "ALTER TABLE tickhost.rooms RENAME TO kept;
+         CREATE VIEW tickhost.rooms AS SELECT name, next_entity / 0 AS next_entity, next_session FROM tickhost.kept",
+    );
+    fleet[0].call("DELETE", "/studio/games/game/rooms/other", json!({}));
+    fleet[0].logged("studio", "the room didn't open");
+    fleet.database.sql("DROP VIEW tickhost.rooms; ALTER TABLE tickhost.kept RENAME TO rooms");
+    assert_eq!(client.call("Add", &1u32.into()).await.unwrap(), 6u32.into());
+}

@@ -26,7 +26,7 @@ pub(crate) use members::{HostId, Member, Report, Usage};
 pub(crate) use messages::{Note, Question, SwapOrder};
 use tickhost_wire::{Close, CloseCode};
 
-use crate::account::Gauge;
+use crate::account::{Gauge, SUSPENDED};
 use crate::storage::postgres::Pool;
 use crate::{PostgresStore, StoreError};
 
@@ -143,6 +143,11 @@ impl Fleet {
 /// A client that hears this tries again.
 pub(crate) fn wait(reason: &str) -> Close {
     Close::new(CloseCode::RESTARTING, reason)
+}
+
+/// Whether a refusal may be over in a moment, so that a session shouldn't end for it.
+pub(crate) fn is_shortage(close: &Close) -> bool {
+    matches!(close.code, CloseCode::FULL | CloseCode::QUOTA) && close.reason != SUSPENDED
 }
 
 pub(crate) fn cut_off() -> Close {

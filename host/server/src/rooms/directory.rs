@@ -25,6 +25,9 @@ use crate::{Account, Edit, Saves, Server, Store, StoreError, lock};
 /// Where the players of a game without `rooms` meet.
 pub const MAIN_ROOM: &str = "main";
 
+/// For how long a room that waits for a host is tried again. Clients try for as long by default.
+const SETBACK_PATIENCE: Duration = Duration::from_secs(60);
+
 /// The rooms of one game: it finds, creates, loads, unloads and deletes them.
 ///
 /// A method that isn't `async` may wait for the store or for a room, so call it from a thread that may block.
@@ -92,6 +95,8 @@ pub(super) struct Entry {
     pub seen_at: Duration,
     /// What the other hosts have been told of it.
     pub told: Option<RoomStatus>,
+    /// The first and the last of the loads that have lately failed here for a cause that may pass.
+    setbacks: Option<(Duration, Duration)>,
     _count: Held,
 }
 
@@ -112,11 +117,19 @@ impl Entry {
         self.live.is_some() || self.holder.is_some()
     }
 
+    /// Notes a load that has failed for a cause that may pass. Returns whether the room should go on waiting for a host.
+    pub fn bears_setback(&mut self) -> bool {
+        let now = now();
+        let first = self.setbacks.filter(|&(_, last)| now < last + SETBACK_PATIENCE).map_or(now, |it| it.0);
+        self.setbacks = (now < first + SETBACK_PATIENCE).then_some((first, now));
+        self.setbacks.is_some()
+    }
+
     /// Takes it out of service here.
     pub fn detach(&mut self, may_hold_sessions: bool) -> Option<Arc<Live>> {
         let live = self.live.take()?;
         (self.paused, self.previous_versions, self.may_hold_sessions) = (false, Vec::new(), may_hold_sessions);
-        (self.told, self.seen_at) = (None, now());
+        (self.told, self.setbacks, self.seen_at) = (None, None, now());
         Some(live)
     }
 }
@@ -406,6 +419,7 @@ impl Directory {
             holder: None,
             seen_at: now(),
             told: None,
+            setbacks: None,
             _count: count,
         }
     }

@@ -126,7 +126,10 @@ impl Directory {
         };
         let (close, address, mut state) = (error.for_clients(), self.address(&live.name), self.state());
         let is_passing = close.code.is_passing();
+        let mut waits_on = false;
         if let Some(entry) = live.entry(&mut state) {
+            let is_awaited = parting.map_or(entry.may_hold_sessions, |parting| parting == Parting::Awaited);
+            waits_on = is_awaited && !is_passing && error.may_pass() && entry.bears_setback();
             (entry.live, entry.has_failed) = (None, close.code == CloseCode::GAME_FAILED);
             entry.is_new.then(|| state.rooms.remove(&live.name));
         }
@@ -140,11 +143,14 @@ impl Directory {
             self.account.office.return_letters(&address, &super::outside::refusal(close.clone()));
         }
         match parting {
-            Some(parting) if is_passing || parting == Parting::Erased => _ = self.release(&live.name, parting),
+            Some(parting) if is_passing || waits_on || parting == Parting::Erased => {
+                _ = self.release(&live.name, parting);
+            }
             Some(_) => _ = self.release(&live.name, Parting::Closed),
             None if close.code == CloseCode::ELSEWHERE => self.account.office.tend(&address, true),
             None => {}
         }
+        let close = if waits_on { crate::fleet::wait(&close.reason) } else { close };
         let (ends, farewells) =
             (now() + self.account.configs().server.shutdown_grace, &self.account.farewells);
         farewells.spawn(move || transport.finish(&close, ends.saturating_sub(now())));
@@ -346,6 +352,15 @@ fn wait(loading: Result<(Arc<Live>, Option<Loading>), Close>) -> Result<(), Open
 impl OpenError {
     pub(super) fn is_elsewhere(&self) -> bool {
         matches!(self, Self::Refused(close) if close.code == CloseCode::ELSEWHERE)
+    }
+
+    /// Whether the cause may be this host, a quota or the database, rather than the game or its save.
+    fn may_pass(&self) -> bool {
+        match self {
+            Self::Refused(close) => crate::fleet::is_shortage(close),
+            Self::Restore(RestoreError::Store(StoreError::Other(_))) | Self::Other(_) => true,
+            _ => false,
+        }
     }
 
     /// Without a backtrace, or anything else that is the owner's business.

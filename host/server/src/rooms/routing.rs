@@ -7,12 +7,12 @@ use tickhost_net::Door;
 use tickhost_schema::SecondLogin;
 use tickhost_wire::{Close, CloseCode, Hello};
 
-use super::directory::State;
+use super::directory::{Entry, State};
 use super::request::RoomRequest;
 use super::{Directory, MAIN_ROOM, Seat};
 use crate::account::Chore;
 use crate::clock::now;
-use crate::fleet::{Fleet, HostId, Note, Question, cut_off, elsewhere, wait};
+use crate::fleet::{Fleet, HostId, Note, Question, cut_off, elsewhere, is_shortage, wait};
 use crate::StoreError;
 
 const RETRY_PAUSE: Duration = Duration::from_millis(250);
@@ -30,17 +30,18 @@ impl Directory {
             let outcome = match fleet.check_lease() {
                 Err(close) => Err(close),
                 Ok(()) if self.is_at_hand(&asked.0, &asked.1) => {
-                    self.account.serve(Chore::Join, || self.seat(&asked.0, &asked.1))?
+                    self.account.serve(Chore::Join, || self.seat(&asked.0, &asked.1)).and_then(|seated| seated)
                 }
                 Ok(()) => {
                     let asked = asked.clone();
                     let work = move |it: &Arc<Self>| it.look_up(&asked.0, &asked.1).and_then(|()| it.seat(&asked.0, &asked.1));
-                    self.consult(Chore::Join, work).await?
+                    self.consult(Chore::Join, work).await.and_then(|seated| seated)
                 }
             };
             let may_wait = asked.1.resume.is_none() && now() < deadline && !fleet.has_left();
             match outcome {
                 Err(close) if close.code == CloseCode::RESTARTING && may_wait => tokio::time::sleep(RETRY_PAUSE).await,
+                Err(close) if asked.1.resume.is_some() && is_shortage(&close) => return Err(wait(&close.reason)),
                 outcome => return outcome,
             }
         }
@@ -138,14 +139,17 @@ impl Directory {
         Ok(is_running.is_some() || room == MAIN_ROOM)
     }
 
-    /// Begins to load a room that waits for a host. One that can't run anywhere stops waiting.
+    /// Begins to load a room that waits for a host. One that can't run anywhere stops waiting, in the end.
     pub(crate) fn take_up(self: &Arc<Self>, room: &str) -> Result<(), StoreError> {
         let Some(fleet) = self.fleet() else { return Ok(()) };
         if self.other_host(room, false)?.is_none()
             && let Err(close) = self.wake_here(room)
             && matches!(close.code, CloseCode::QUOTA | CloseCode::NOT_FOUND)
         {
-            fleet.abandon(&self.path(room))?;
+            let waits_on = is_shortage(&close) && self.state().rooms.get_mut(room).is_some_and(Entry::bears_setback);
+            if !waits_on {
+                fleet.abandon(&self.path(room))?;
+            }
             let (account, address) = (self.account.clone(), self.address(room));
             self.account.loads.spawn(move || account.office.return_letters(&address, &super::outside::refusal(close)));
         }
