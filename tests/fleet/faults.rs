@@ -1,11 +1,13 @@
 //! A host that dies, one that stalls, and a database that goes away.
 
+use std::time::Duration;
+
 use rustix::process::Signal;
 use serde_json::json;
-use tickhost_client::{Client, CloseCode, RoomRequest, Transport, Update};
+use tickhost_client::{Client, CloseCode, Hello, RoomRequest, Transport, Update};
 
 use crate::fleet::{Fleet, game, listed};
-use crate::range::{hear, tally};
+use crate::range::{hear, over, tally};
 use crate::served::{end_of, eventually, http};
 use crate::support::{assert_has, fails};
 
@@ -107,6 +109,20 @@ async fn without_the_database_rooms_play_on_then_stand_still_and_lose_nothing() 
     fleet.hosts.iter().for_each(|host| assert_eq!(listed(host).len(), 3));
     assert_eq!(fleet.database.sql(leases), before);
     fleet.check_saves();
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_session_outlasts_an_outage_that_is_longer_than_its_client_reconnects() {
+    let (mut fleet, _) = start("").await;
+    let (mut options, hello) = (over(Transport::WebSocket), Hello::new("Player"));
+    options.reconnect_for = Duration::from_secs(8);
+    let mut client = Client::join_with(&fleet.url(1), &RoomRequest::any(), &hello, &options).await.unwrap();
+    assert_eq!(add(&mut client, 5).await, 5);
+    fleet.database.stop();
+    hear(&mut client, |it| matches!(it, Update::Away(_)).then_some(())).await;
+    tokio::time::sleep(options.reconnect_for + Duration::from_secs(2)).await;
+    fleet.database.start_again();
+    assert_eq!(add(&mut client, 1).await, 6);
 }
 
 #[test]

@@ -360,6 +360,7 @@ export class Client extends Emitter {
   /** @param {Status} status */
   #setStatus(status) {
     this.status = status;
+    this.#connection.paused = status.paused;
     this.#connection.clock.setPaused(status.paused);
     this.emit("status", status);
   }

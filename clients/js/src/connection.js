@@ -49,6 +49,9 @@ export class Connection {
   away = false;
   resumable = false;
 
+  /** As the last status said. */
+  paused = false;
+
   /**
    * That of the last welcome.
    * @type {Transport | undefined}
@@ -71,6 +74,7 @@ export class Connection {
   #attempt;
   #deadline;
   #reconnectMs;
+  #giveUp = () => {};
   #backoffMs = 0;
   #hops = 0;
   #room = "";
@@ -156,6 +160,8 @@ export class Connection {
     const wasWelcomed = this.#current?.isWelcomed;
     this.#drop(false);
     if (!isSent && !wasWelcomed) this.#hosts.failed();
+    // A room that waits for its database keeps its sessions for as long as that takes.
+    if (code === CloseCode.RESTARTING && this.away && this.paused) this.#deadline.set(this.#reconnectMs, this.#giveUp);
     this.#hops = isSent || this.#isJoining ? this.#hops + 1 : 0;
     if (!wasWelcomed) return this.#hops > 0 && this.#hops <= PROMPT_HOPS ? this.#redial() : this.#redialLater();
     this.#goAway(code, reason);
@@ -216,9 +222,8 @@ export class Connection {
   #goAway(code, reason) {
     this.away = true;
     this.#backoffMs = 0;
-    this.#deadline.set(this.#reconnectMs, () => {
-      this.end(code, `${reason}, and ${this.#reconnectMs / 1000} seconds of reconnecting didn't help`);
-    });
+    this.#giveUp = () => this.end(code, `${reason}, and ${this.#reconnectMs / 1000} seconds of reconnecting didn't help`);
+    this.#deadline.set(this.#reconnectMs, this.#giveUp);
   }
 
   #redialLater() {

@@ -142,6 +142,16 @@ test("a resume pauses after two hops in a row, and only time ends it", () => {
   assert.deepEqual([client.closed?.name, timers.nowMs - startMs], ["elsewhere", 60_000]);
 });
 
+test("a paused session waits for as long as hosts say that they are restarting", () => {
+  const { client, timers } = settled();
+  FakeSocket.last.deliver([4, 1, ...string("no database")]);
+  fail();
+  while (timers.nowMs < 200_000 && !client.closed) next(timers, () => close(RESTARTING));
+  assert.equal(client.away, true);
+  timers.pass(60_000);
+  assert.equal(client.closed?.name, "lost");
+});
+
 test("after a loss, the last host and home take turns, without the named URL's query", () => {
   const { timers } = settled();
   const after = (/** @type {() => void} */ end) => next(timers, end)[0];

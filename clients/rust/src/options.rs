@@ -9,7 +9,7 @@ pub struct Options {
     /// With none, it tries WebTransport and falls back to WebSocket.
     pub transport: Option<Transport>,
     /// For how long it tries to resume a session whose connection broke. With zero it doesn't, and the session ends.
-    /// The same goes for following a move.
+    /// The same goes for following a move. If the room was paused, the time starts anew whenever a host says `restarting`.
     pub reconnect_for: Duration,
     /// Certificates in PEM to trust, besides the system's.
     pub roots: Vec<u8>,

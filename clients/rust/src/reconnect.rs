@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use tickhost_wire::{Close, Hello};
+use tickhost_wire::{Close, CloseCode, Hello};
 use tokio::task::JoinSet;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use crate::address::way_back;
 use crate::hosts::{Hosts, QUICK_HOPS, knock, sent_to};
@@ -43,6 +43,8 @@ impl<T: Send + 'static> Reconnecting<T> {
 
 /// Gives a connection with its welcome, or the first close that isn't a passing one. It starts where `loss` says, or
 /// with the last host, and alternates that with home. `hosts` then has the one that answered.
+///
+/// It fails with `loss` once no host has said `restarting` for [`Options::reconnect_for`].
 pub(crate) async fn attempts(
     hosts: &mut Hosts,
     loss: &Close,
@@ -50,11 +52,15 @@ pub(crate) async fn attempts(
     hello: &Hello,
     options: &Options,
 ) -> Result<(Socket, Bytes), ClientError> {
-    let (mut backoff, mut hops) = (Backoff::default(), 0);
+    let (mut backoff, mut hops, mut told_to_wait_at) = (Backoff::default(), 0, Instant::now());
     let mut away = sent_to(loss, &hosts.home).or(hosts.last.clone());
     loop {
         let outcome = timeout(ATTEMPT_TIMEOUT, knock(away.as_ref().unwrap_or(&hosts.home), room, hello, options)).await;
         let sent = match outcome {
+            Ok(Err(ClientError::Closed(close))) if close.code == CloseCode::RESTARTING => {
+                told_to_wait_at = Instant::now();
+                None
+            }
             Ok(Err(ClientError::Closed(close))) if close.code.is_passing() => sent_to(&close, &hosts.home),
             Ok(answer @ (Ok(_) | Err(ClientError::Closed(_)))) => {
                 hosts.last = away.map(|url| way_back(&url, ""));
@@ -62,6 +68,9 @@ pub(crate) async fn attempts(
             }
             _ => None,
         };
+        if told_to_wait_at.elapsed() > options.reconnect_for {
+            return Err(ClientError::Closed(loss.clone()));
+        }
         hops = if sent.is_some() { hops + 1 } else { 0 };
         hosts.last = away.as_ref().map(|url| way_back(url, "")).or(hosts.last.take());
         away = sent.or_else(|| hosts.last.clone().filter(|_| away.is_none()));

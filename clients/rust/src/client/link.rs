@@ -1,6 +1,6 @@
 //! How a client gets a connection: its first, one after a loss, and one to another room.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use tickhost_wire::{Hello, Lane, Mirror, Move, Update};
@@ -58,7 +58,9 @@ impl Client {
                     let (socket, welcome) = attempts(&mut hosts, &loss, &room, &hello, &options).await?;
                     Ok((socket, welcome, hosts))
                 };
-                let reconnecting = Reconnecting::start(attempts, self.options.reconnect_for, close.clone());
+                // A room that waits for its database keeps its sessions for as long as that takes.
+                let limit = if self.is_paused { Duration::MAX } else { self.options.reconnect_for };
+                let reconnecting = Reconnecting::start(attempts, limit, close.clone());
                 self.link = Link::Away(reconnecting, (0, 0));
                 self.held.push(Update::Away(close));
                 Ok(())

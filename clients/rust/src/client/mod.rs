@@ -33,6 +33,8 @@ pub struct Client {
     clock: Clock,
     /// When the first ping went since which nothing has come.
     asked_at: Option<Instant>,
+    /// As the last status said.
+    is_paused: bool,
     hosts: Hosts,
     hello: Hello,
     options: Options,
@@ -70,6 +72,7 @@ impl Client {
             held: Vec::from_iter(moved.map(Update::Moved)),
             clock,
             asked_at: None,
+            is_paused: false,
             hosts,
             hello,
             options,
@@ -246,6 +249,10 @@ impl Client {
         for update in self.mirror.apply(message)? {
             match update {
                 Update::Pong(pong) => self.clock.pong(pong, Instant::now()),
+                Update::Status(status) => {
+                    self.is_paused = status.paused;
+                    self.held.push(Update::Status(status));
+                }
                 Update::Schema => {
                     self.forget_old_ids();
                     self.held.push(update);
