@@ -37,7 +37,8 @@ async fn a_client_comes_back_through_a_broken_network_and_each_command_counts_on
     let folder = TempDir::new().unwrap();
     let recording = folder.path().join("game.rec");
     let served = start(&format!("--record={}", recording.display()));
-    let conditions = Conditions { latency: std::time::Duration::from_millis(60), ..Conditions::default() };
+    let mut conditions = Conditions::default();
+    conditions.latency = std::time::Duration::from_millis(60);
     let (relay, mut options) =
         (Relay::before(&served.address, conditions).await.unwrap(), over(Transport::WebSocket));
     options.via = Some(relay.address());

@@ -107,14 +107,14 @@ async fn a_data_folder_moves_into_the_database_whole_and_only_once() {
     alone.tenant("studio", json!({}), &game("bazaar"));
     let mut ada = Visitor::join(&format!("{}/studio/game", alone.served.address), "main", "Ada").await;
     ada.expect(&[("write gold 5 -", "write: 1"), ("create vault", "create: 0")]).await;
-    let migrate = format!("migrate tickhost-data --database {}", database.url());
-    fails(&mut alone.command(&migrate), &["another process is using"]);
+    let copy = format!("copy-data tickhost-data --database {}", database.url());
+    fails(&mut alone.command(&copy), &["another process is using"]);
     alone.served.signal(rustix::process::Signal::TERM);
     assert!(alone.served.ended().success());
 
-    fails(&mut serve(&alone.folder, &format!("--database={}", database.url())), &["tickhost migrate"]);
-    assert_has(&succeeds(&mut alone.command(&migrate)), &["of 2 rooms"]);
-    fails(&mut alone.command(&migrate), &["in use already"]);
+    fails(&mut serve(&alone.folder, &format!("--database={}", database.url())), &["tickhost copy-data"]);
+    assert_has(&succeeds(&mut alone.command(&copy)), &["of 2 rooms"]);
+    fails(&mut alone.command(&copy), &["in use already"]);
     let export = |store: &str| succeeds(alone.command("export --room studio/game/main").arg(store));
     assert_eq!(export("tickhost-data"), export(&database.url()));
 

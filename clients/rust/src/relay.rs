@@ -24,6 +24,7 @@ const PEER_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// What a [`Relay`] adds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Conditions {
     /// To a round trip.
     pub latency: Duration,

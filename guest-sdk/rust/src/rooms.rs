@@ -90,6 +90,7 @@ impl Players {
 
 /// What happens when a user who is in one of the game's rooms joins again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SecondLogin {
     /// The first session ends, with [`CloseCode::REPLACED`](crate::CloseCode::REPLACED).
     Replace,

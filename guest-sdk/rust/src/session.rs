@@ -15,6 +15,7 @@ pub struct Session(u64);
 
 /// What `on_connect` can return in place of `()`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Admission {
     Admit,
     /// The client waits for [`Session::admit`], [`Session::kick`] or the host's time-out.
@@ -23,6 +24,7 @@ pub enum Admission {
 
 /// How a message travels. Over WebSocket, all arrive in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Lane {
     Ordered = 0,
     /// It arrives, and waits for no other.

@@ -63,7 +63,9 @@ pub fn main(args: Args) -> Result<()> {
         "webtransport" => Some(Transport::WebTransport),
         _ => None,
     };
-    let options = BotOptions { url, clients, rooms, seconds, verify, send, resume, connection };
+    let mut options = BotOptions::new(url, clients, seconds);
+    (options.rooms, options.verify, options.send) = (rooms, verify, send);
+    (options.resume, options.connection) = (resume, connection);
     let joined = || output::note(format_args!("all {clients} joined"));
     let report = runtime.block_on(bots::run(&options, joined))?;
     output::print(if json { as_json(&report) } else { as_text(&report, verify) })?;

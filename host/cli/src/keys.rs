@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
 use serde_json::{Value as Json, json};
-use tickhost::Keys;
+use tickhost::Jwks;
 
 #[derive(clap::Args)]
 pub struct KeyArgs {
@@ -21,12 +21,12 @@ pub struct KeyArgs {
 
 impl KeyArgs {
     /// The keys, also as the admin API takes them.
-    pub fn read(&self) -> Result<Option<(Keys, Json)>> {
+    pub fn read(&self) -> Result<Option<(Jwks, Json)>> {
         let Some(path) = &self.jwks else { return Ok(None) };
         let (name, text) = (path.display(), crate::read_text(path)?);
         let jwks: Json = serde_json::from_str(&text)
             .with_context(|| format!("{name} isn't JSON; it must be a JWKS or a JWK"))?;
-        let keys = Keys::new(&jwks, self.issuer.as_deref(), self.audience.as_deref())
+        let keys = Jwks::new(&jwks, self.issuer.as_deref(), self.audience.as_deref())
             .map_err(|error| anyhow!("{name}: {error}"))?;
         Ok(Some((keys, json!({"jwks": jwks, "issuer": self.issuer, "audience": self.audience}))))
     }

@@ -4,13 +4,13 @@ mod admin;
 mod bots;
 mod build;
 mod check;
+mod copy_data;
 mod data;
 mod game;
 mod generate;
 mod keys;
 mod limits;
 mod map;
-mod migrate;
 mod mods;
 mod network;
 mod new;
@@ -95,7 +95,7 @@ enum Command {
     /// Serve the games of many tenants
     Serve(Box<serve::Args>),
     /// Copy a server's data folder into PostgreSQL, for a fleet
-    Migrate(migrate::Args),
+    CopyData(copy_data::Args),
     #[command(flatten)]
     Admin(admin::Command),
     /// What `serve` starts for each upload
@@ -122,7 +122,7 @@ fn main() -> ExitCode {
         Command::Import(args) => data::import(args),
         Command::Bots(args) => bots::main(args),
         Command::Serve(args) => serve::main(*args),
-        Command::Migrate(args) => migrate::main(args),
+        Command::CopyData(args) => copy_data::main(args),
         Command::Admin(command) => admin::main(command),
         Command::Compile => {
             let compiled = tickhost::compile_stdin().inspect_err(|error| output::note(error));

@@ -9,6 +9,7 @@ use crate::{Certificate, origin};
 
 /// The network's settings and limits.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct NetConfig {
     /// Where [`router`](crate::router) takes WebSocket connections. The default is `/ws`.
     pub ws_path: String,
@@ -34,7 +35,7 @@ pub struct NetConfig {
     pub max_read_bytes_per_tick: usize,
     /// What may wait for a client that reads slowly, on top of the system's socket buffer. A single
     /// message may be larger. The default is 2 MiB.
-    pub max_queued_bytes: usize,
+    pub max_backlog_bytes: usize,
     /// A client that is silent for this long is pinged. The default is 10 s.
     pub ping_interval: Duration,
     /// A client that is silent for this long, despite the ping, is closed. The default is 30 s.
@@ -63,7 +64,7 @@ impl Default for NetConfig {
             max_connections_per_address: None,
             max_message_bytes: 128 << 10,
             max_read_bytes_per_tick: 64 << 10,
-            max_queued_bytes: 2 << 20,
+            max_backlog_bytes: 2 << 20,
             ping_interval: Duration::from_secs(10),
             idle_timeout: Duration::from_secs(30),
             close_timeout: Duration::from_secs(5),

@@ -89,7 +89,7 @@ impl Connection {
     pub fn send(&self, message: &[u8], config: &NetConfig) -> bool {
         let mut outbox = lock(&self.outbox);
         if self.is_open() {
-            outbox.send(&self.socket, framing::BINARY, message, config.max_queued_bytes);
+            outbox.send(&self.socket, framing::BINARY, message, config.max_backlog_bytes);
         }
         outbox.backlog() > 0
     }
@@ -172,7 +172,7 @@ impl Connection {
         pinged_at: Option<Duration>,
         turn: &Turn<'_>,
     ) -> Option<Close> {
-        let &NetConfig { ping_interval, idle_timeout, max_queued_bytes, .. } = turn.config;
+        let &NetConfig { ping_interval, idle_timeout, max_backlog_bytes, .. } = turn.config;
         if self.decoder.extra_frames > 0 {
             let second = Duration::from_secs(1);
             let cost = second * std::mem::take(&mut self.decoder.extra_frames) / MAX_EXTRA_FRAMES;
@@ -191,11 +191,11 @@ impl Connection {
             return Some(Close::new(CloseCode::TOO_SLOW, reason));
         }
         if let Some(payload) = self.decoder.ping.take() {
-            outbox.send(&self.socket, framing::PONG, &payload, max_queued_bytes);
+            outbox.send(&self.socket, framing::PONG, &payload, max_backlog_bytes);
         }
         match pinged_at {
             None if turn.now.saturating_sub(heard_at) >= ping_interval => {
-                outbox.send(&self.socket, framing::PING, &[], max_queued_bytes);
+                outbox.send(&self.socket, framing::PING, &[], max_backlog_bytes);
                 self.state = State::Open { heard_at, pinged_at: Some(turn.now) };
             }
             // Counted from the ping, so that a stall of the server times nobody out.

@@ -28,7 +28,7 @@ impl Outbox {
     }
 
     /// Sends one frame. With no backlog, that is one system call and no copy.
-    pub fn send(&mut self, socket: &Socket, opcode: OpCode, payload: &[u8], max_queued_bytes: usize) {
+    pub fn send(&mut self, socket: &Socket, opcode: OpCode, payload: &[u8], max_backlog_bytes: usize) {
         self.flush(socket);
         if self.failure.is_some() {
             return;
@@ -42,8 +42,8 @@ impl Outbox {
             if written == header.len() + payload.len() {
                 return;
             }
-        } else if self.queue.len() + header.len() + payload.len() > max_queued_bytes {
-            self.failure = Some(too_slow(max_queued_bytes));
+        } else if self.queue.len() + header.len() + payload.len() > max_backlog_bytes {
+            self.failure = Some(too_slow(max_backlog_bytes));
             return;
         }
         self.queue.extend(&header[written.min(header.len())..]);
@@ -74,10 +74,10 @@ impl Outbox {
     }
 }
 
-pub(crate) fn too_slow(max_queued_bytes: usize) -> Close {
+pub(crate) fn too_slow(max_backlog_bytes: usize) -> Close {
     Close::new(
         CloseCode::TOO_SLOW,
-        format!("the client reads too slowly (max_queued_bytes is {max_queued_bytes})"),
+        format!("the client reads too slowly (max_backlog_bytes is {max_backlog_bytes})"),
     )
 }
 

@@ -56,11 +56,11 @@ pub struct Body {
 pub enum Mode {
     /// The game moves it.
     #[default]
-    Driven,
+    Driven = 0,
     /// Scenery, which never meets other scenery.
-    Static,
+    Static = 1,
     /// Forces move it.
-    Dynamic,
+    Dynamic = 2,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

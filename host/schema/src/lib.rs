@@ -19,7 +19,10 @@ mod types;
 mod validate;
 mod value;
 
-pub use bytes::{DecodeError, Reader, put_bytes, put_varint, unzigzag, zigzag};
+pub use bytes::DecodeError;
+#[doc(hidden)]
+pub use bytes::{Reader, put_bytes, put_varint, unzigzag, zigzag};
+#[doc(hidden)]
 pub use codec::{Floats, canonical_f32, canonical_f64};
 pub use error::{Error, ErrorCode, Result};
 pub use ids::{

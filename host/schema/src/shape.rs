@@ -45,6 +45,26 @@ pub enum Shape {
 }
 
 impl Shape {
+    /// Recordings hold a hash of these bytes, so they never change.
+    pub fn put(&self, out: &mut Vec<u8>) {
+        let mut part = |tag: u8, floats: &[f32], integers: &[u32]| {
+            out.push(tag);
+            [floats.len(), integers.len()].into_iter().for_each(|len| crate::put_varint(out, len as u64));
+            out.extend(floats.iter().flat_map(|x| x.to_le_bytes()));
+            out.extend(integers.iter().flat_map(|n| n.to_le_bytes()));
+        };
+        match self {
+            Self::Ball(radius) => part(1, &[*radius], &[]),
+            Self::Box(size) => part(2, size, &[]),
+            Self::Capsule { radius, length } => part(3, &[*radius, *length], &[]),
+            Self::Hull(points) => part(4, points, &[]),
+            Self::Polyline(points) => part(5, points, &[]),
+            Self::Region(outlines) => outlines.iter().for_each(|points| part(6, points, &[])),
+            Self::Mesh { points, triangles } => part(7, points, triangles),
+            Self::HeightField { heights, columns, spacing } => part(8, heights, &[columns.unwrap_or(0), spacing.to_bits()]),
+        }
+    }
+
     /// Whether it has many parts, and so is only for static bodies.
     pub fn is_scenery(&self) -> bool {
         matches!(self, Self::Polyline(_) | Self::Region(_) | Self::Mesh { .. } | Self::HeightField { .. })

@@ -38,7 +38,7 @@ impl Configs {
         (limits.max_grid_cells, limits.max_wall_points, limits.max_terrain_work) =
             (1 << 20, 20_000, 16_000_000);
         (server.save_interval, server.max_saves) = (Duration::from_secs(30), 3);
-        (net.max_queued_bytes, rooms.max_running_rooms) = (512 << 10, 100);
+        (net.max_backlog_bytes, rooms.max_running_rooms) = (512 << 10, 100);
         (limits.max_requests, server.max_inbox_bytes, rooms.max_store_bytes) = (1000, 4 << 20, 64 << 20);
         (server.save_write_gap, rooms.max_mail_bytes) = (Duration::from_millis(250), 128 << 20);
         configs

@@ -55,10 +55,11 @@ pub use fleet::FleetConfig;
 pub use handle::{Handle, MailboxFull, Stats};
 pub use hosting::{Bundle, Console, Hosting, HostingConfig, HostingError};
 pub use limits::Limit;
+#[doc(hidden)]
 pub use log::log_line;
 pub use outside::{Service, Services, StandIn};
 pub use rooms::{
-    Build, DeployError, DeployOptions, Deployed, Directory, DirectoryOptions, Keys, MAIN_ROOM, ModInfo,
+    Build, DeployError, DeployOptions, Deployed, Directory, DirectoryOptions, Jwks, MAIN_ROOM, ModInfo,
     OpenError, RoomInfo, RoomSpec, Scheduler, Site,
 };
 pub use server::{Observer, Running, Server};
@@ -71,10 +72,14 @@ pub use tickhost_room::{
     HookResult, Leftover, Level, Limits, Link, Listing, LoadReason, Loader, LogLine, MapPlan, ModReport,
     NextIds, Outline, Phase, Progress, Rehearsal, Replay, ReplayError, Room, RoomConfig, Rules, Scene,
     SessionView, Sight, Slide, Snapshot, SnapshotError, Staleness, StartError, SwapError, SwapOutcome,
-    TickInput, TickOutput, Trap, Walls, World, is_recording, printable,
+    TickInput, TickOutput, Trap, Walls, World,
 };
+#[doc(hidden)]
+pub use tickhost_room::{is_recording, printable};
 pub use tickhost_room::{maps, outside as requests};
-pub use tickhost_sandbox::{LoadError, Module, Sandbox, SandboxConfig, compile_stdin, lower_thread_priority};
+pub use tickhost_sandbox::{LoadError, Module, Sandbox, SandboxConfig, compile_stdin};
+#[doc(hidden)]
+pub use tickhost_sandbox::lower_thread_priority;
 pub use tickhost_schema as schema;
 pub use tickhost_wire as wire;
 

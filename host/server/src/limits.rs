@@ -65,7 +65,7 @@ const LIMITS: &[&[Entry]] = limits! {
     ];
     net: [
         max_connections, max_connections_per_address, max_message_bytes, max_read_bytes_per_tick,
-        max_queued_bytes, ping_interval, idle_timeout, close_timeout, max_http_connections, header_timeout,
+        max_backlog_bytes, ping_interval, idle_timeout, close_timeout, max_http_connections, header_timeout,
         http_timeout
     ];
 };

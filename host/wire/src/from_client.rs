@@ -220,7 +220,10 @@ impl Hello {
             Ok::<_, DecodeError>(Resume { session, life, tick, oldest, receipt: Receipt::read(&mut reader)? })
         };
         let resume = (flags & 6 == 6).then(&mut resume).transpose()?;
-        reader.finish()?;
+        // What a later version's flag adds comes last.
+        if flags >> 3 == 0 {
+            reader.finish()?;
+        }
         Ok(Self { name, token, parameters, checksums: flags & 1 != 0, user: None, key, resume })
     }
 }

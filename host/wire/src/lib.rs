@@ -5,12 +5,14 @@
 //! Nothing here panics on bad input.
 
 mod close;
+#[doc(hidden)]
 pub mod frame;
 mod from_client;
 mod from_server;
 mod mirror;
 mod moving;
 mod receipt;
+#[doc(hidden)]
 pub mod record;
 
 pub use close::{Close, CloseCode};

@@ -20,6 +20,7 @@ const MAX_JOINING: usize = 128;
 const JOIN_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct BotOptions {
     /// As for [`Client::join`](crate::Client::join).
     pub url: String,
@@ -39,6 +40,14 @@ pub struct BotOptions {
     pub resume: bool,
     /// Bots send no pings.
     pub connection: Options,
+}
+
+impl BotOptions {
+    /// Bots that only listen.
+    pub fn new(url: impl Into<String>, clients: usize, seconds: f64) -> Self {
+        let (rooms, verify, send, resume, connection) = Default::default();
+        Self { url: url.into(), clients, rooms, seconds, verify, send, resume, connection }
+    }
 }
 
 /// What the bots saw. Traffic is counted after all have joined; failures and checksums from the start.

@@ -7,16 +7,7 @@ use crate::script::{CHANGE, GENERATION, Peer, SPAWN, SYNCED, checksum, listen};
 
 /// Long enough that a run ends only when its last bot does.
 pub fn options(url: String, clients: usize) -> BotOptions {
-    BotOptions {
-        url,
-        clients,
-        rooms: None,
-        seconds: 600.0,
-        verify: false,
-        resume: false,
-        send: None,
-        connection: Default::default(),
-    }
+    BotOptions::new(url, clients, 600.0)
 }
 
 /// Admits the bots, plays `script` with each once all have joined, and closes them.
@@ -88,7 +79,9 @@ async fn bots_send_changing_commands_that_fit_the_schema() {
 async fn a_run_ends_on_time_with_a_goodbye_and_passes_only_if_it_verified_something() {
     for sends_checksum in [true, false] {
         let (listener, url) = listen().await;
-        let options = BotOptions { verify: true, seconds: 0.01, ..options(url, 1) };
+        let mut options = options(url, 1);
+options.verify = true;
+options.seconds = 0.01;
         let server = async {
             let (mut peer, hello) = Peer::accept(&listener).await;
             assert!(hello.checksums);
@@ -107,15 +100,18 @@ async fn a_run_ends_on_time_with_a_goodbye_and_passes_only_if_it_verified_someth
 #[tokio::test]
 async fn an_unknown_command_or_a_senseless_option_stops_the_run() {
     let (listener, url) = listen().await;
-    let unknown = BotOptions { send: Some("Jump".into()), ..options(url.clone(), 1) };
+    let mut unknown = options(url.clone(), 1);
+unknown.send = Some("Jump".into());
     let server = async { Peer::accept(&listener).await.0.welcome().await };
     let error = tokio::join!(bots::run(&unknown, || panic!("nobody joined")), server).0.unwrap_err();
     assert!(error.to_string().contains("no command \"Jump\""), "{error}");
 
-    let roomless = BotOptions { rooms: Some(0), ..options(url.clone(), 1) };
+    let mut roomless = options(url.clone(), 1);
+roomless.rooms = Some(0);
     assert!(matches!(bots::run(&roomless, || {}).await, Err(BotError::Options)));
     for (clients, seconds) in [(0, 1.0), (1, -1.0), (1, f64::NAN), (1, f64::INFINITY)] {
-        let options = BotOptions { seconds, ..options(url.clone(), clients) };
+        let mut options = options(url.clone(), clients);
+options.seconds = seconds;
         assert!(matches!(bots::run(&options, || {}).await, Err(BotError::Options)));
     }
 }

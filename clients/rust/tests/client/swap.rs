@@ -127,15 +127,8 @@ async fn bots_send_under_the_new_schema_and_outlast_one_without_their_command() 
 #[tokio::test]
 async fn bots_take_up_the_pace_of_a_new_schema() {
     let (listener, url) = listen().await;
-    let options = BotOptions {
-        url,
-        connection: Default::default(),
-        clients: 1,
-        rooms: None,
-        seconds: 600.0,
-        verify: false,
-        send: Some("Steer".into()),
-    };
+    let mut options = BotOptions::new(url, 1, 600.0);
+    options.send = Some("Steer".into());
     let server = async {
         let (mut peer, _) = Peer::accept(&listener).await;
         peer.welcome_to(NEXT, 1, 1, 3600.0).await;

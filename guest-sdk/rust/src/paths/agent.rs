@@ -42,6 +42,7 @@ struct Plan {
 
 /// How an [`Agent`] stands after a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Travel {
     /// It has no goal.
     Idle,

@@ -47,6 +47,7 @@ pub struct Path {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum PathOutcome {
     Found,
     Unreachable,

@@ -79,6 +79,6 @@ pub(super) fn start_console(runtime: &Runtime, listener: TcpListener, directory:
     }
     let (address, router) = (listener.local_addr()?, console.router());
     output::print(format_args!("console on http://{address}/console/#token={}", console.token()))?;
-    runtime.spawn(async move { net::serve(listener, router, &NetConfig::default(), std::future::pending()).await });
+    runtime.spawn(net::serve(listener, router, &NetConfig::default(), std::future::pending()));
     Ok(console)
 }

@@ -57,7 +57,7 @@ impl FleetArgs {
             let data = data.display();
             bail!(
                 "{data} holds a server's data, and the database is empty; move it there with \
-                 `tickhost migrate {data} --database URL`, or name another --data"
+                 `tickhost copy-data {data} --database URL`, or name another --data"
             );
         }
         Ok(Some(store))

@@ -59,7 +59,8 @@ pub fn main(args: Args) -> Result<()> {
     config.threads = args.threads.or(file.threads).unwrap_or(config.threads);
     config.configs.sandbox.compiler = vec![own_program()?.into(), "compile".into()];
     let (listen, admin_config) = (args.listen.or(file.listen), config.configs.net.clone());
-    let public_config = net::NetConfig { certificate: listen.certificate()?, ..admin_config.clone() };
+    let mut public_config = admin_config.clone();
+    public_config.certificate = listen.certificate()?;
 
     net::raise_open_file_limit();
     let runtime =

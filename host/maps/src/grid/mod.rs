@@ -43,6 +43,17 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// A hash of its place and its cells. Recordings hold it, so it never changes.
+    pub fn fingerprint(&self, seed: u64) -> u64 {
+        let mut bytes = [self.origin, self.cell_size].map(|it| it.map(f32::to_le_bytes)).as_flattened().concat();
+        let ([left, top], [width, height]) = (self.first, self.size.map(|cells| cells as i32));
+        bytes.extend([left, top, width, height].map(i32::to_le_bytes).as_flattened());
+        for row in 0..height {
+            bytes.extend((0..width).map(|column| u8::from(self.is_open([left + column, top + row]))));
+        }
+        xxhash_rust::xxh3::xxh3_64_with_seed(&bytes, seed)
+    }
+
     /// All open. `origin` is the top left corner of cell (0, 0), which need not be in the grid.
     ///
     /// # Panics

@@ -106,8 +106,8 @@ impl QuicConnection {
         }
         let mut inner = lock(&self.inner);
         let queued = inner.queued();
-        if inner.failure.is_some() || queued > 0 && queued + message.len() > config.max_queued_bytes {
-            inner.failure.get_or_insert_with(|| too_slow(config.max_queued_bytes));
+        if inner.failure.is_some() || queued > 0 && queued + message.len() > config.max_backlog_bytes {
+            inner.failure.get_or_insert_with(|| too_slow(config.max_backlog_bytes));
         } else if lane == Lane::Unordered {
             let (session, message) = (self.open.session.clone(), message.to_vec());
             // The future and its session take memory too.

@@ -44,7 +44,7 @@ fn play_and_close(server: &mut Server) {
 
 #[test]
 fn under_axum_serve_the_transport_gets_the_socket_itself() {
-    let config = NetConfig { max_connections_per_address: Some(1), ..NetConfig::default() };
+    let config = config! { max_connections_per_address: Some(1) };
     let mut server = Server::start_with(&config, |listener, acceptor| {
         axum::serve(listener, Router::new().route("/ws", acceptor.handler())).into_future()
     });

@@ -41,7 +41,7 @@ fn serve_a_folder() -> (Server, TempDir) {
     ] {
         symlink(target, web.join(link)).unwrap();
     }
-    (Server::start(NetConfig { static_dir: Some(web), ..NetConfig::default() }), parent)
+    (Server::start(config! { static_dir: Some(web) }), parent)
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn handshake_status(server: &Server, request: &str) -> String {
 #[test]
 fn a_page_from_a_foreign_origin_is_refused_unless_allowed() {
     let allowed_origins = vec!["https://friend.test".into()];
-    let server = Server::start(NetConfig { allowed_origins, ..NetConfig::default() });
+    let server = Server::start(config! { allowed_origins: allowed_origins });
     for (header, status) in [
         ("", 101),
         ("Origin: http://game.test\r\n", 101),
@@ -119,7 +119,7 @@ fn a_page_from_a_foreign_origin_is_refused_unless_allowed() {
 
 #[test]
 fn the_websocket_path_can_be_set() {
-    let server = Server::start(NetConfig { ws_path: "/play".into(), ..NetConfig::default() });
+    let server = Server::start(config! { ws_path: "/play".into() });
     let request = format!("{HANDSHAKE}\r\n");
     assert_response(&handshake_status(&server, &request.replace("/ws", "/play")), 101, "");
     assert_response(&handshake_status(&server, &request), 404, "");
@@ -130,7 +130,7 @@ fn a_stalled_request_is_dropped_and_its_place_goes_to_the_next() {
     let (short, long) = (Duration::from_millis(500), PATIENCE * 4);
     for (header_timeout, http_timeout) in [(short, long), (long, short * 2)] {
         let config =
-            NetConfig { max_http_connections: 1, header_timeout, http_timeout, ..NetConfig::default() };
+            config! { max_http_connections: 1, header_timeout: header_timeout, http_timeout: http_timeout };
         let server = Server::start(config);
         let [mut stalled, mut next] = [server.dial(), server.dial()];
         stalled.write_all(b"GET / HT").unwrap();
@@ -145,7 +145,7 @@ fn a_stalled_request_is_dropped_and_its_place_goes_to_the_next() {
 #[test]
 fn one_address_cannot_take_every_http_connection() {
     let config =
-        NetConfig { max_connections_per_address: Some(1), header_timeout: PATIENCE, ..NetConfig::default() };
+        config! { max_connections_per_address: Some(1), header_timeout: PATIENCE };
     let server = Server::start(config);
     let _idle: Vec<_> = (0..17).map(|_| server.dial()).collect();
     assert_response(&read_to_end(server.dial()), 429, "max_connections_per_address");

@@ -9,7 +9,7 @@ use crate::support::{Server, expect_close, numbered};
 
 #[test]
 fn a_flooder_gets_its_share_of_each_tick_and_another_clients_disconnect_arrives() {
-    let mut server = Server::start(NetConfig { max_read_bytes_per_tick: 100, ..NetConfig::default() });
+    let mut server = Server::start(config! { max_read_bytes_per_tick: 100 });
     let (mut flooder, flooder_id) = server.join();
     let (mut leaver, leaver_id) = server.join();
     // Each is 10 bytes with its header.
@@ -31,7 +31,7 @@ fn a_flooder_gets_its_share_of_each_tick_and_another_clients_disconnect_arrives(
 
 #[test]
 fn a_client_that_stops_reading_gets_no_gap_and_then_the_reason() {
-    let mut server = Server::start(NetConfig { max_queued_bytes: 100_000, ..NetConfig::default() });
+    let mut server = Server::start(config! { max_backlog_bytes: 100_000 });
     let (mut stalled, id) = server.join();
     let (mut other, other_id) = server.join();
     let mut sent = 0;
@@ -47,14 +47,14 @@ fn a_client_that_stops_reading_gets_no_gap_and_then_the_reason() {
     server.assert_works(&mut other, other_id);
 
     let got =
-        server.tick_during(|| expect_close(&mut stalled, CloseCode::TOO_SLOW, "max_queued_bytes is 100000"));
+        server.tick_during(|| expect_close(&mut stalled, CloseCode::TOO_SLOW, "max_backlog_bytes is 100000"));
     assert!(!got.is_empty() && got.len() < sent);
     assert!(got.iter().enumerate().all(|(index, message)| *message == numbered(index, 10_007)));
 }
 
 #[test]
 fn bad_input_closes_only_its_sender() {
-    let mut server = Server::start(NetConfig { max_message_bytes: 100, ..NetConfig::default() });
+    let mut server = Server::start(config! { max_message_bytes: 100 });
     let (mut bystander, bystander_id) = server.join();
     for (bytes, code, words) in [
         (&b"\x82\xe5\0\0\0\0"[..], CloseCode::TOO_LARGE, "max_message_bytes is 100"),
@@ -71,10 +71,9 @@ fn bad_input_closes_only_its_sender() {
 
 #[test]
 fn connections_over_a_limit_are_told_which_until_a_place_is_free() {
-    let default = NetConfig::default;
     for (config, words) in [
-        (NetConfig { max_connections: 2, ..default() }, "max_connections is 2"),
-        (NetConfig { max_connections_per_address: Some(2), ..default() }, "max_connections_per_address is 2"),
+        (config! { max_connections: 2 }, "max_connections is 2"),
+        (config! { max_connections_per_address: Some(2) }, "max_connections_per_address is 2"),
     ] {
         let mut server = Server::start(config);
         let ((first, first_id), _second) = (server.join(), server.join());
@@ -89,15 +88,14 @@ fn connections_over_a_limit_are_told_which_until_a_place_is_free() {
 
 #[test]
 fn settings_that_cannot_work_are_named() {
-    let default = NetConfig::default;
     for (config, words) in [
-        (NetConfig { ws_path: "ws".into(), ..default() }, "ws_path"),
-        (NetConfig { ws_path: "/{room".into(), ..default() }, "ws_path"),
-        (NetConfig { ws_path: "/healthz".into(), ..default() }, "taken"),
-        (NetConfig { static_dir: Some("no-such-folder".into()), ..default() }, "no-such-folder"),
-        (NetConfig { allowed_origins: vec!["game.test".into()], ..default() }, "a scheme and a host"),
-        (NetConfig { max_connections: 0, ..default() }, "max_connections"),
-        (NetConfig { idle_timeout: Duration::from_secs(1), ..default() }, "idle_timeout"),
+        (config! { ws_path: "ws".into() }, "ws_path"),
+        (config! {  }, "ws_path"),
+        (config! { ws_path: "/healthz".into() }, "taken"),
+        (config! { static_dir: Some("no-such-folder".into()) }, "no-such-folder"),
+        (config! { allowed_origins: vec!["game.test".into()] }, "a scheme and a host"),
+        (config! { max_connections: 0 }, "max_connections"),
+        (config! { idle_timeout: Duration::from_secs(1) }, "idle_timeout"),
     ] {
         let error = tickhost_net::transport(&config).err().unwrap().to_string();
         assert!(error.contains(words), "{error}");
@@ -126,7 +124,7 @@ fn a_flood_of_pings_is_a_flood() {
 
 #[test]
 fn a_client_may_not_stay_behind_for_ever() {
-    let mut server = Server::start(NetConfig { max_queued_bytes: 1 << 30, ..NetConfig::default() });
+    let mut server = Server::start(config! { max_backlog_bytes: 1 << 30 });
     let (_stalled, id) = server.join();
     server.transport.send(id, &vec![0; 64 << 20]);
     server.tick_at(29);

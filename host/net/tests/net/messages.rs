@@ -62,7 +62,7 @@ fn a_client_that_pauses_catches_up_with_no_gap() {
 
 #[test]
 fn one_message_may_be_larger_than_the_queue() {
-    let mut server = Server::start(NetConfig { max_queued_bytes: 1000, ..NetConfig::default() });
+    let mut server = Server::start(config! { max_backlog_bytes: 1000 });
     let (mut client, id) = server.join();
     let message = numbered(0, 12 << 20);
     server.transport.send(id, &message);

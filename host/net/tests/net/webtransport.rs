@@ -68,7 +68,7 @@ impl Quic {
 #[test]
 fn origins_and_the_limit_on_connections_hold_for_both_transports_together() {
     let allowed_origins = vec!["https://friend.test".into()];
-    let mut quic = Quic::start(NetConfig { max_connections: 2, allowed_origins, ..NetConfig::default() });
+    let mut quic = Quic::start(config! { max_connections: 2, allowed_origins: allowed_origins });
     assert!(
         quic.connect("/wt", "https://stranger.test").is_err()
             && quic.connect("/healthz", &quic.own_origin()).is_err()
@@ -87,7 +87,7 @@ fn origins_and_the_limit_on_connections_hold_for_both_transports_together() {
 
 #[test]
 fn a_message_that_is_too_large_for_its_lane_closes_only_its_sender() {
-    let mut quic = Quic::start(NetConfig { max_message_bytes: 2000, ..NetConfig::default() });
+    let mut quic = Quic::start(config! { max_message_bytes: 2000 });
     let (mut good, good_id) = quic.join();
     for (lane, words) in
         [(Lane::Ordered, "is 2000"), (Lane::Unordered, "is 2000"), (Lane::Unreliable, "1100 bytes")]
@@ -110,7 +110,7 @@ fn a_message_that_is_too_large_for_its_lane_closes_only_its_sender() {
 
 #[test]
 fn a_client_that_does_not_read_has_a_backlog_and_is_then_closed() {
-    let mut quic = Quic::start(NetConfig { max_queued_bytes: 100_000, ..NetConfig::default() });
+    let mut quic = Quic::start(config! { max_backlog_bytes: 100_000 });
     let (_client, id) = quic.join();
     let mut most = 0;
     quic.server.tick_until(|server| {

@@ -13,7 +13,7 @@ use super::versions::{Version, VersionRecord};
 use super::{ApiError, Services};
 use crate::rooms::Outcomes;
 use crate::{
-    Account, Build, DeployOptions, Deployed, Directory, DirectoryOptions, Edit, Keys, StoreError,
+    Account, Build, DeployOptions, Deployed, Directory, DirectoryOptions, Edit, Jwks, StoreError,
     SwapOptions, lock,
 };
 
@@ -59,8 +59,8 @@ pub(super) struct HostedGame {
 }
 
 impl Auth {
-    pub fn keys(&self) -> Result<Keys, String> {
-        Keys::new(&self.jwks, self.issuer.as_deref(), self.audience.as_deref())
+    pub fn keys(&self) -> Result<Jwks, String> {
+        Jwks::new(&self.jwks, self.issuer.as_deref(), self.audience.as_deref())
     }
 }
 
@@ -142,8 +142,8 @@ impl HostedGame {
             .map(Auth::keys)
             .transpose()
             .map_err(|error| ApiError::invalid(format!("auth.jwks: {error}")))?;
-        let net =
-            tickhost_net::NetConfig { allowed_origins: record.allowed_origins.clone(), ..Default::default() };
+        let mut net = tickhost_net::NetConfig::default();
+        net.allowed_origins = record.allowed_origins.clone();
         net.validate().map_err(ApiError::invalid)?;
         if record.settings.iter().map(|(key, value)| key.len() + value.len()).sum::<usize>()
             > super::admin::MAX_JSON_BYTES

@@ -14,7 +14,7 @@ use super::build::ModBuild;
 use super::live::{Ending, Live};
 use super::map_files::MapsInUse;
 use super::seats::Logins;
-use super::{Build, Keys, Metrics, ModInfo, Scheduler};
+use super::{Build, Jwks, Metrics, ModInfo, Scheduler};
 use crate::account::Held;
 use crate::clock::now;
 use crate::fleet::{Holder, RoomStatus};
@@ -69,7 +69,7 @@ pub(super) struct State {
     /// In a fleet: all that the record of a room may name.
     pub builds: Vec<Build>,
     pub settings: BTreeMap<String, String>,
-    pub keys: Option<Arc<Keys>>,
+    pub keys: Option<Arc<Jwks>>,
     pub rooms: BTreeMap<String, Entry>,
     pub closed: Option<Close>,
 }
@@ -256,7 +256,7 @@ impl Directory {
         self.state().settings = settings;
     }
 
-    pub fn set_keys(&self, keys: Option<Keys>) {
+    pub fn set_keys(&self, keys: Option<Jwks>) {
         self.state().keys = keys.map(Arc::new);
     }
 

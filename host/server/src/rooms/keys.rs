@@ -12,9 +12,9 @@ const MAX_USER_BYTES: usize = 256;
 
 /// What a game's players' tokens must be signed with.
 #[derive(Clone)]
-pub struct Keys(Vec<(Option<String>, DecodingKey, Validation)>);
+pub struct Jwks(Vec<(Option<String>, DecodingKey, Validation)>);
 
-impl Keys {
+impl Jwks {
     /// From a JWKS or one JWK. An error never quotes a key.
     pub fn new(jwks: &Json, issuer: Option<&str>, audience: Option<&str>) -> Result<Self, String> {
         let all = jwks.get("keys").and_then(Json::as_array).map_or(std::slice::from_ref(jwks), Vec::as_slice);

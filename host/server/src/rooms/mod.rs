@@ -27,7 +27,7 @@ pub(crate) use deploy::Outcomes;
 pub use directory::{Directory, DirectoryOptions, MAIN_ROOM, RoomInfo, RoomSpec};
 pub(crate) use directory::{Need, Unloading};
 pub(crate) use hand_over::Drained;
-pub use keys::Keys;
+pub use keys::Jwks;
 pub(crate) use metrics::{LATENESS_SECONDS, Metrics, ModMetrics};
 pub use mods::ModInfo;
 pub use opening::OpenError;

@@ -368,6 +368,10 @@ impl OpenError {
         let cause = match self {
             Self::Refused(close) => return close.clone(),
             Self::Restore(RestoreError::Store(StoreError::Unreachable(_))) => return crate::fleet::cut_off(),
+            // During a rolling upgrade, another host can read it.
+            Self::Restore(RestoreError::Unreadable { cause: crate::SnapshotError::Version(_), .. }) => {
+                return Close::new(CloseCode::RESTARTING, "the room was saved by a newer version of tickhost");
+            }
             Self::Start(StartError::Load { trap, .. }) => trap.message.lines().next().unwrap_or_default(),
             _ => "its log says why",
         };

@@ -44,6 +44,7 @@ pub trait Store: Send + Sync {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Edit {
     Put(String, Vec<u8>),
     /// It needn't be there.

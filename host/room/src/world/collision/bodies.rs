@@ -20,6 +20,19 @@ pub(super) fn bytes_of(body: &Body) -> usize {
         + body.colliders.iter().map(|collider| BODY_BYTES + collider.declared.shape.bytes()).sum::<usize>()
 }
 
+/// Recordings hold this, so a new property may add bytes only where it isn't at its default.
+fn fingerprint(declared: &collision::Collider, offset: &Pose, [layer, mask]: [u32; 2]) -> u64 {
+    let turn = match &offset.rotation {
+        Rotation::Angle(angle) => std::slice::from_ref(angle),
+        Rotation::Quat(quat) => &quat[..],
+    };
+    let floats = [&offset.position[..], turn, &[declared.friction, declared.restitution]].concat();
+    let mut bytes: Vec<_> = floats.iter().flat_map(|x| x.to_le_bytes()).collect();
+    bytes.extend([layer, mask, declared.trigger.into()].map(u32::to_le_bytes).as_flattened());
+    declared.shape.put(&mut bytes);
+    xxh3_64(&bytes)
+}
+
 impl Physics {
     pub(super) fn declared_body(&mut self, schema: &Schema, kind: &Kind) -> Result<Option<Arc<Body>>> {
         if !kind.has_body() {
@@ -46,7 +59,7 @@ impl Physics {
             rotation: declared.rotation.unwrap_or(Rotation::identity(schema.dimensions)),
         };
         let shape = self.guarded(|physics| physics.backend.prepare(&declared.shape))?;
-        let fingerprint = xxh3_64(&serde_json::to_vec(&declared).unwrap_or_default());
+        let fingerprint = fingerprint(&declared, &offset, [layer, mask]);
         Ok(Collider { number, declared, fingerprint, shape, offset, layer, mask })
     }
 }

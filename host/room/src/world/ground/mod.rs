@@ -18,7 +18,6 @@ use serde_json::json;
 use tickhost_maps::{Cell, Grid, Map, Maps, Point, Terrain, TerrainError};
 use tickhost_schema::collision::{Body, MAX_COLLIDERS, Mode};
 use tickhost_schema::{EntityId, Error, ErrorCode, Result, SessionId};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::journal::Undo;
 use super::{World, brief};
@@ -172,7 +171,7 @@ impl World {
             json!({"file": map.name, "version": format!("{:016x}", map.version), "levels": names}),
         )?;
 
-        let version = xxh3_64_with_seed(plan.to_json().as_bytes(), map.version);
+        let version = grid.fingerprint(map.version);
         let grids = Grids { map_version: map.version, drawn: grid.clone().into(), live: grid, version };
         let same_grid = self.ground.iter().filter(|ground| ground.built.spacing == spacing);
         let cells = same_grid.flat_map(|ground| ground.marked()).collect();

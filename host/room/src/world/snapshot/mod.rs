@@ -72,6 +72,7 @@ pub enum SnapshotError {
     Invalid(String),
 }
 
+/// A reader refuses keys that it doesn't know, so any new one raises this, also in a collider or a map plan.
 const VERSION: u64 = 1;
 
 impl<E: Into<tickhost_schema::Error>> From<E> for SnapshotError {

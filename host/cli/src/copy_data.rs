@@ -1,4 +1,4 @@
-//! `tickhost migrate`: from one server's data folder to a fleet's database.
+//! `tickhost copy-data`: from one server's data folder to a fleet's database.
 
 use std::path::PathBuf;
 
