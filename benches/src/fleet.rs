@@ -48,12 +48,22 @@ pub fn run(options: &Options) -> Result<()> {
     }
     let load = Fleet::start(&runner, 3, &swarm, ROOM.settings)?.load(options.seconds)?;
 
-    println!("{}, shared by hosts, database and clients. Medians of {} runs.", report::machine(), options.runs);
+    println!(
+        "{}, shared by hosts, database and clients. Medians of {} runs.",
+        report::machine(),
+        options.runs
+    );
     let names = ["by name, one server on SQLite", "by name, three hosts", "any match, three hosts"];
     print_table(["Joins a second", ""], &[0, 1, 2].map(|at| [names[at].into(), spread(&joins[at])]));
     let [_, limit, outcome] = verdict(pauses.iter().copied().reduce(f64::max), 1000.0);
-    print_table(["Draining swarm", "Measured", "Limit", ""], &[["the longest pause, ms".into(), spread(&pauses), limit, outcome]]);
-    print_table(["The database, with 1,000 rooms", ""], &load.map(|(name, value)| [name.into(), figure(Some(value))]));
+    print_table(
+        ["Draining swarm", "Measured", "Limit", ""],
+        &[["the longest pause, ms".into(), spread(&pauses), limit, outcome]],
+    );
+    print_table(
+        ["The database, with 1,000 rooms", ""],
+        &load.map(|(name, value)| [name.into(), figure(Some(value))]),
+    );
     Ok(())
 }
 
@@ -63,7 +73,11 @@ impl Fleet {
         let mut fleet = Self { hosts: Vec::new(), database: Postgres::start(&[]) };
         let flags = ["--database", &fleet.database.url()];
         for _ in 0..hosts.max(1) {
-            let host = Host::start_with(&runner.tickhost, if hosts > 0 { &flags } else { &[] }, fleet.hosts.first())?;
+            let host = Host::start_with(
+                &runner.tickhost,
+                if hosts > 0 { &flags } else { &[] },
+                fleet.hosts.first(),
+            )?;
             fleet.hosts.push(host);
         }
         let limits = json!({
@@ -79,7 +93,9 @@ impl Fleet {
     }
 
     fn create(&self, rooms: usize) -> Result<()> {
-        (0..rooms).try_for_each(|n| self.hosts[0].admin.call("PUT", "studio", &format!("/rooms/r{n}"), &json!({})).map(drop))
+        (0..rooms).try_for_each(|n| {
+            self.hosts[0].admin.call("PUT", "studio", &format!("/rooms/r{n}"), &json!({})).map(drop)
+        })
     }
 
     /// Each joiner asks the hosts in turn, waits for its view, and leaves.
@@ -91,14 +107,19 @@ impl Fleet {
         let joiner = async move |number: usize| {
             let mut count = 0;
             while started.elapsed() < window {
-                let request = if by_name { RoomRequest::named(format!("r{number}")) } else { RoomRequest::any() };
-                Client::join_with(&urls[(number + count) % 3], &request, &Hello::new("Bot"), &options).await?.close().await;
+                let request =
+                    if by_name { RoomRequest::named(format!("r{number}")) } else { RoomRequest::any() };
+                Client::join_with(&urls[(number + count) % 3], &request, &Hello::new("Bot"), &options)
+                    .await?
+                    .close()
+                    .await;
                 count += 1;
             }
             anyhow::Ok(count)
         };
         let all = async {
-            let tasks = (0..JOINERS).map(|number| (joiner.clone(), number)).map(|(it, n)| async move { it(n).await });
+            let tasks =
+                (0..JOINERS).map(|number| (joiner.clone(), number)).map(|(it, n)| async move { it(n).await });
             tasks.collect::<tokio::task::JoinSet<_>>().join_all().await.into_iter().sum::<Result<usize>>()
         };
         let joins = tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(all)?;
@@ -118,7 +139,8 @@ impl Fleet {
         self.hosts.iter().find(|host| host.url == url).context("no host has the room")?.server.terminate()?;
         crowds.into_iter().try_fold(0.0, |longest: f64, (clients, mut bots)| {
             let report: Json = serde_json::from_str(&format!("{{{}", bots.wait_for_line("{")?))?;
-            let is_whole = report["resumes"] == clients && report["disconnects"] == 0 && report["mismatches"] == 0;
+            let is_whole =
+                report["resumes"] == clients && report["disconnects"] == 0 && report["mismatches"] == 0;
             ensure!(is_whole, "the bots report {report}");
             Ok(longest.max(report["longest_pause_ms"].as_f64().context("the bots timed no pause")?))
         })
@@ -129,7 +151,8 @@ impl Fleet {
         let read = || -> Result<Vec<f64>> {
             let sql = "SELECT xact_commit, pg_current_wal_lsn() - '0/0', (SELECT sum(last_save) FROM tickhost.rooms),
                        pg_database_size(datname) FROM pg_stat_database WHERE datname = current_database()";
-            let counts = self.database.sql(sql).split('|').map(str::parse).collect::<Result<Vec<f64>, _>>()?;
+            let counts =
+                self.database.sql(sql).split('|').map(str::parse).collect::<Result<Vec<f64>, _>>()?;
             Ok([counts, vec![cpu_seconds(self.database.server.id())?]].concat())
         };
         let (before, started) = (read()?, Instant::now());
@@ -152,7 +175,14 @@ fn cpu_seconds(parent: u32) -> Result<f64> {
     let of = |pid: &str| {
         let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
         // User and system time, its own and that of the children that it has waited for, in hundredths of a second.
-        stat.rsplit(") ").next().unwrap_or_default().split(' ').skip(11).take(4).flat_map(str::parse::<f64>).sum::<f64>()
+        stat.rsplit(") ")
+            .next()
+            .unwrap_or_default()
+            .split(' ')
+            .skip(11)
+            .take(4)
+            .flat_map(str::parse::<f64>)
+            .sum::<f64>()
     };
     Ok(children.split_whitespace().chain([&*parent.to_string()]).map(of).sum::<f64>() / 100.0)
 }

@@ -39,7 +39,8 @@ pub fn run(options: &Options) -> Result<()> {
             Room::new(module.game(), config)
         };
 
-        let (mut rooms, mut times, mut starts) = ([start("tick", MOVERS)?, start("columns", MOVERS)?], [vec![], vec![]], vec![]);
+        let (mut rooms, mut times, mut starts) =
+            ([start("tick", MOVERS)?, start("columns", MOVERS)?], [vec![], vec![]], vec![]);
         for _ in 0..options.runs {
             rooms.iter_mut().zip(&mut times).for_each(|(room, times)| times.push(tick_ms(room)));
             let started = Instant::now();
@@ -54,13 +55,28 @@ pub fn run(options: &Options) -> Result<()> {
 
         let tickhost = options.project.tickhost()?;
         let [fresh, early, late] = [0, 10_000, 100_000].map(|ticks| churned_mib(&tickhost, &path, ticks));
-        let figures = [Some(wasm.len() as f64 / MIB), Some(compile_s), median(starts), Some(fresh?), Some(early?), Some(late?)];
+        let figures = [
+            Some(wasm.len() as f64 / MIB),
+            Some(compile_s),
+            median(starts),
+            Some(fresh?),
+            Some(early?),
+            Some(late?),
+        ];
         let [size, compile, start, fresh, early, late] = figures.map(figure);
         costs.push([language.clone(), size, compile, start, fresh, early, late]);
     }
     println!("{}. Medians of {} interleaved runs, with {MOVERS} movers.", report::machine(), options.runs);
     print_table(["Movers per CPU ms", "tick", "columns", "Times as long (limit 3)", ""], &speeds);
-    let header = ["", "Component, MiB", "Compiling, s", "A room's start, ms", "MiB at first", "10,000 ticks", "100,000 ticks"];
+    let header = [
+        "",
+        "Component, MiB",
+        "Compiling, s",
+        "A room's start, ms",
+        "MiB at first",
+        "10,000 ticks",
+        "100,000 ticks",
+    ];
     print_table(header, &costs);
     Ok(())
 }
@@ -78,6 +94,7 @@ fn tick_ms(room: &mut Room) -> f64 {
 
 fn churned_mib(tickhost: &Path, game: &Path, ticks: u32) -> Result<f64> {
     let flags = ["--set=mode=churn", "--limit=tick_budget=1min", "--json", &format!("--ticks={ticks}")];
-    let report: Json = serde_json::from_str(&output(Command::new(tickhost).arg("sim").arg(game).args(flags))?)?;
+    let report: Json =
+        serde_json::from_str(&output(Command::new(tickhost).arg("sim").arg(game).args(flags))?)?;
     Ok(report["guest_memory_bytes"].as_f64().context("sim didn't say the guest's memory")? / MIB)
 }

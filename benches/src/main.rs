@@ -1,11 +1,12 @@
 //! The benchmarks of tickhost. `benches/README.md` says what they measure.
 
 mod collision;
+mod dev;
 mod fleet;
 mod floor;
 mod hosting;
-mod live;
 mod languages;
+mod live;
 mod load;
 mod paths;
 mod process;
@@ -45,6 +46,8 @@ enum Benchmark {
     Fleet(fleet::Options),
     /// Time a game in each language
     Languages(languages::Options),
+    /// Time a saved change under `tickhost dev`, beside cargo
+    Dev(dev::Options),
     /// The server that only writes, which `load` starts
     #[command(hide = true)]
     Floor(floor::Options),
@@ -65,6 +68,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Greedy(options) => hosting::greedy::run(&options),
         Benchmark::Fleet(options) => fleet::run(&options),
         Benchmark::Languages(options) => languages::run(&options),
+        Benchmark::Dev(options) => dev::run(&options),
         Benchmark::Floor(options) => floor::run(&options),
     }
 }

@@ -77,7 +77,10 @@ impl Process {
     }
 
     pub fn terminate(&self) -> Result<()> {
-        Ok(rustix::process::kill_process(rustix::process::Pid::from_child(&self.child), rustix::process::Signal::TERM)?)
+        Ok(rustix::process::kill_process(
+            rustix::process::Pid::from_child(&self.child),
+            rustix::process::Signal::TERM,
+        )?)
     }
 
     pub fn resident_mib(&self) -> Result<f64> {

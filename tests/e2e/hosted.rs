@@ -154,4 +154,3 @@ impl Hosted {
         eventually(|| find(self.get(&format!("/{tenant}/logs"))))
     }
 }
-

@@ -2,9 +2,11 @@
 
 mod bad_files;
 mod commands;
+mod compatibility;
 mod connections;
-mod hostile_guests;
+mod console;
 mod hosted;
+mod hostile_guests;
 mod hosting;
 mod maps;
 mod mods;
@@ -24,5 +26,6 @@ mod shop;
 mod stores;
 mod support;
 mod swapping;
+mod testing;
 mod tokens;
 mod visitor;

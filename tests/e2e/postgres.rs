@@ -22,9 +22,14 @@ pub struct Postgres {
 /// Debian keeps them off the path.
 fn program(name: &str) -> Command {
     let on_path = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect::<Vec<_>>();
-    let debian = std::fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten().map(|it| it.path().join("bin"));
+    let debian = std::fs::read_dir("/usr/lib/postgresql")
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|it| it.path().join("bin"));
     let folder = debian.chain(on_path).find(|folder| folder.join("initdb").is_file());
-    let mut command = Command::new(folder.expect("PostgreSQL is missing; scripts/test installs it").join(name));
+    let mut command =
+        Command::new(folder.expect("PostgreSQL is missing; scripts/test installs it").join(name));
     if rustix::process::geteuid().is_root() {
         command.uid(NOBODY).gid(NOBODY);
     }
@@ -48,9 +53,16 @@ impl Postgres {
         assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
         let settings: Vec<_> = settings.iter().map(|setting| format!("--{setting}")).collect();
         // Below the ports that the system hands out, so that nobody takes it during a restart.
-        let seed = folder.path().to_str().unwrap().bytes().fold(0, |sum, byte| (sum * 31 + u32::from(byte)) % 12_000);
-        let ports = (20_000 + seed as u16..).filter(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok()).take(5);
-        let started = ports.into_iter().find_map(|port| Some((launch(folder.path(), port, &settings)?, port)));
+        let seed = folder
+            .path()
+            .to_str()
+            .unwrap()
+            .bytes()
+            .fold(0, |sum, byte| (sum * 31 + u32::from(byte)) % 12_000);
+        let ports =
+            (20_000 + seed as u16..).filter(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok()).take(5);
+        let started =
+            ports.into_iter().find_map(|port| Some((launch(folder.path(), port, &settings)?, port)));
         let (server, port) = started.expect("PostgreSQL didn't start");
         Self { server, port, folder, settings }
     }
@@ -96,7 +108,8 @@ impl Postgres {
     }
 
     pub fn start_again(&mut self) {
-        self.server = launch(self.folder.path(), self.port, &self.settings).expect("PostgreSQL didn't start again");
+        self.server =
+            launch(self.folder.path(), self.port, &self.settings).expect("PostgreSQL didn't start again");
     }
 }
 

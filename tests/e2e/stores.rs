@@ -38,9 +38,11 @@ fn records_sort_by_their_bytes_and_hold_any_text() {
 #[test]
 fn of_writers_who_expect_the_same_one_wins_and_the_others_change_nothing() {
     with_store(|store| {
-        let write = |name| store.apply(&[put(name, ""), put("prize", name), Edit::Expect("prize".into(), None)]);
-        let outcomes =
-            std::thread::scope(|scope| ["w/a", "w/b", "w/c"].map(|name| scope.spawn(move || write(name))).map(|it| it.join()));
+        let write =
+            |name| store.apply(&[put(name, ""), put("prize", name), Edit::Expect("prize".into(), None)]);
+        let outcomes = std::thread::scope(|scope| {
+            ["w/a", "w/b", "w/c"].map(|name| scope.spawn(move || write(name))).map(|it| it.join())
+        });
         assert_eq!(outcomes.iter().filter(|it| matches!(it, Ok(Err(StoreError::Conflict)))).count(), 2);
         let (winners, prize) = (store.records("w/").unwrap(), store.record("prize").unwrap());
         assert_eq!((winners.len(), prize.as_deref()), (1, Some(winners[0].0.as_bytes())));
@@ -57,10 +59,14 @@ fn saves_count_up_and_a_pin_outlasts_the_deletion_of_one_but_not_of_all() {
             room.tick(Vec::new());
             saves.iter().for_each(|saves| assert_eq!(saves.import(&room.snapshot()), Ok(number)));
         }
-        let numbers = |at: usize| saves[at].list().unwrap().iter().map(|save| save.number).collect::<Vec<_>>();
+        let numbers =
+            |at: usize| saves[at].list().unwrap().iter().map(|save| save.number).collect::<Vec<_>>();
         store.apply(&[2, 3].map(|number| Edit::DeleteSave("t/g/a".into(), number))).unwrap();
         assert_eq!((numbers(0), saves[0].read(2).unwrap().tick()), (vec![2, 1], 2));
-        assert_eq!((saves[0].import(&room.snapshot()), saves[0].delete(3)), (Ok(4), Err(StoreError::NoSuchSave(3))));
+        assert_eq!(
+            (saves[0].import(&room.snapshot()), saves[0].delete(3)),
+            (Ok(4), Err(StoreError::NoSuchSave(3)))
+        );
         assert_eq!(store.used_ids("t/g/a"), Ok(room.world().next_ids()));
         store.apply(&[Edit::DeleteSavesUnder("t/g/".into())]).unwrap();
         assert_eq!([0, 1, 2].map(numbers), [vec![], vec![], vec![3, 2, 1]]);

@@ -194,3 +194,8 @@ pub fn bare_component(schema: &str, extra: &str) -> Vec<u8> {
     );
     wat::parse_str(text).unwrap()
 }
+
+/// A file that the first release made. Its `game.wasm` is what `tickhost new` starts with.
+pub fn released(name: &str) -> PathBuf {
+    root().join("tests/compatibility/0.1.0").join(name)
+}

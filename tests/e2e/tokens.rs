@@ -22,4 +22,3 @@ pub fn token(user: &str, changes: Json) -> String {
     claims.as_object_mut().unwrap().retain(|_, value| !value.is_null());
     jsonwebtoken::encode(&Header::default(), &claims, &key()).unwrap()
 }
-

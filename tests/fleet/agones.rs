@@ -18,12 +18,20 @@ fn sidecar() -> (u16, Receiver<String>) {
     std::thread::spawn(move || {
         for (number, stream) in listener.incoming().enumerate() {
             let mut stream = BufReader::new(stream.unwrap());
-            let head: Vec<_> = stream.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-            let length = head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
+            let head: Vec<_> =
+                stream.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+            let length = head
+                .iter()
+                .find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
             let body = std::io::read_to_string(stream.by_ref().take(length.unwrap_or(0))).unwrap_or_default();
             let address = if number == 0 { "" } else { "127.0.0.9" };
-            let answer = json!({"status": {"address": address, "ports": [{"name": "game", "port": 7003}]}}).to_string();
-            _ = write!(stream.get_mut(), "HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{answer}", answer.len());
+            let answer = json!({"status": {"address": address, "ports": [{"name": "game", "port": 7003}]}})
+                .to_string();
+            _ = write!(
+                stream.get_mut(),
+                "HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{answer}",
+                answer.len()
+            );
             _ = head.first().map(|line| sender.send(line.replace("HTTP/1.1", &body)));
         }
     });

@@ -27,7 +27,10 @@ fn a_wrong_url_or_a_newer_format_stops_the_start_and_no_password_is_shown() {
     };
     refused("--database=127.0.0.1/sesame".into(), &["postgres://USER:PASSWORD@HOST"]);
     refused(format!("--database={url}ql"), &["database \"postgresql\" does not exist"]);
-    refused(format!("--database={}", url.replace("tickhost:", "nobody:")), &["role \"nobody\" does not exist"]);
+    refused(
+        format!("--database={}", url.replace("tickhost:", "nobody:")),
+        &["role \"nobody\" does not exist"],
+    );
     refused(format!("--database={url}?sslmode=require"), &["does not support TLS"]);
     refused(format!("--database={url} --public-url=games.test"), &["http://HOST:PORT"]);
     refused(format!("--database={url} --lease=10ms"), &["from 1s"]);
@@ -43,18 +46,26 @@ fn tls_trusts_only_the_named_certificate_for_the_named_host() {
     let mut database = Postgres::quick();
     let [own, other] = [(); 2].map(|()| rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap());
     database.write("server.key", &own.signing_key.serialize_pem());
-    let roots = [("server.crt", own), ("other.crt", other)].map(|(name, it)| database.write(name, &it.cert.pem()));
+    let roots =
+        [("server.crt", own), ("other.crt", other)].map(|(name, it)| database.write(name, &it.cert.pem()));
     database.sql("ALTER SYSTEM SET ssl = on");
     database.write("pg_hba.conf", "hostssl all all 127.0.0.1/32 trust\nhostssl all all ::1/128 trust");
     database.stop();
     database.start_again();
 
-    let connect = |url: &str, root: usize| PostgresStore::connect(&format!("{url}?sslrootcert={}", roots[root].display()));
+    let connect = |url: &str, root: usize| {
+        PostgresStore::connect(&format!("{url}?sslrootcert={}", roots[root].display()))
+    };
     let store = connect(&database.url(), 0).unwrap();
     store.apply(&[Edit::Put("a".into(), vec![1])]).unwrap();
-    let why = |outcome: Result<PostgresStore, _>| outcome.err().map(|error: tickhost::StoreError| error.to_string()).unwrap();
+    let why = |outcome: Result<PostgresStore, _>| {
+        outcome.err().map(|error: tickhost::StoreError| error.to_string()).unwrap()
+    };
     assert_has(&why(connect(&database.url(), 1)), &["certificate"]);
-    assert_has(&why(connect(&database.url().replace("127.0.0.1", "localhost"), 0)), &["certificate", "localhost"]);
+    assert_has(
+        &why(connect(&database.url().replace("127.0.0.1", "localhost"), 0)),
+        &["certificate", "localhost"],
+    );
     assert_has(&why(PostgresStore::connect(&database.url())), &["no encryption"]);
 }
 
@@ -66,7 +77,9 @@ async fn a_change_whose_answer_is_lost_is_made_once_and_reported_as_made() {
     let mut blocker = database.psql().stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
     writeln!(blocker.stdin.as_ref().unwrap(), "BEGIN; SELECT tickhost.hold('prize', true);").unwrap();
     let await_locks = |which: &str, count: &str| {
-        eventually(|| (database.sql(&format!("SELECT count(*) FROM pg_locks WHERE {which}")) == count).then_some(()))
+        eventually(|| {
+            (database.sql(&format!("SELECT count(*) FROM pg_locks WHERE {which}")) == count).then_some(())
+        })
     };
     await_locks("locktype = 'advisory'", "1");
 
@@ -86,11 +99,14 @@ fn a_fence_sees_the_claim_that_it_waited_for_whatever_the_default_isolation() {
     database.sql("ALTER DATABASE postgres SET default_transaction_isolation = 'repeatable read'");
     let store = PostgresStore::connect(&database.url()).unwrap();
     let mut claimer = database.psql().stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
-    let claim = "BEGIN; SELECT tickhost.hold('a/b/c', true); INSERT INTO tickhost.hosts VALUES (1, '', 0, '');
+    let claim =
+        "BEGIN; SELECT tickhost.hold('a/b/c', true); INSERT INTO tickhost.hosts VALUES (1, '', 0, '');
                  INSERT INTO tickhost.leases VALUES ('a/b/c', 1, 7, NULL);";
     writeln!(claimer.stdin.as_ref().unwrap(), "{claim}").unwrap();
     let await_lock = |which: &str| {
-        eventually(|| (!database.sql(&format!("SELECT 1 FROM pg_locks WHERE {which}")).is_empty()).then_some(()))
+        eventually(|| {
+            (!database.sql(&format!("SELECT 1 FROM pg_locks WHERE {which}")).is_empty()).then_some(())
+        })
     };
     await_lock("locktype = 'advisory'");
 

@@ -26,9 +26,9 @@ async fn keep_adding(mut client: Client, stop: Arc<AtomicBool>) -> (Vec<u64>, us
                     sums.push(tickhost::schema::Type::U32.to_json(&result.unwrap()).as_u64().unwrap())
                 }
                 Update::Resumed(resumed) => {
- assert!(!resumed.went_back);
- resumes += 1;
-}
+                    assert!(!resumed.went_back);
+                    resumes += 1;
+                }
                 _ => {}
             }
         }
@@ -43,10 +43,14 @@ async fn a_room_that_is_drained_twice_answers_each_command_exactly_once() {
     fleet[0].call("PUT", "/studio/games/game/rooms/match", json!({"temporary": true}));
     let mut bots = tokio::task::JoinSet::new();
     for number in 0..12 {
-        bots.spawn(keep_adding(fleet.join(number % 3, RoomRequest::named("match"), BOTH[number % 2]).await, stop.clone()));
+        bots.spawn(keep_adding(
+            fleet.join(number % 3, RoomRequest::named("match"), BOTH[number % 2]).await,
+            stop.clone(),
+        ));
     }
     let mut watcher = fleet.join(0, RoomRequest::named("match"), Transport::WebSocket).await;
-    let mut await_backs = async |count: u64| until(&mut watcher, |it| crate::range::tally(it)["backs"] == count).await;
+    let mut await_backs =
+        async |count: u64| until(&mut watcher, |it| crate::range::tally(it)["backs"] == count).await;
 
     let first = fleet.holder("match").unwrap();
     let (asked, id) = (&fleet[(first + 1) % 3], fleet.id(first));
@@ -96,12 +100,15 @@ async fn a_room_moves_with_what_no_save_keeps_and_stays_if_nobody_has_capacity()
 #[tokio::test]
 async fn the_last_host_leaves_its_rooms_to_the_next_that_starts() {
     let mut fleet = Fleet::of_one("", &game("range"));
-    let (mut client, address) = (fleet.join(0, RoomRequest::any(), BOTH[1]).await, fleet[0].served.address.clone());
+    let (mut client, address) =
+        (fleet.join(0, RoomRequest::any(), BOTH[1]).await, fleet[0].served.address.clone());
     client.call("Add", &5u32.into()).await.unwrap();
     fleet.hosts.remove(0).served.stop();
     eventually(|| std::net::TcpListener::bind(&address).ok());
     fleet.add(&format!("--addr={address}"));
-    assert!(!hear(&mut client, |it| if let Update::Resumed(it) = it { Some(it) } else { None }).await.went_back);
+    assert!(
+        !hear(&mut client, |it| if let Update::Resumed(it) = it { Some(it) } else { None }).await.went_back
+    );
     assert_eq!(client.call("Add", &1u32.into()).await.unwrap(), 6u32.into());
 }
 
@@ -109,7 +116,8 @@ async fn the_last_host_leaves_its_rooms_to_the_next_that_starts() {
 async fn a_session_waits_while_the_next_host_is_full_and_then_fails_to_read_its_room() {
     let mut fleet = Fleet::of_one("--capacity=1", &game("range"));
     fleet[0].call("PUT", "/studio/games/game/rooms/main", json!({}));
-    let await_full = |fleet: &Fleet| eventually(|| listed(&fleet[0]).iter().all(|it| it["rooms"] == 1).then_some(()));
+    let await_full =
+        |fleet: &Fleet| eventually(|| listed(&fleet[0]).iter().all(|it| it["rooms"] == 1).then_some(()));
     await_full(&fleet);
     fleet.add("--capacity=1");
     fleet[1].call("PUT", "/studio/games/game/rooms/other", json!({}));

@@ -14,7 +14,10 @@ use crate::support::{assert_has, fails};
 /// The first host has the room `main` and a short lease. The player came in by the second.
 async fn start(flags: &str) -> (Fleet, Client) {
     let mut fleet = Fleet::of_one(&format!("--lease=3s {flags}"), &game("range"));
-    eventually(|| (fleet[0].ask(&fleet[0].operator, "PUT /v1/tenants/studio/games/game/rooms/main", b"").0 == 200).then_some(()));
+    eventually(|| {
+        (fleet[0].ask(&fleet[0].operator, "PUT /v1/tenants/studio/games/game/rooms/main", b"").0 == 200)
+            .then_some(())
+    });
     // The others' leases can't lapse, so only one host's rooms ever stand still.
     (0..2).for_each(|_| fleet.add(flags));
     let client = fleet.join(1, RoomRequest::any(), Transport::WebSocket).await;
@@ -38,7 +41,9 @@ async fn the_rooms_of_a_killed_host_come_back_from_their_last_save() {
     // One who comes meanwhile waits for the room.
     let newcomer = fleet.join(1, RoomRequest::any(), Transport::WebSocket).await;
     assert!(tally(&newcomer)["sum"].as_u64() >= Some(5));
-    assert!(hear(&mut client, |it| if let Update::Resumed(it) = it { Some(it) } else { None }).await.restored);
+    assert!(
+        hear(&mut client, |it| if let Update::Resumed(it) = it { Some(it) } else { None }).await.restored
+    );
     assert_eq!(add(&mut client, 1).await, 7);
     assert_eq!(listed(&fleet[0]).len(), 2);
     fleet.check_saves();
@@ -94,12 +99,18 @@ async fn without_the_database_rooms_play_on_then_stand_still_and_lose_nothing() 
     let before = fleet.database.sql(leases);
     fleet.database.stop();
 
-    let status = hear(&mut client, |it| if let Update::Status(status) = it { Some(status) } else { None }).await;
+    let status =
+        hear(&mut client, |it| if let Update::Status(status) = it { Some(status) } else { None }).await;
     assert!(status.paused && status.reason.contains("database"), "{status:?}");
     assert_eq!((fleet[0].page("readyz").0, fleet[0].page("healthz").0), (503, 200));
     assert_eq!(add(&mut unhurried, 2).await, 2);
     fails(&mut fleet[1].command("tenants list"), &["can't reach its database"]);
-    let metrics = http("GET", &format!("{}/metrics", fleet[0].admin), &[("authorization", &format!("Bearer {}", fleet[0].operator))], &[]);
+    let metrics = http(
+        "GET",
+        &format!("{}/metrics", fleet[0].admin),
+        &[("authorization", &format!("Bearer {}", fleet[0].operator))],
+        &[],
+    );
     assert_has(&metrics.1, &["tickhost_host_has_lease{} 0"]);
 
     client.send("Add", &1u32.into()).await.unwrap();

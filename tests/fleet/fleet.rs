@@ -73,18 +73,23 @@ impl Fleet {
 
     pub fn id(&self, at: usize) -> String {
         let url = format!("http://{}", self[at].served.address);
-        self.database.sql(&format!("SELECT lpad(to_hex(id), 12, '0') FROM tickhost.hosts WHERE url = '{url}'"))
+        self.database
+            .sql(&format!("SELECT lpad(to_hex(id), 12, '0') FROM tickhost.hosts WHERE url = '{url}'"))
     }
 
     /// The place in `hosts` of the one that the database says has a room.
     pub fn holder(&self, room: &str) -> Option<usize> {
-        let sql = format!("SELECT url FROM tickhost.leases JOIN tickhost.hosts ON id = host WHERE name = 'studio/game/{room}'");
+        let sql = format!(
+            "SELECT url FROM tickhost.leases JOIN tickhost.hosts ON id = host WHERE name = 'studio/game/{room}'"
+        );
         let url = self.database.sql(&sql);
         self.hosts.iter().position(|host| url == format!("http://{}", host.served.address))
     }
 
     pub async fn join(&self, at: usize, request: RoomRequest, transport: Transport) -> Client {
-        Client::join_with(&self.url(at), &request, &Hello::new("Player").with_checksums(), &over(transport)).await.unwrap()
+        Client::join_with(&self.url(at), &request, &Hello::new("Player").with_checksums(), &over(transport))
+            .await
+            .unwrap()
     }
 
     /// Creates rooms until each host has one, and gives their names by host.
@@ -93,7 +98,9 @@ impl Fleet {
         for name in (0..).map(|number| format!("room-{number}")) {
             self[0].call("PUT", &format!("/studio/games/game/rooms/{name}"), spec.clone());
             match &mut rooms[self.holder(&name).unwrap()] {
-                Some(_) => drop(self[0].call("DELETE", &format!("/studio/games/game/rooms/{name}"), json!({}))),
+                Some(_) => {
+                    drop(self[0].call("DELETE", &format!("/studio/games/game/rooms/{name}"), json!({})))
+                }
                 place => *place = Some(name),
             }
             if let Some(all) = rooms.iter().cloned().collect() {
@@ -105,7 +112,8 @@ impl Fleet {
 
     /// Waits for a save of a room from after this tick.
     pub fn await_save(&self, room: &str, tick: u64) {
-        let sql = format!("SELECT 1 FROM tickhost.saves WHERE room = 'studio/game/{room}' AND tick >= {tick}");
+        let sql =
+            format!("SELECT 1 FROM tickhost.saves WHERE room = 'studio/game/{room}' AND tick >= {tick}");
         eventually(|| (!self.database.sql(&sql).is_empty()).then_some(()));
     }
 
@@ -122,7 +130,8 @@ impl Fleet {
 
 pub fn listed(host: &Hosted) -> Vec<Json> {
     // Until it has the database again, a host says 503.
-    let (_, text) = eventually(|| Some(host.ask(&host.operator, "GET /v1/hosts", b"")).filter(|it| it.0 != 503));
+    let (_, text) =
+        eventually(|| Some(host.ask(&host.operator, "GET /v1/hosts", b"")).filter(|it| it.0 != 503));
     serde_json::from_str::<Json>(&text).unwrap()["hosts"].as_array().unwrap().clone()
 }
 

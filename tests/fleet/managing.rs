@@ -22,7 +22,8 @@ async fn a_deploy_at_one_host_swaps_the_rooms_of_all_or_of_none() {
     let rooms = fleet.room_on_each(json!({}));
     let mut clients = join_each(&fleet, &rooms).await;
     let versions = |at: usize| {
-        let version = |room| fleet[at].get(&format!("/studio/games/game/rooms/{room}"))["version"].as_u64().unwrap();
+        let version =
+            |room| fleet[at].get(&format!("/studio/games/game/rooms/{room}"))["version"].as_u64().unwrap();
         rooms.iter().map(version).collect::<Vec<_>>()
     };
     fleet[1].upload("studio", &shop::old(Flaw::Panics));
@@ -39,7 +40,10 @@ async fn a_deploy_at_one_host_swaps_the_rooms_of_all_or_of_none() {
         until(client, "swapped", swaps).await;
     }
     let listed = fleet[0].get("/studio/games/game/rooms");
-    assert!((0..3).all(|at| listed["rooms"][at]["version"] == 1 && listed["rooms"][at]["pinned"] == false), "{listed}");
+    assert!(
+        (0..3).all(|at| listed["rooms"][at]["version"] == 1 && listed["rooms"][at]["pinned"] == false),
+        "{listed}"
+    );
 
     clients[2].send("Crash", &NOTHING).await.unwrap();
     assert_eq!(fleet[0].logged("studio", "rolled back")["room"], json!(rooms[2]));
@@ -71,7 +75,9 @@ async fn a_revoked_token_a_suspension_and_a_deletion_hold_on_every_host() {
     let fleet = Fleet::start("", &shop::old(Flaw::None));
     for at in 0..3 {
         let token = fleet[at].token(json!({"tenant": "studio", "scope": "read"}));
-        let statuses = || fleet.hosts.iter().map(|it| it.ask(token["token"].as_str().unwrap(), "GET /v1/tenants", b"").0);
+        let statuses = || {
+            fleet.hosts.iter().map(|it| it.ask(token["token"].as_str().unwrap(), "GET /v1/tenants", b"").0)
+        };
         assert!(statuses().all(|status| status == 200));
         succeeds(fleet[(at + 1) % 3].command("tokens revoke").arg(token["id"].as_str().unwrap()));
         assert!(statuses().all(|status| status == 401));
@@ -114,12 +120,17 @@ async fn quotas_count_what_a_tenant_uses_on_all_hosts() {
             ["tenant_sessions", "max_running_rooms", "max_rooms"].iter().all(|name| quotas[name]["used"] == 3)
         };
         eventually(|| is_counted(&host.get("/studio/usage")["quotas"]).then_some(()));
-        assert_has(&refusal(host.join(&format!("studio/game/ws/{}", rooms[at])).await), &["tenant_sessions is 3"]);
+        assert_has(
+            &refusal(host.join(&format!("studio/game/ws/{}", rooms[at])).await),
+            &["tenant_sessions is 3"],
+        );
         fails(&mut host.command("rooms create studio/game/more"), &["max_rooms is 3"]);
     }
     limit(json!({"max_rooms": null, "max_running_rooms": "3"}));
     fails(&mut fleet[1].command("rooms create studio/game/more"), &["max_running_rooms is 3"]);
-    let stored = |at: usize| fleet[at].get("/studio/usage")["quotas"]["tenant_storage_bytes"]["used"].as_u64().unwrap();
+    let stored = |at: usize| {
+        fleet[at].get("/studio/usage")["quotas"]["tenant_storage_bytes"]["used"].as_u64().unwrap()
+    };
     assert!(stored(2) > game("range").len() as u64);
     // A room that moves doesn't count twice.
     succeeds(&mut fleet[0].command(&format!("hosts drain {}", fleet.id(1))));

@@ -41,7 +41,10 @@ async fn rooms_go_where_there_is_capacity_until_there_is_none() {
     let mut holders: Vec<_> = (0..6).map(|number| fleet.holder(&format!("r{number}")).unwrap()).collect();
     holders.sort_unstable();
     assert_eq!(holders, [0, 0, 1, 1, 2, 2]);
-    assert_has(&refusal(fleet[1].join("studio/game/ws/r6?create=if-needed").await), &["full", "capacity is 2"]);
+    assert_has(
+        &refusal(fleet[1].join("studio/game/ws/r6?create=if-needed").await),
+        &["full", "capacity is 2"],
+    );
     assert_has(&refusal(fleet[1].join("studio/game/ws/r7").await), &["no such room"]);
     assert_has(&refusal(fleet[2].join("studio/game/ws/r0?create=always").await), &["already"]);
 }
@@ -51,7 +54,12 @@ async fn a_match_fills_from_every_host_and_an_empty_one_leaves_nothing() {
     let (fleet, mut clients) = (Fleet::start("--limit=empty_timeout=2s", &game("lobby")), Vec::new());
     let players = |at: usize| {
         let list: Json = serde_json::from_str(&fleet[at].page("studio/game/rooms").1).unwrap();
-        list["rooms"].as_array().unwrap().iter().map(|room| room["players"].as_u64().unwrap()).collect::<Vec<_>>()
+        list["rooms"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|room| room["players"].as_u64().unwrap())
+            .collect::<Vec<_>>()
     };
     for number in 0..10 {
         // Another host's list is a moment behind.
@@ -75,7 +83,8 @@ async fn a_user_has_one_seat_in_the_whole_fleet() {
     write_keys(&fleet[0].folder);
     succeeds(&mut fleet[0].command("games set studio/game --jwks keys.json"));
     fleet.hosts.iter().for_each(|host| _ = host.get("/studio"));
-    let (rooms, hello) = (fleet.room_on_each(json!({})), Hello::new("Ada").with_token(token("ada", json!({}))));
+    let (rooms, hello) =
+        (fleet.room_on_each(json!({})), Hello::new("Ada").with_token(token("ada", json!({}))));
     let log_in = async |at: usize| join(&fleet.url(0), &RoomRequest::named(&rooms[at]), &hello).await;
     let (mut first, second) = (log_in(1).await.unwrap(), log_in(2).await.unwrap());
     assert_eq!(end_of(&mut first).await.code, CloseCode::REPLACED);
@@ -92,9 +101,11 @@ async fn a_user_has_one_seat_in_the_whole_fleet() {
 #[test]
 fn with_a_domain_a_hosts_own_name_takes_connections_and_has_no_pages() {
     let fleet = Fleet::of_one("--domain=games.test", &game("lobby"));
-    let get = |path: &str, origin| http("GET", &format!("{}{path}", fleet.url(0)), &[("origin", origin)], &[]).0;
+    let get =
+        |path: &str, origin| http("GET", &format!("{}{path}", fleet.url(0)), &[("origin", origin)], &[]).0;
     // 400 says that all is well but that it isn't a WebSocket's handshake.
-    let origins = ["https://studio.games.test", "http://studio.games.test:81", "https://other.games.test", "null"];
+    let origins =
+        ["https://studio.games.test", "http://studio.games.test:81", "https://other.games.test", "null"];
     assert_eq!(origins.map(|origin| get("ws/den", origin)), [400, 400, 403, 403]);
     assert_eq!(["", "rooms", "tickhost/index.js"].map(|path| get(path, origins[0])), [404; 3]);
     fails(&mut fleet[0].command(&format!("hosts drain {}", fleet.id(0))), &["no other host is open"]);

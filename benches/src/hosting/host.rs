@@ -44,7 +44,8 @@ impl Host {
         let admin = Admin {
             agent,
             url: server.wait_for_line("admin API on ")?,
-            token: first.map_or_else(|| server.wait_for_line("operator token: "), |it| Ok(it.admin.token.clone()))?,
+            token: first
+                .map_or_else(|| server.wait_for_line("operator token: "), |it| Ok(it.admin.token.clone()))?,
         };
         Ok(Self { server, url, admin, _data: data })
     }

@@ -59,7 +59,9 @@ pub(crate) async fn find(
     loop {
         let outcome = knock(away.as_deref().unwrap_or(url), request, hello, options).await;
         let next = match &outcome {
-            Err(ClientError::Closed(close)) if close.code == CloseCode::ELSEWHERE => sent_to(close, url).map(Some),
+            Err(ClientError::Closed(close)) if close.code == CloseCode::ELSEWHERE => {
+                sent_to(close, url).map(Some)
+            }
             // That host has stopped, which the first will soon know.
             Err(ClientError::Closed(close)) => (close.code.is_passing() && away.is_some()).then_some(None),
             Err(ClientError::Connect { .. }) => away.is_some().then_some(None),

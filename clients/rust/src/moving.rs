@@ -38,11 +38,12 @@ async fn hops(
     hello.token.clear();
     loop {
         hello.resume = Some(to.resume());
-        let close = match attempts(&mut hosts, &to.close(), &RoomRequest::named(&to.room), &hello, &options).await {
-            Ok((socket, welcome)) => return Ok(Arrival { socket, welcome, hosts, to }),
-            Err(ClientError::Closed(close)) => close,
-            Err(other) => return Err(other),
-        };
+        let close =
+            match attempts(&mut hosts, &to.close(), &RoomRequest::named(&to.room), &hello, &options).await {
+                Ok((socket, welcome)) => return Ok(Arrival { socket, welcome, hosts, to }),
+                Err(ClientError::Closed(close)) => close,
+                Err(other) => return Err(other),
+            };
         let (next_hosts, next) = destination(&close, &hosts).ok_or(ClientError::Closed(close))?;
         (hosts, to) = (next_hosts, Move { game: next.game.or(to.game), ..next });
         // Rooms may pass a session round in a circle.

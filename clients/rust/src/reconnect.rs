@@ -55,7 +55,8 @@ pub(crate) async fn attempts(
     let (mut backoff, mut hops, mut told_to_wait_at) = (Backoff::default(), 0, Instant::now());
     let mut away = sent_to(loss, &hosts.home).or(hosts.last.clone());
     loop {
-        let outcome = timeout(ATTEMPT_TIMEOUT, knock(away.as_ref().unwrap_or(&hosts.home), room, hello, options)).await;
+        let outcome =
+            timeout(ATTEMPT_TIMEOUT, knock(away.as_ref().unwrap_or(&hosts.home), room, hello, options)).await;
         let sent = match outcome {
             Ok(Err(ClientError::Closed(close))) if close.code == CloseCode::RESTARTING => {
                 told_to_wait_at = Instant::now();

@@ -46,7 +46,8 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<()> {
-    let Args { url, clients, rooms, seconds, verify, resume, send, transport, tls_roots, conditions, json } = args;
+    let Args { url, clients, rooms, seconds, verify, resume, send, transport, tls_roots, conditions, json } =
+        args;
     tickhost::net::raise_open_file_limit();
     // Counting is cheapest on one thread, which leaves the other cores to a server on the same machine.
     let mut runtime = match verify {
@@ -108,7 +109,8 @@ fn as_text(report: &BotReport, verify: bool) -> String {
         text += &format!(", {mismatches} mismatches, {checksums} checksums matched");
     }
     if report.resumes > 0 {
-        text += &format!("\n{} resumes, with a pause of at most {:.0?}", report.resumes, report.longest_pause);
+        text +=
+            &format!("\n{} resumes, with a pause of at most {:.0?}", report.resumes, report.longest_pause);
     }
     text
 }

@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::json;
-use tickhost::{Clock, PostgresStore, RealClock, RestoreError, SaveInfo, Saves, Snapshot, SqliteStore, StoreError};
+use tickhost::{
+    Clock, PostgresStore, RealClock, RestoreError, SaveInfo, Saves, Snapshot, SqliteStore, StoreError,
+};
 
 use crate::output;
 

@@ -73,7 +73,8 @@ impl ConditionArgs {
     pub fn conditions(&self) -> Option<Conditions> {
         let (latency, jitter) = (self.latency.unwrap_or_default(), self.jitter.unwrap_or_default());
         let mut conditions = Conditions::default();
-        (conditions.latency, conditions.jitter, conditions.loss) = (latency, jitter, self.loss.unwrap_or(0.0) / 100.0);
+        (conditions.latency, conditions.jitter, conditions.loss) =
+            (latency, jitter, self.loss.unwrap_or(0.0) / 100.0);
         Some(conditions).filter(|it| *it != Conditions::default())
     }
 }

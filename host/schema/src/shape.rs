@@ -61,7 +61,9 @@ impl Shape {
             Self::Polyline(points) => part(5, points, &[]),
             Self::Region(outlines) => outlines.iter().for_each(|points| part(6, points, &[])),
             Self::Mesh { points, triangles } => part(7, points, triangles),
-            Self::HeightField { heights, columns, spacing } => part(8, heights, &[columns.unwrap_or(0), spacing.to_bits()]),
+            Self::HeightField { heights, columns, spacing } => {
+                part(8, heights, &[columns.unwrap_or(0), spacing.to_bits()])
+            }
         }
     }
 

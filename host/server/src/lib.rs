@@ -63,7 +63,9 @@ pub use rooms::{
     OpenError, RoomInfo, RoomSpec, Scheduler, Site,
 };
 pub use server::{Observer, Running, Server};
-pub use storage::{Edit, Imported, NewSave, PostgresStore, RestoreError, SaveInfo, Saves, SqliteStore, Store, StoreError};
+pub use storage::{
+    Edit, Imported, NewSave, PostgresStore, RestoreError, SaveInfo, Saves, SqliteStore, Store, StoreError,
+};
 pub use swapper::{PendingSwap, SwapOptions, Swapped};
 pub use tickhost_net as net;
 pub use tickhost_physics as physics;
@@ -77,9 +79,9 @@ pub use tickhost_room::{
 #[doc(hidden)]
 pub use tickhost_room::{is_recording, printable};
 pub use tickhost_room::{maps, outside as requests};
-pub use tickhost_sandbox::{LoadError, Module, Sandbox, SandboxConfig, compile_stdin};
 #[doc(hidden)]
 pub use tickhost_sandbox::lower_thread_priority;
+pub use tickhost_sandbox::{LoadError, Module, Sandbox, SandboxConfig, compile_stdin};
 pub use tickhost_schema as schema;
 pub use tickhost_wire as wire;
 

@@ -51,7 +51,9 @@ impl Logger {
     /// Only the operator learns where the database is.
     pub fn store_error(&self, consequence: &str, error: &crate::StoreError) {
         match error {
-            crate::StoreError::Unreachable(_) => self.error(format_args!("{consequence}: the database is away")),
+            crate::StoreError::Unreachable(_) => {
+                self.error(format_args!("{consequence}: the database is away"))
+            }
             _ => self.error(format_args!("{consequence}: {error}")),
         }
     }
@@ -66,8 +68,11 @@ impl Logger {
     fn write(&self, level: Level, from_game: bool, module: Option<&str>, text: &str) {
         let Some((account, game)) = &self.owner else { return self.trace(level, from_game, module, text) };
         let limit = account.configs().quotas.tenant_log_bytes_per_second;
-        let (admitted, is_last) =
- if account.is_tenant() { account.log.admits(text.len(), from_game, limit) } else { (true, false) };
+        let (admitted, is_last) = if account.is_tenant() {
+            account.log.admits(text.len(), from_game, limit)
+        } else {
+            (true, false)
+        };
         let add = |level, from_game, text: &str| {
             let module = module.filter(|_| from_game);
             self.trace(level, from_game, module, text);

@@ -46,7 +46,8 @@ impl Saver {
         lane: Lane,
     ) -> Self {
         let writer = Writer { saves, keep: config.max_saves, handle, passing: Arc::default() };
-        let last_write = writer.write(room.snapshot().persistent(), ID_BLOCK, courier.batch(Duration::ZERO), true);
+        let last_write =
+            writer.write(room.snapshot().persistent(), ID_BLOCK, courier.batch(Duration::ZERO), true);
         let taken = (now, room.world().next_ids());
         Self {
             writer,
@@ -92,7 +93,8 @@ impl Saver {
         }
         let (writer, snapshot) = (self.writer.clone(), room.snapshot());
         let batch = courier.batch(now.saturating_add(config.save_write_gap));
-        self.writing = Some(self.lane.spawn(move || writer.write(snapshot.persistent(), ID_BLOCK, batch, is_kept)));
+        self.writing =
+            Some(self.lane.spawn(move || writer.write(snapshot.persistent(), ID_BLOCK, batch, is_kept)));
     }
 
     /// Saves on this thread, and returns whether that worked. If the room is to tick no more, it hands out no more

@@ -188,7 +188,9 @@ impl Server {
     }
 
     pub(crate) fn memory_bytes(&self) -> usize {
-        self.room.memory_bytes() + self.waiting_bytes() + self.courier.as_ref().map_or(0, Courier::inbox_bytes)
+        self.room.memory_bytes()
+            + self.waiting_bytes()
+            + self.courier.as_ref().map_or(0, Courier::inbox_bytes)
     }
 
     /// For a room whose world needn't be kept: its last writes and letters must still go out.
@@ -281,7 +283,9 @@ impl Server {
     /// Returns whether that worked, or there are no saves.
     pub(crate) fn save_now(&mut self, goes_on: bool) -> bool {
         match (&mut self.saver, &mut self.courier) {
-            (Some(saver), Some(courier)) => return saver.save_now(self.room.snapshot().persistent(), courier, goes_on),
+            (Some(saver), Some(courier)) => {
+                return saver.save_now(self.room.snapshot().persistent(), courier, goes_on);
+            }
             (None, Some(courier)) => courier.settle_now(),
             (_, None) => {}
         }

@@ -103,20 +103,25 @@ impl Bot {
     }
 
     async fn resume(&mut self, error: ClientError) -> Result<(), ClientError> {
-        let (ClientError::Closed(close), Some(resume)) = (&error, self.mirror.resume()) else { return Err(error) };
+        let (ClientError::Closed(close), Some(resume)) = (&error, self.mirror.resume()) else {
+            return Err(error);
+        };
         if !close.code.is_passing() || self.hello.key.is_none() {
             return Err(error);
         }
-        let (room, options, since) = (RoomRequest::named(self.mirror.room()), &self.crowd.options.connection, self.heard_at);
+        let (room, options, since) =
+            (RoomRequest::named(self.mirror.room()), &self.crowd.options.connection, self.heard_at);
         self.hello.resume = Some(resume);
         let again = attempts(&mut self.hosts, close, &room, &self.hello, options);
-        let (socket, welcome) = tokio::time::timeout(options.reconnect_for, again).await.map_err(|_| error.clone())??;
+        let (socket, welcome) =
+            tokio::time::timeout(options.reconnect_for, again).await.map_err(|_| error.clone())??;
         (self.socket, self.synced) = (socket, false);
         self.take(&welcome)?;
         self.mirror.set_repeats_inputs(self.socket.transport() == Transport::WebTransport);
         self.mirror.take_resends().into_iter().for_each(|message| self.socket.queue(Lane::Ordered, message));
         self.await_view().await?;
-        (self.tally.resumes, self.tally.longest_pause) = (self.tally.resumes + 1, self.tally.longest_pause.max(since.elapsed()));
+        (self.tally.resumes, self.tally.longest_pause) =
+            (self.tally.resumes + 1, self.tally.longest_pause.max(since.elapsed()));
         Ok(())
     }
 

@@ -169,7 +169,8 @@ fn sum(tallies: Vec<Tally>, seconds: f64) -> BotReport {
         report.updates += tally.updates;
         report.missed_ticks += tally.missed_ticks;
         report.checksums += tally.checksums;
-        (report.resumes, report.longest_pause) = (report.resumes + tally.resumes, report.longest_pause.max(tally.longest_pause));
+        (report.resumes, report.longest_pause) =
+            (report.resumes + tally.resumes, report.longest_pause.max(tally.longest_pause));
         report.refused_commands += tally.refused_commands;
         match tally.failure {
             Some(ClientError::Mirror(_)) => report.mismatches += 1,

@@ -51,7 +51,8 @@ impl Client {
                 // The only room of an embedded server may have no name.
                 let room = Some(self.mirror.room()).filter(|name| !name.is_empty());
                 let room = room.map_or_else(RoomRequest::any, RoomRequest::named);
-                let (mut hosts, mut hello, options) = (self.hosts.clone(), self.hello.clone(), self.options.clone());
+                let (mut hosts, mut hello, options) =
+                    (self.hosts.clone(), self.hello.clone(), self.options.clone());
                 (hello.resume, hello.token) = (Some(resume), String::new());
                 let loss = close.clone();
                 let attempts = async move {
@@ -81,7 +82,12 @@ impl Client {
         Err(error)
     }
 
-    pub(super) fn resume(&mut self, mut socket: Socket, welcome: &Bytes, hosts: Hosts) -> Result<(), ClientError> {
+    pub(super) fn resume(
+        &mut self,
+        mut socket: Socket,
+        welcome: &Bytes,
+        hosts: Hosts,
+    ) -> Result<(), ClientError> {
         self.hosts = hosts;
         self.take(welcome)?;
         self.mirror.take_resends().into_iter().for_each(|message| socket.queue(Lane::Ordered, message));

@@ -226,8 +226,10 @@ impl Client {
         let outcome = match &mut self.link {
             Link::Ended(error) => return Err(error.clone()),
             Link::Away(reconnecting, _) => {
-                let resumed =
-                    reconnecting.finish().await.and_then(|(socket, welcome, hosts)| self.resume(socket, &welcome, hosts));
+                let resumed = reconnecting
+                    .finish()
+                    .await
+                    .and_then(|(socket, welcome, hosts)| self.resume(socket, &welcome, hosts));
                 return resumed.or_else(|error| self.follow_or_end(error));
             }
             Link::Moving(moving) => {

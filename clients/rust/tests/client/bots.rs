@@ -80,8 +80,8 @@ async fn a_run_ends_on_time_with_a_goodbye_and_passes_only_if_it_verified_someth
     for sends_checksum in [true, false] {
         let (listener, url) = listen().await;
         let mut options = options(url, 1);
-options.verify = true;
-options.seconds = 0.01;
+        options.verify = true;
+        options.seconds = 0.01;
         let server = async {
             let (mut peer, hello) = Peer::accept(&listener).await;
             assert!(hello.checksums);
@@ -101,17 +101,17 @@ options.seconds = 0.01;
 async fn an_unknown_command_or_a_senseless_option_stops_the_run() {
     let (listener, url) = listen().await;
     let mut unknown = options(url.clone(), 1);
-unknown.send = Some("Jump".into());
+    unknown.send = Some("Jump".into());
     let server = async { Peer::accept(&listener).await.0.welcome().await };
     let error = tokio::join!(bots::run(&unknown, || panic!("nobody joined")), server).0.unwrap_err();
     assert!(error.to_string().contains("no command \"Jump\""), "{error}");
 
     let mut roomless = options(url.clone(), 1);
-roomless.rooms = Some(0);
+    roomless.rooms = Some(0);
     assert!(matches!(bots::run(&roomless, || {}).await, Err(BotError::Options)));
     for (clients, seconds) in [(0, 1.0), (1, -1.0), (1, f64::NAN), (1, f64::INFINITY)] {
         let mut options = options(url.clone(), clients);
-options.seconds = seconds;
+        options.seconds = seconds;
         assert!(matches!(bots::run(&options, || {}).await, Err(BotError::Options)));
     }
 }

@@ -27,7 +27,7 @@ async fn the_request_goes_in_the_url_and_the_token_does_not() {
 async fn bots_take_the_rooms_in_turn() {
     let (listener, url) = listen().await;
     let mut options = options(url, 3);
-options.rooms = Some(2);
+    options.rooms = Some(2);
     let server = async { [admit(&listener).await, admit(&listener).await, admit(&listener).await] };
     let (report, mut joins) = tokio::join!(bots::run(&options, || {}), server);
     assert_eq!(report.unwrap().clients, 3);

@@ -53,12 +53,13 @@ pub fn stdout_of(command: &mut Command, dir: &Path, toolchain: &Toolchain) -> Re
 
 fn execute(command: &mut Command, dir: &Path, toolchain: &Toolchain, wants_stdout: bool) -> Result<String> {
     let program = command.get_program().display().to_string();
-    let output = match super::transcript::output_of(command.current_dir(dir).stdin(Stdio::null()), wants_stdout) {
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            return Err(toolchain.is_missing(format_args!("there is no `{program}`")));
-        }
-        output => output.with_context(|| format!("can't start {program}"))?,
-    };
+    let output =
+        match super::transcript::output_of(command.current_dir(dir).stdin(Stdio::null()), wants_stdout) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return Err(toolchain.is_missing(format_args!("there is no `{program}`")));
+            }
+            output => output.with_context(|| format!("can't start {program}"))?,
+        };
     ensure!(output.status.success(), "{program} failed, and says why above");
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -51,7 +51,11 @@ pub(super) fn output_of(command: &mut Command, wants_stdout: bool) -> io::Result
 fn without_colours(text: &str) -> String {
     let mut pieces = text.split("\x1b[");
     let first = pieces.next().into_iter();
-    first.chain(pieces.map(|piece| piece.split_once(|it: char| it.is_ascii_alphabetic()).map_or("", |it| it.1))).collect()
+    first
+        .chain(
+            pieces.map(|piece| piece.split_once(|it: char| it.is_ascii_alphabetic()).map_or("", |it| it.1)),
+        )
+        .collect()
 }
 
 #[cfg(test)]

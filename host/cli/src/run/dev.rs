@@ -55,15 +55,20 @@ pub fn main(Args { mut run, console }: Args) -> Result<()> {
 
 impl ConsoleArgs {
     pub(super) async fn bind(self) -> Result<TcpListener> {
-        let bound = match (net::bind(self.admin_addr.as_deref().unwrap_or(USUAL_ADDRESS)).await, &self.admin_addr) {
-            (Err(_), None) => net::bind("127.0.0.1:0").await,
-            (bound, _) => bound,
-        };
+        let bound =
+            match (net::bind(self.admin_addr.as_deref().unwrap_or(USUAL_ADDRESS)).await, &self.admin_addr) {
+                (Err(_), None) => net::bind("127.0.0.1:0").await,
+                (bound, _) => bound,
+            };
         bound.context("the console needs another --admin-addr")
     }
 }
 
-pub(super) fn start_console(runtime: &Runtime, listener: TcpListener, directory: Arc<Directory>) -> Result<Console> {
+pub(super) fn start_console(
+    runtime: &Runtime,
+    listener: TcpListener,
+    directory: Arc<Directory>,
+) -> Result<Console> {
     // With the same token at each start, an open console goes on after a restart.
     let file = limits::cache_dir().map(|dir| dir.join("console-token"));
     let kept = file.as_ref().and_then(|file| fs::read_to_string(file).ok());
@@ -73,7 +78,12 @@ pub(super) fn start_console(runtime: &Runtime, listener: TcpListener, directory:
         let keep = || -> io::Result<()> {
             file.parent().into_iter().try_for_each(fs::create_dir_all)?;
             let mut open = OpenOptions::new();
-            open.write(true).create(true).truncate(true).mode(0o600).open(&file)?.write_all(console.token().as_bytes())
+            open.write(true)
+                .create(true)
+                .truncate(true)
+                .mode(0o600)
+                .open(&file)?
+                .write_all(console.token().as_bytes())
         };
         _ = keep();
     }

@@ -149,12 +149,7 @@ fn serve(args: Args, dev: Option<dev::ConsoleArgs>) -> Result<()> {
 
     let stopped = stop_signal(&runtime)?;
     output::print(format_args!("listening on {}://{address}", args.listen.scheme()))?;
-    runtime.block_on(net::serve(
-        listener,
-        router,
-        &configs.net,
-        stopped,
-    ));
+    runtime.block_on(net::serve(listener, router, &configs.net, stopped));
     let saved = directory.close("the server is stopping");
     runtime.shutdown_background();
     let (ticks, dropped) = directory.ticks();

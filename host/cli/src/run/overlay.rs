@@ -61,7 +61,8 @@ impl Overlay {
             ([(header::CONTENT_TYPE, "application/json")], status.to_string())
         };
         let script = async || ([(header::CONTENT_TYPE, "text/javascript; charset=utf-8")], SCRIPT);
-        let own = Router::new().route("/tickhost/dev.json", get(status)).route("/tickhost/dev.js", get(script));
+        let own =
+            Router::new().route("/tickhost/dev.json", get(status)).route("/tickhost/dev.js", get(script));
         router.layer(axum::middleware::map_response(add_tag)).merge(tickhost::net::for_browsers(own))
     }
 
@@ -87,7 +88,9 @@ async fn add_tag(mut response: Response) -> Response {
     let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
     let is_page = response.status() == StatusCode::OK
         && header(header::CONTENT_TYPE).is_some_and(|it| it.starts_with("text/html"))
-        && header(header::CONTENT_LENGTH).and_then(|it| it.parse().ok()).is_some_and(|len: usize| len <= MAX_PAGE_BYTES);
+        && header(header::CONTENT_LENGTH)
+            .and_then(|it| it.parse().ok())
+            .is_some_and(|len: usize| len <= MAX_PAGE_BYTES);
     if !is_page {
         return response;
     }

@@ -49,7 +49,8 @@ impl Source {
         let name = self.files.path.display().to_string();
         let built = with_progress(&format!("building {name}"), || component(&self.files.path))?;
         self.files.follow_inputs_of(&built);
-        let module = with_progress(&format!("compiling {name} to machine code"), || sandbox.load_file(built))?;
+        let module =
+            with_progress(&format!("compiling {name} to machine code"), || sandbox.load_file(built))?;
         Ok(self.module.insert(module).clone())
     }
 }
@@ -59,7 +60,9 @@ fn with_progress<T>(step: &str, work: impl FnOnce() -> T) -> T {
     let ((working, done), started) = (mpsc::channel::<()>(), Instant::now());
     thread::scope(|scope| {
         scope.spawn(move || {
-            while done.recv_timeout(PROGRESS_PERIOD.max(started.elapsed() / 4)) == Err(mpsc::RecvTimeoutError::Timeout) {
+            while done.recv_timeout(PROGRESS_PERIOD.max(started.elapsed() / 4))
+                == Err(mpsc::RecvTimeoutError::Timeout)
+            {
                 tracing::info!(target: "tickhost", "{step}: {} s so far", started.elapsed().as_secs());
             }
         });
@@ -121,7 +124,8 @@ impl Builder {
                 tracing::info!(target: "tickhost", "{} has changed", self.wait_for_change().display());
                 overlay.iter().for_each(|overlay| overlay.begin_build());
                 let mut swap = || self.swap(&directory, &options);
-                let (swapped, said) = if overlay.is_some() { with_transcript(swap) } else { (swap(), String::new()) };
+                let (swapped, said) =
+                    if overlay.is_some() { with_transcript(swap) } else { (swap(), String::new()) };
                 if let Err(error) = &swapped {
                     tracing::error!(target: "tickhost", "the old game stays: {error:#}");
                 }

@@ -26,7 +26,8 @@ pub struct Place {
 
 impl Place {
     pub fn fill_in(&self, url: &str) -> String {
-        let address = if self.address.contains(':') { format!("[{}]", self.address) } else { self.address.clone() };
+        let address =
+            if self.address.contains(':') { format!("[{}]", self.address) } else { self.address.clone() };
         url.replace("{address}", &address).replace("{port}", &self.port.to_string())
     }
 }
@@ -35,7 +36,10 @@ impl Agones {
     /// None outside Agones.
     pub fn of_environment() -> Result<Option<Self>> {
         let Some(port) = std::env::var_os(PORT) else { return Ok(None) };
-        let port = port.to_str().and_then(|port| port.parse().ok()).with_context(|| format!("{PORT} isn't a port"))?;
+        let port = port
+            .to_str()
+            .and_then(|port| port.parse().ok())
+            .with_context(|| format!("{PORT} isn't a port"))?;
         let config = ureq::Agent::config_builder().http_status_as_error(false).max_redirects(0).proxy(None);
         Ok(Some(Self { agent: config.timeout_global(Some(PERIOD)).build().into(), port }))
     }
@@ -44,7 +48,9 @@ impl Agones {
         let ask = || -> Result<Place> {
             let status = &self.call("GET", "/gameserver", None)?["status"];
             let address = status["address"].as_str().filter(|address| !address.is_empty());
-            let both = address.zip(status["ports"][0]["port"].as_u64()).context("the game server has no address and port")?;
+            let both = address
+                .zip(status["ports"][0]["port"].as_u64())
+                .context("the game server has no address and port")?;
             Ok(Place { address: both.0.into(), port: both.1 })
         };
         let started = Instant::now();
@@ -63,7 +69,9 @@ impl Agones {
         let mut report = move || {
             let mut call = |which: usize, method, path, body| {
                 let outcome = agones.call(method, path, Some(body));
-                if let (Err(error), false) = (&outcome, std::mem::replace(&mut complaints[which], outcome.is_err())) {
+                if let (Err(error), false) =
+                    (&outcome, std::mem::replace(&mut complaints[which], outcome.is_err()))
+                {
                     tracing::warn!("Agones: {error:#}");
                 }
                 outcome.is_ok()
@@ -94,9 +102,12 @@ impl Agones {
 
     fn call(&self, method: &str, path: &str, body: Option<Json>) -> Result<Json> {
         let call = || {
-            let request = Request::builder().method(method).uri(format!("http://localhost:{}{path}", self.port));
+            let request =
+                Request::builder().method(method).uri(format!("http://localhost:{}{path}", self.port));
             let mut response = match &body {
-                Some(body) => self.agent.run(request.header("content-type", "application/json").body(body.to_string())?),
+                Some(body) => {
+                    self.agent.run(request.header("content-type", "application/json").body(body.to_string())?)
+                }
                 None => self.agent.run(request.body(())?),
             }?;
             let (status, text) = (response.status(), response.body_mut().read_to_string()?);

@@ -69,7 +69,9 @@ impl FleetArgs {
             (None, Some(place)) => place.fill_in(&format!("{scheme}://{{address}}:{{port}}")),
             (Some(url), None) => url.clone(),
             (None, None) if listening.ip().is_unspecified() => {
-                bail!("other hosts can't send players to {listening}; say where this one is with --public-url")
+                bail!(
+                    "other hosts can't send players to {listening}; say where this one is with --public-url"
+                )
             }
             (None, None) => format!("{scheme}://{listening}"),
         });

@@ -78,7 +78,9 @@ impl Settings {
             "threads" => self.threads = Some(threads(&plain(value)?)?),
             "database" => self.fleet.database = Some(text()?.into()),
             "public_url" => self.fleet.public_url = Some(text()?.into()),
-            "capacity" => self.fleet.capacity = Some(plain(value)?.parse().map_err(|_| "it must be from 1 up")?),
+            "capacity" => {
+                self.fleet.capacity = Some(plain(value)?.parse().map_err(|_| "it must be from 1 up")?)
+            }
             "lease" => self.fleet.lease = Some(Limit::time(&plain(value)?)?),
             "drain_timeout" => self.fleet.drain_timeout = Some(Limit::time(&plain(value)?)?),
             "limits" => return Err("it must be a table, which starts with [limits]".into()),

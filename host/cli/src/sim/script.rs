@@ -77,7 +77,8 @@ struct Connect {
 pub fn lines(path: &Path) -> Result<Vec<(String, String)>> {
     let name = path.display();
     let text = read_text(path).with_context(|| format!("can't read the script {name}"))?;
-    let lines = text.lines().zip(1..).filter(|(line, _)| line.trim().chars().next().is_some_and(|it| it != '#'));
+    let lines =
+        text.lines().zip(1..).filter(|(line, _)| line.trim().chars().next().is_some_and(|it| it != '#'));
     Ok(lines.map(|(line, number)| (format!("{name}, line {number}"), line.into())).collect())
 }
 

@@ -89,7 +89,9 @@ impl Case {
             Line { tick: Some(tick), setup: None, edit: None, expect: Some(what) } => {
                 self.expectations.push(At { place, tick, what })
             }
-            _ => bail!("a line has `setup` alone, or a `tick` with `expect`, or a `tick` from 1 on with `edit`"),
+            _ => bail!(
+                "a line has `setup` alone, or a `tick` with `expect`, or a `tick` from 1 on with `edit`"
+            ),
         }
         Ok(())
     }
@@ -98,7 +100,8 @@ impl Case {
 impl Edit {
     /// One for each entity that matches.
     pub fn events(&self, world: &World) -> Result<Vec<Event>> {
-        let (pattern, fields) = (Json::from(self.entity.clone()), Json::from(self.fields.clone()).to_string());
+        let (pattern, fields) =
+            (Json::from(self.entity.clone()), Json::from(self.fields.clone()).to_string());
         let mut events = Vec::new();
         for entity in subjects::entities(world, &self.entity)?.iter().filter(|it| matches(&pattern, it)) {
             let id = EntityId(entity["id"].as_u64().unwrap_or_default());
@@ -115,11 +118,14 @@ impl Expectation {
         let (noun, pattern, subjects) = match (&self.entity, &self.data, &self.message) {
             (Some(pattern), None, None) => ("entities", pattern, subjects::entities(world, pattern)?),
             (None, Some(pattern), None) => ("sets of data", pattern, vec![subjects::data(world, pattern)?]),
-            (None, None, Some(pattern)) => ("messages", pattern, subjects::messages(world, pattern, messages)?),
+            (None, None, Some(pattern)) => {
+                ("messages", pattern, subjects::messages(world, pattern, messages)?)
+            }
             _ => bail!("`expect` needs exactly one of `entity`, `data` and `message`"),
         };
         let pattern = Json::from(pattern.clone());
-        let mut misses: Vec<_> = subjects.iter().map(|subject| (differences(&pattern, subject), subject)).collect();
+        let mut misses: Vec<_> =
+            subjects.iter().map(|subject| (differences(&pattern, subject), subject)).collect();
         misses.retain(|(differences, _)| !differences.is_empty());
         let found = subjects.len() - misses.len();
         if self.count.as_ref().map_or(found > 0, |count| matches(count, &found.into())) {

@@ -34,7 +34,8 @@ pub fn main(Args { game, files }: Args) -> Result<()> {
             Ok(()) => output::print(format_args!("ok      {}", file.display()))?,
             Err(error) => {
                 failed += 1;
-                let why = format!("{error:#}").lines().map(tickhost::printable).collect::<Vec<_>>().join("\n  ");
+                let why =
+                    format!("{error:#}").lines().map(tickhost::printable).collect::<Vec<_>>().join("\n  ");
                 output::print(format_args!("FAILED  {}\n  {why}", file.display()))?;
             }
         }
@@ -51,7 +52,11 @@ fn is_test(path: &Path) -> bool {
 fn tests_in(dir: &Path) -> Result<Vec<PathBuf>> {
     let entries = dir.read_dir().into_iter().flatten().flatten();
     let mut files: Vec<_> = entries.map(|entry| entry.path()).filter(|path| is_test(path)).collect();
-    ensure!(!files.is_empty(), "{} has no .jsonl file; add one, or name the tests after the game", dir.display());
+    ensure!(
+        !files.is_empty(),
+        "{} has no .jsonl file; add one, or name the tests after the game",
+        dir.display()
+    );
     files.sort();
     Ok(files)
 }
@@ -68,7 +73,8 @@ fn run(args: &GameArgs, sandbox: &Sandbox, game: Module, file: &Path) -> Result<
     for tick in 0..=last_tick {
         if tick > 0 {
             let due = edits.iter().filter(|line| line.tick == tick);
-            let events = due.map(|line| line.what.events(simulation.room.world()).context(line.place.clone()));
+            let events =
+                due.map(|line| line.what.events(simulation.room.world()).context(line.place.clone()));
             let events = events.collect::<Result<Vec<_>>>()?.concat();
             simulation.tick(events)?;
             if let Some(trap) = simulation.room.output().traps.first() {

@@ -33,16 +33,18 @@ fn compare(pattern: &Json, value: &Json, path: &str, found: &mut Vec<String>) {
             items.len() == values.len() && items.iter().zip(values).all(|(item, value)| matches(item, value))
         }
         (Json::Object(bounds), Json::Number(number)) => {
-            let holds = |(key, bound): (&String, &Json)| match (key.as_str(), bound.as_f64().zip(number.as_f64())) {
-                ("min", Some((bound, number))) => number >= bound,
-                ("max", Some((bound, number))) => number <= bound,
-                _ => false,
-            };
+            let holds =
+                |(key, bound): (&String, &Json)| match (key.as_str(), bound.as_f64().zip(number.as_f64())) {
+                    ("min", Some((bound, number))) => number >= bound,
+                    ("max", Some((bound, number))) => number <= bound,
+                    _ => false,
+                };
             bounds.iter().all(holds)
         }
-        (Json::Number(wanted), Json::Number(number)) if number.is_f64() || wanted.is_f64() => {
-            wanted.as_f64().zip(number.as_f64()).is_some_and(|(a, b)| (a - b).abs() <= TOLERANCE.max(a.abs() * SHARE))
-        }
+        (Json::Number(wanted), Json::Number(number)) if number.is_f64() || wanted.is_f64() => wanted
+            .as_f64()
+            .zip(number.as_f64())
+            .is_some_and(|(a, b)| (a - b).abs() <= TOLERANCE.max(a.abs() * SHARE)),
         _ => pattern == value,
     };
     if !is_same {

@@ -10,7 +10,11 @@ type Pattern = Map<String, Json>;
 
 fn check_keys(pattern: &Pattern, known: &[&str]) -> Result<()> {
     for key in pattern.keys() {
-        ensure!(known.contains(&key.as_str()), "the pattern has `{key}`, which is none of {}", known.join(", "));
+        ensure!(
+            known.contains(&key.as_str()),
+            "the pattern has `{key}`, which is none of {}",
+            known.join(", ")
+        );
     }
     Ok(())
 }
@@ -19,7 +23,8 @@ fn check_keys(pattern: &Pattern, known: &[&str]) -> Result<()> {
 pub fn entities(world: &World, pattern: &Pattern) -> Result<Vec<Json>> {
     check_keys(pattern, &["id", "kind", "owner", "fields"])?;
     let schema = world.schema();
-    let named = pattern.get("kind").map(|name| schema.kind_id(name.as_str().unwrap_or_default())).transpose()?;
+    let named =
+        pattern.get("kind").map(|name| schema.kind_id(name.as_str().unwrap_or_default())).transpose()?;
     let kinds = (0..).map(KindId).zip(&schema.kinds).filter(|(id, _)| named.is_none_or(|named| named == *id));
     if let Some(Json::Object(fields)) = pattern.get("fields") {
         let names = kinds.clone().flat_map(|(_, kind)| &kind.fields).map(|field| field.name.as_str());
@@ -47,7 +52,10 @@ pub fn data(world: &World, pattern: &Pattern) -> Result<Json> {
 }
 
 pub fn messages(world: &World, pattern: &Pattern, messages: &[Json]) -> Result<Vec<Json>> {
-    check_keys(pattern, &["tick", "session", "event", "payload", "command", "reply", "error", "message", "closed"])?;
+    check_keys(
+        pattern,
+        &["tick", "session", "event", "payload", "command", "reply", "error", "message", "closed"],
+    )?;
     let name = |key| pattern.get(key).map(|name| name.as_str().unwrap_or_default());
     name("event").map(|name| world.schema().event_id(name)).transpose()?;
     name("command").map(|name| world.schema().command_id(name)).transpose()?;

@@ -45,7 +45,8 @@ pub struct Grid {
 impl Grid {
     /// A hash of its place and its cells. Recordings hold it, so it never changes.
     pub fn fingerprint(&self, seed: u64) -> u64 {
-        let mut bytes = [self.origin, self.cell_size].map(|it| it.map(f32::to_le_bytes)).as_flattened().concat();
+        let mut bytes =
+            [self.origin, self.cell_size].map(|it| it.map(f32::to_le_bytes)).as_flattened().concat();
         let ([left, top], [width, height]) = (self.first, self.size.map(|cells| cells as i32));
         bytes.extend([left, top, width, height].map(i32::to_le_bytes).as_flattened());
         for row in 0..height {

@@ -144,8 +144,7 @@ fn a_stalled_request_is_dropped_and_its_place_goes_to_the_next() {
 
 #[test]
 fn one_address_cannot_take_every_http_connection() {
-    let config =
-        config! { max_connections_per_address: Some(1), header_timeout: PATIENCE };
+    let config = config! { max_connections_per_address: Some(1), header_timeout: PATIENCE };
     let server = Server::start(config);
     let _idle: Vec<_> = (0..17).map(|_| server.dial()).collect();
     assert_response(&read_to_end(server.dial()), 429, "max_connections_per_address");

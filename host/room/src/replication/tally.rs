@@ -5,7 +5,8 @@ use crate::registry::Handle;
 
 pub(super) fn tally(kind_bytes: &mut Option<Vec<u64>>, scene: &Scene<'_>, handle: Handle, bytes: usize) {
     if let Some(totals) = kind_bytes
-        && let Some(total) = scene.registry.kind_of_handle(handle).and_then(|it| totals.get_mut(it.0 as usize))
+        && let Some(total) =
+            scene.registry.kind_of_handle(handle).and_then(|it| totals.get_mut(it.0 as usize))
     {
         *total += bytes as u64;
     }

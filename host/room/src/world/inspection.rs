@@ -60,7 +60,8 @@ impl World {
             }
         }
         let kinds = schema.kinds.iter().zip(&self.registry.tables);
-        let kinds: Json = kinds.map(|(kind, table)| json!({"name": kind.name, "count": table.living()})).collect();
+        let kinds: Json =
+            kinds.map(|(kind, table)| json!({"name": kind.name, "count": table.living()})).collect();
         let data = (0..).zip(&schema.data).zip(&self.data).map(|((id, datum), bytes)| {
             let value = match self.datum(DataId(id)) {
                 Ok(value) if bytes.len() <= MAX_DATUM_BYTES => datum.ty.to_json(&value),
@@ -74,7 +75,8 @@ impl World {
             "interest_shape": schema.interest.as_ref().map(|interest| interest.shape),
             "omitted": self.entity_count() - entities.len(),
         });
-        (overview["kinds"], overview["data"], overview["sessions"]) = (kinds, data.collect(), sessions.collect());
+        (overview["kinds"], overview["data"], overview["sessions"]) =
+            (kinds, data.collect(), sessions.collect());
         (overview["entities"], overview["bodies"]) = (entities.into(), bodies.listed.into());
         overview
     }
@@ -95,7 +97,8 @@ impl World {
             }
         };
         let views = &self.replication.views;
-        let in_view = views.binary_search_by_key(&id, |view| view.session()).map_or(0, |at| views[at].entities());
+        let in_view =
+            views.binary_search_by_key(&id, |view| view.session()).map_or(0, |at| views[at].entities());
         json!({
             "id": id.0, "name": session.hello.name, "user": session.hello.user.as_ref().map(|user| &user.id),
             "away": session.away.is_some(), "in_view": in_view, "sight": sight,
@@ -142,7 +145,11 @@ impl World {
             let position = self.position_field(self.registry.living(id)?.kind).ok();
             self.atomically(|world| {
                 fields.iter().try_for_each(|(field, value)| {
-                    if Some(*field) == position { world.teleport(id, value) } else { world.set(id, *field, value) }
+                    if Some(*field) == position {
+                        world.teleport(id, value)
+                    } else {
+                        world.set(id, *field, value)
+                    }
                 })
             })
         });

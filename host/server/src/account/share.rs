@@ -43,8 +43,10 @@ impl Account {
 
     /// On this host alone.
     pub(crate) fn own_usage(&self) -> Usage {
-        let (others, (cpu, sent_bytes)) = (self.share.as_ref().map(|share| lock(&share.others)), self.meter.totals());
-        let own = |at: usize, gauge: &Gauge| gauge.get() - others.as_ref().map_or(0, |it| it.parts[at].amount());
+        let (others, (cpu, sent_bytes)) =
+            (self.share.as_ref().map(|share| lock(&share.others)), self.meter.totals());
+        let own =
+            |at: usize, gauge: &Gauge| gauge.get() - others.as_ref().map_or(0, |it| it.parts[at].amount());
         let (room_cpu, frame_bytes) = self.meter.room_totals();
         Usage {
             running_rooms: own(0, &self.running_rooms),

@@ -98,11 +98,20 @@ impl Fleet {
         answers.filter_map(|(host, answer)| Some((host, serde_json::from_value(answer).ok()?))).collect()
     }
 
-    pub fn ask_one<T: DeserializeOwned>(&self, host: HostId, question: &Question, patience: Duration) -> Option<T> {
+    pub fn ask_one<T: DeserializeOwned>(
+        &self,
+        host: HostId,
+        question: &Question,
+        patience: Duration,
+    ) -> Option<T> {
         self.ask(&[host], question, patience).remove(&host)
     }
 
-    pub fn ask_peers<T: DeserializeOwned>(&self, question: &Question, patience: Duration) -> BTreeMap<HostId, T> {
+    pub fn ask_peers<T: DeserializeOwned>(
+        &self,
+        question: &Question,
+        patience: Duration,
+    ) -> BTreeMap<HostId, T> {
         self.ask(&self.peers().iter().map(|peer| peer.id).collect::<Vec<_>>(), question, patience)
     }
 
@@ -114,8 +123,14 @@ impl Fleet {
         }
     }
 
-    fn gather(&self, hosts: &[HostId], body: impl Fn(u64) -> Body, patience: Duration) -> BTreeMap<HostId, Json> {
-        let ((sender, receiver), number, mut answers) = (mpsc::channel(), self.next_number(), BTreeMap::new());
+    fn gather(
+        &self,
+        hosts: &[HostId],
+        body: impl Fn(u64) -> Body,
+        patience: Duration,
+    ) -> BTreeMap<HostId, Json> {
+        let ((sender, receiver), number, mut answers) =
+            (mpsc::channel(), self.next_number(), BTreeMap::new());
         lock(&self.exchange.waiting).insert(number, sender);
         hosts.iter().for_each(|&host| self.queue(Some(host), number, body(number)));
         let (deadline, mut remind_at) = (now() + patience, now() + REMIND_EVERY);
@@ -157,12 +172,18 @@ impl Fleet {
     /// Waits up to `patience` for there to be any. They aren't sent twice, so an error loses them.
     pub fn send_queued(&self, patience: Duration) -> Result<(), StoreError> {
         let Exchange { queue, queued, sending, .. } = &self.exchange;
-        drop(queued.wait_timeout_while(lock(queue), patience, |it| it.0.is_empty()).unwrap_or_else(PoisonError::into_inner));
+        drop(
+            queued
+                .wait_timeout_while(lock(queue), patience, |it| it.0.is_empty())
+                .unwrap_or_else(PoisonError::into_inner),
+        );
         let (_turn, (messages, _)) = (lock(sending), std::mem::take(&mut *lock(queue)));
         if messages.is_empty() {
             return Ok(());
         }
-        let send = |line: &mut _| self.pool().query_on(line, "SELECT tickhost.announce($1)", &[&messages], SYNC_PATIENCE);
+        let send = |line: &mut _| {
+            self.pool().query_on(line, "SELECT tickhost.announce($1)", &[&messages], SYNC_PATIENCE)
+        };
         self.pool().with_line(send).map(drop)
     }
 
@@ -189,7 +210,8 @@ impl Fleet {
 
     fn open(&self, text: &str) -> Option<News> {
         let envelope = serde_json::from_str::<Envelope>(text).ok();
-        let Envelope { from, number, body, .. } = envelope.filter(|it| it.to.is_none_or(|to| to == self.id))?;
+        let Envelope { from, number, body, .. } =
+            envelope.filter(|it| it.to.is_none_or(|to| to == self.id))?;
         match body {
             Body::Note(note) => Some(News::Note(serde_json::from_value(note).ok()?, from == self.id)),
             Body::Question(question) => match serde_json::from_value(question) {
@@ -203,7 +225,9 @@ impl Fleet {
                 }
                 None
             }
-            Body::Answer(to, answer) => lock(&self.exchange.waiting).get(&to)?.send((from, answer)).ok().and(None),
+            Body::Answer(to, answer) => {
+                lock(&self.exchange.waiting).get(&to)?.send((from, answer)).ok().and(None)
+            }
         }
     }
 
@@ -213,7 +237,9 @@ impl Fleet {
     }
 
     pub fn sweep_parcels(&self) -> Result<(), StoreError> {
-        self.pool().query("DELETE FROM tickhost.parcels WHERE at < now() - interval '1 minute'", &[]).map(drop)
+        self.pool()
+            .query("DELETE FROM tickhost.parcels WHERE at < now() - interval '1 minute'", &[])
+            .map(drop)
     }
 }
 

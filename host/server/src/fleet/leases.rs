@@ -36,7 +36,11 @@ pub(crate) struct Lease {
 
 pub(crate) enum Claim {
     /// `record` is none for a room that the claim has created. One that was awaited should be running.
-    Won { lease: Lease, record: Option<Vec<u8>>, was_awaited: bool },
+    Won {
+        lease: Lease,
+        record: Option<Vec<u8>>,
+        was_awaited: bool,
+    },
     /// By the host with this URL.
     Held(String),
     /// The room, or its game.
@@ -114,7 +118,8 @@ fn turn_of(tenant: &str) -> String {
 impl Fleet {
     /// Takes the room `TENANT/GAME/ROOM`. If it doesn't exist, `fresh` becomes its record, unless the tenant has `most` rooms.
     pub fn claim(&self, path: &str, fresh: Option<Vec<u8>>, most: usize) -> Result<Claim, StoreError> {
-        let (game, tenant) = (path.rsplit_once('/').unwrap_or_default().0, path.split('/').next().unwrap_or(path));
+        let (game, tenant) =
+            (path.rsplit_once('/').unwrap_or_default().0, path.split('/').next().unwrap_or(path));
         let room = (format!("room/{path}"), fresh, format!("room/{tenant}/"), most);
         self.take(path, &format!("game/{game}"), Some(room))
     }
@@ -135,10 +140,15 @@ impl Fleet {
         room: Option<(String, Option<Vec<u8>>, String, usize)>,
     ) -> Result<Claim, StoreError> {
         let (term, sql) = (self.term(), "SELECT * FROM tickhost.claim($1, $2, $3, $4, $5, $6, $7)");
-        let (own, fresh) = (room.as_ref().map(|it| it.0.as_bytes()), room.as_ref().and_then(|it| it.1.as_deref()));
+        let (own, fresh) =
+            (room.as_ref().map(|it| it.0.as_bytes()), room.as_ref().and_then(|it| it.1.as_deref()));
         let (family, most) = (room.as_ref().map(|it| it.2.as_bytes()), room.as_ref().map(|it| it.3 as i64));
         let rows = self.pool().with_line(|line| {
-            self.pool().insist(line, sql, &[&name, &self.id.0, &parent.as_bytes(), &own, &fresh, &family, &most])
+            self.pool().insist(
+                line,
+                sql,
+                &[&name, &self.id.0, &parent.as_bytes(), &own, &fresh, &family, &most],
+            )
         })?;
         Ok(match rows[0].get(0) {
             "held" => Claim::Held(rows[0].get(2)),
@@ -146,7 +156,8 @@ impl Fleet {
             "too many" => Claim::TooMany,
             "stranger" => return Err(StoreError::Unreachable("this host has lost its lease".into())),
             outcome => {
-                let lease = Lease { name: name.into(), token: rows[0].get(1), term, is_broken: Arc::default() };
+                let lease =
+                    Lease { name: name.into(), token: rows[0].get(1), term, is_broken: Arc::default() };
                 lock(&self.held).insert(name.into(), lease.clone());
                 Claim::Won { lease, record: rows[0].get(3), was_awaited: outcome == "awaited" }
             }
@@ -190,10 +201,12 @@ impl Fleet {
                    LEFT JOIN LATERAL (SELECT * FROM tickhost.leases WHERE name = path LIMIT 1) AS lease ON true
                    LEFT JOIN tickhost.hosts ON id = host AND id <> $3
                    WHERE key BETWEEN $1 AND $2";
-        let [first, last] = ["", "\x7f"].map(|end| format!("room/{game}{}", room.unwrap_or(end)).into_bytes());
+        let [first, last] =
+            ["", "\x7f"].map(|end| format!("room/{game}{}", room.unwrap_or(end)).into_bytes());
         let read = |row: &tokio_postgres::Row| {
             let status = row.get::<_, Option<&str>>(5).and_then(|json| serde_json::from_str(json).ok());
-            let holder = row.get::<_, Option<i64>>(3).map(|id| Holder { host: HostId(id), url: row.get(4), status });
+            let holder =
+                row.get::<_, Option<i64>>(3).map(|id| Holder { host: HostId(id), url: row.get(4), status });
             Sighting { path: row.get(0), record: row.get(1), is_leased: row.get(2), holder }
         };
         Ok(self.pool().query(sql, &[&first, &last, &self.id.0])?.iter().map(read).collect())
@@ -202,7 +215,8 @@ impl Fleet {
     pub fn publish_statuses(&self, rooms: &[(String, RoomStatus)]) -> Result<(), StoreError> {
         let sql = "UPDATE tickhost.leases SET status = told FROM unnest($2::text[], $3::text[]) AS news (path, told)
                    WHERE name = path AND host = $1";
-        let json = |(path, status): &(String, _)| (path.clone(), serde_json::to_string(status).unwrap_or_default());
+        let json =
+            |(path, status): &(String, _)| (path.clone(), serde_json::to_string(status).unwrap_or_default());
         let (paths, statuses): (Vec<_>, Vec<_>) = rooms.iter().map(json).unzip();
         self.pool().query(sql, &[&self.id.0, &paths, &statuses]).map(drop)
     }
@@ -215,7 +229,8 @@ impl Fleet {
 
     /// The rooms that wait for a host.
     pub fn orphans(&self) -> Result<Vec<String>, StoreError> {
-        let rows = self.pool().query("SELECT name FROM tickhost.leases WHERE host IS NULL LIMIT 10000", &[])?;
+        let rows =
+            self.pool().query("SELECT name FROM tickhost.leases WHERE host IS NULL LIMIT 10000", &[])?;
         Ok(rows.iter().map(|row| row.get(0)).collect())
     }
 
@@ -226,7 +241,8 @@ impl Fleet {
 
     /// The rooms that have letters, and that no host has or awaits.
     pub fn sleepers_with_letters(&self) -> Result<Vec<String>, StoreError> {
-        let sql = "SELECT substring(encode(key, 'escape') FROM '^mail/(.*)/') COLLATE \"C\" FROM tickhost.records
+        let sql =
+            "SELECT substring(encode(key, 'escape') FROM '^mail/(.*)/') COLLATE \"C\" FROM tickhost.records
                    WHERE key >= 'mail/' AND key < 'mail0' AND key LIKE '%/letter-____________________'
                    EXCEPT SELECT name FROM tickhost.leases";
         Ok(self.pool().query(sql, &[])?.iter().map(|row| row.get(0)).collect())

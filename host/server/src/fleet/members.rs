@@ -166,7 +166,8 @@ impl Fleet {
             self.tell(None, &Note::Look);
         }
         let mut members = lock(&self.members);
-        members.term = Some(members.term.clone()).filter(|it| it.tenure() != Tenure::Lost).unwrap_or_default();
+        members.term =
+            Some(members.term.clone()).filter(|it| it.tenure() != Tenure::Lost).unwrap_or_default();
         members.term.extend(sent + lease - lease / 10);
         // After a gap of its own, a host can't tell whether the others had a chance to beat.
         let since = members.in_touch.filter(|&(_, last)| sent.saturating_sub(last) < patience).map(|it| it.0);
@@ -174,7 +175,8 @@ impl Fleet {
         drop(members);
 
         self.note(run(EVERYONE, &[])?);
-        let has_stopped = |it: &Member| it.id != self.id && sent.saturating_sub(it.seen_at.max(since)) >= it.lease();
+        let has_stopped =
+            |it: &Member| it.id != self.id && sent.saturating_sub(it.seen_at.max(since)) >= it.lease();
         for member in self.members().into_iter().filter(has_stopped) {
             let evict = "DELETE FROM tickhost.hosts WHERE id = $1 AND beat = $2 RETURNING id";
             if !run(evict, &[&member.id.0, &member.beat])?.is_empty() {
@@ -214,7 +216,9 @@ impl Fleet {
     pub fn set_draining(&self, draining: bool) {
         self.draining.store(draining, SeqCst);
         // Failing that, the next beat says it.
-        _ = self.pool().query("UPDATE tickhost.hosts SET report = $2 WHERE id = $1", &[&self.id.0, &self.report()]);
+        _ = self
+            .pool()
+            .query("UPDATE tickhost.hosts SET report = $2 WHERE id = $1", &[&self.id.0, &self.report()]);
         self.tell(None, &Note::Look);
     }
 

@@ -86,7 +86,18 @@ impl Fleet {
     pub fn new(store: Arc<PostgresStore>, mut config: FleetConfig) -> Result<Self, StoreError> {
         config.check().map_err(|error| StoreError::Other(error.into()))?;
         let (rooms, members, held, unreleased, exchange, draining, has_left) = Default::default();
-        Ok(Self { id: HostId(store.id), config, rooms, store, members, held, unreleased, exchange, draining, has_left })
+        Ok(Self {
+            id: HostId(store.id),
+            config,
+            rooms,
+            store,
+            members,
+            held,
+            unreleased,
+            exchange,
+            draining,
+            has_left,
+        })
     }
 
     fn pool(&self) -> &Pool {
@@ -136,7 +147,12 @@ impl Fleet {
     /// Rising, and above all that any host has had.
     pub fn numbers(&self, count: usize) -> Result<Vec<u64>, StoreError> {
         let sql = "SELECT nextval('tickhost.numbers') FROM generate_series(1, $1::int)";
-        Ok(self.pool().query(sql, &[&(count as i32)])?.iter().map(|row| row.get::<_, i64>(0) as u64).collect())
+        Ok(self
+            .pool()
+            .query(sql, &[&(count as i32)])?
+            .iter()
+            .map(|row| row.get::<_, i64>(0) as u64)
+            .collect())
     }
 }
 

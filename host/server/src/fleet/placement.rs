@@ -15,10 +15,13 @@ impl Fleet {
         let is_open = |member: &Member| match member.id == self.id {
             true => has_room,
             // A host at our own address is our forerunner.
-            false => !member.is_silent() && member.url != self.config.public_url && takes_rooms(&member.report),
+            false => {
+                !member.is_silent() && member.url != self.config.public_url && takes_rooms(&member.report)
+            }
         };
         let open: Vec<_> = self.members().into_iter().filter(is_open).collect();
-        choose(&open.iter().map(|it| (it.id.0, load(&it.report))).collect::<Vec<_>>(), path).map(|at| open[at].clone())
+        choose(&open.iter().map(|it| (it.id.0, load(&it.report))).collect::<Vec<_>>(), path)
+            .map(|at| open[at].clone())
     }
 
     pub fn has_room(&self) -> bool {
@@ -38,7 +41,8 @@ fn load(report: &Report) -> f64 {
 fn choose(hosts: &[(i64, f64)], path: &str) -> Option<usize> {
     let lowest = hosts.iter().map(|host| host.1).fold(f64::INFINITY, f64::min);
     let equals = (0..hosts.len()).filter(|&at| hosts[at].1 <= lowest + MARGIN);
-    equals.max_by_key(|&at| Sha256::new().chain_update(hosts[at].0.to_le_bytes()).chain_update(path).finalize())
+    equals
+        .max_by_key(|&at| Sha256::new().chain_update(hosts[at].0.to_le_bytes()).chain_update(path).finalize())
 }
 
 #[cfg(test)]

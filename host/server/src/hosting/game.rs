@@ -127,7 +127,9 @@ impl HostedGame {
     pub(super) fn commit(&self, record: GameRecord, mut edits: Vec<Edit>) -> Result<(), StoreError> {
         edits.push(Edit::put(self.own_key(), &record));
         let (fleet, tenant) = (self.services.fleet.as_ref(), self.directory.account.tenant.as_ref());
-        edits.extend(fleet.zip(tenant).and_then(|(fleet, tenant)| fleet.turn(tenant)).map(|turn| turn.fence()));
+        edits.extend(
+            fleet.zip(tenant).and_then(|(fleet, tenant)| fleet.turn(tenant)).map(|turn| turn.fence()),
+        );
         self.services.store.apply(&edits)?;
         *lock(&self.record) = record.into();
         Ok(())

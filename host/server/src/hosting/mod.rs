@@ -102,7 +102,11 @@ impl Hosting {
     }
 
     /// Like [`Hosting::open`], as one of any number of hosts on a database. End it with [`Hosting::shut_down`].
-    pub fn join(store: Arc<PostgresStore>, config: HostingConfig, fleet: FleetConfig) -> Result<Self, HostingError> {
+    pub fn join(
+        store: Arc<PostgresStore>,
+        config: HostingConfig,
+        fleet: FleetConfig,
+    ) -> Result<Self, HostingError> {
         let fleet = Arc::new(Fleet::new(store.clone(), fleet)?);
         // No change may fall between the reading and the listening.
         let listener = fleet.listen()?;
@@ -110,7 +114,11 @@ impl Hosting {
         fleet::start(&hosting.0, fleet, listener).map(|()| hosting)
     }
 
-    fn start(store: Arc<dyn Store>, mut config: HostingConfig, fleet: Option<Arc<Fleet>>) -> Result<Self, HostingError> {
+    fn start(
+        store: Arc<dyn Store>,
+        mut config: HostingConfig,
+        fleet: Option<Arc<Fleet>>,
+    ) -> Result<Self, HostingError> {
         config.configs.net.validate()?;
         config.configs.sandbox.cache_dir = Some(config.cache_dir.join("code"));
         config.domain.iter_mut().for_each(|domain| domain.make_ascii_lowercase());
@@ -119,8 +127,16 @@ impl Hosting {
             (Scheduler::start(config.threads, true)?, Sandbox::new(config.configs.sandbox.clone())?);
         let (reception, tokens) = (Reception::new(&config.configs.net), Tokens::open(store.clone())?);
         let (compiling_upload, compiling_stored) = Default::default();
-        let services =
-            Arc::new(Services { config, store, fleet, sites, scheduler, sandbox, compiling_upload, compiling_stored });
+        let services = Arc::new(Services {
+            config,
+            store,
+            fleet,
+            sites,
+            scheduler,
+            sandbox,
+            compiling_upload,
+            compiling_stored,
+        });
         let mut tenants = BTreeMap::new();
         for (name, record) in read_all::<TenantRecord>(&*services.store, tenant::PREFIX)? {
             tenants.insert(name.clone(), Tenant::open(&services, name, record)?);

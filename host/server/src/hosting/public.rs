@@ -34,7 +34,10 @@ pub(super) fn router(host: Arc<Host>) -> Router {
         response
     };
     tickhost_net::for_browsers(
-        Router::new().route("/healthz", get(async move || scheduler.health())).route("/readyz", get(async move || asked.readiness())).fallback(page),
+        Router::new()
+            .route("/healthz", get(async move || scheduler.health()))
+            .route("/readyz", get(async move || asked.readiness()))
+            .fallback(page),
     )
 }
 
@@ -64,7 +67,8 @@ async fn respond(host: &Host, request: Request) -> Response {
         return Redirect::temporary(&format!("./{}/{query}", game.name)).into_response();
     }
     let page = request.headers().get(header::ORIGIN).and_then(|origin| origin.to_str().ok());
-    let is_tenants = |page: &&str| domain.is_some_and(|domain| host_name(page) == format!("{}.{domain}", tenant.name));
+    let is_tenants =
+        |page: &&str| domain.is_some_and(|domain| host_name(page) == format!("{}.{domain}", tenant.name));
     let own_page = page.filter(|_| is_sent).filter(is_tenants).map(str::to_owned);
     // A sandboxed page's origin is `null`, so there is no telling the game's own from a stranger's.
     let origins = game

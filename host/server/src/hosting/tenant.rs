@@ -118,7 +118,18 @@ impl Tenant {
         let (services, record, games, changing) =
             (services.clone(), record.into(), games.into(), false.into());
         let has_turn = false.into();
-        Ok(Arc::new(Self { name, account, services, record, games, changing, has_turn, requests, followers, uploads }))
+        Ok(Arc::new(Self {
+            name,
+            account,
+            services,
+            record,
+            games,
+            changing,
+            has_turn,
+            requests,
+            followers,
+            uploads,
+        }))
     }
 
     pub fn record(&self) -> TenantRecord {
@@ -147,7 +158,8 @@ impl Tenant {
         }
         edit(&mut new);
         new.check()?;
-        let callable = record.callable(&new).map_err(|error| ApiError::invalid(format!("services: {error}")))?;
+        let callable =
+            record.callable(&new).map_err(|error| ApiError::invalid(format!("services: {error}")))?;
         self.services.store.apply(&[Edit::Expect(key, Some(stored)), new.put(&self.name)])?;
         self.apply(&mut record, new, callable);
         drop(record);
@@ -186,7 +198,13 @@ impl Tenant {
 
     fn take_turn<'a>(&'a self, is_deleted: MutexGuard<'a, bool>) -> Result<Change<'a>, ApiError> {
         let change = Change { tenant: self, is_deleted };
-        match self.services.fleet.as_ref().map(|fleet| Ok::<_, StoreError>((fleet.claim_turn(&self.name)?, fleet))).transpose()? {
+        match self
+            .services
+            .fleet
+            .as_ref()
+            .map(|fleet| Ok::<_, StoreError>((fleet.claim_turn(&self.name)?, fleet)))
+            .transpose()?
+        {
             Some((Claim::Won { .. }, fleet)) => fleet.sync()?,
             Some((Claim::Held(_), _)) => return Err(busy()),
             Some(_) => return Err(ApiError::missing("tenant")),

@@ -60,7 +60,11 @@ impl Grant {
 
 impl Tokens {
     pub fn open(store: Arc<dyn Store>) -> Result<Self, StoreError> {
-        Ok(Self { by_hash: Mutex::new(read_all(&*store, PREFIX)?.into_iter().collect()), store, changing: Mutex::default() })
+        Ok(Self {
+            by_hash: Mutex::new(read_all(&*store, PREFIX)?.into_iter().collect()),
+            store,
+            changing: Mutex::default(),
+        })
     }
 
     /// Reads again the token with this hash, or with none all of them.

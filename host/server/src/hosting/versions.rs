@@ -1,9 +1,9 @@
 //! A game's uploads. The store has each as it came, and the rest is made from that when it is needed.
 
 use std::os::unix::fs::DirBuilderExt;
-use std::{fs, io};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 use tickhost_room::maps::Maps;

@@ -52,7 +52,8 @@ impl Office {
         let mut rate = lock(&far.published);
         if rate.debt(now()).is_none() && !far.fleet.peers().is_empty() {
             rate.charge(now(), letter.weight().max(1024) as f64, PUBLISHED_BYTES_PER_SECOND);
-            let (tenant, topic, sender, letter) = (tenant.clone(), topic.into(), sender.clone(), letter.clone());
+            let (tenant, topic, sender, letter) =
+                (tenant.clone(), topic.into(), sender.clone(), letter.clone());
             far.fleet.tell(None, &Note::Publish { tenant, topic, sender, letter });
         }
     }
@@ -87,7 +88,8 @@ impl Account {
         let (rooms, is_under_way) = &mut *lock(&far.unread);
         if !rooms.is_empty() && !std::mem::replace(is_under_way, true) {
             let account = self.clone();
-            self.saves.spawn(move || account.office.far.iter().for_each(|far| account.office.read_unread(far)));
+            self.saves
+                .spawn(move || account.office.far.iter().for_each(|far| account.office.read_unread(far)));
         }
     }
 }

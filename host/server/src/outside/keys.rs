@@ -131,6 +131,11 @@ impl<'a> Keys<'a> {
             (key, _) => Edit::Put(key, [&version.to_le_bytes(), &value[..]].concat()),
         };
         let totals = self.totals.map(|totals| Edit::put(self.prefix.clone(), &totals));
-        self.changed.into_values().map(edit).chain(self.expected.filter(|_| totals.is_some())).chain(totals).collect()
+        self.changed
+            .into_values()
+            .map(edit)
+            .chain(self.expected.filter(|_| totals.is_some()))
+            .chain(totals)
+            .collect()
     }
 }

@@ -66,7 +66,8 @@ impl Office {
 
     /// For this many letters.
     pub(super) fn numbers(&self, count: usize) -> Result<Vec<u64>, StoreError> {
-        let own = || Ok((self.last_number.fetch_add(count as u64, Ordering::Relaxed) + 1..).take(count).collect());
+        let own =
+            || Ok((self.last_number.fetch_add(count as u64, Ordering::Relaxed) + 1..).take(count).collect());
         self.far.as_ref().map_or_else(own, |far| far.fleet.numbers(count))
     }
 
@@ -77,7 +78,9 @@ impl Office {
 
     pub(super) fn mail_bytes(&self, own: &Tally, max_reply_bytes: usize) -> Result<usize, StoreError> {
         Ok(match self.far.as_ref().zip(self.tenant.as_ref()) {
-            Some((far, tenant)) => tally::total(far.fleet.measure_mail(tenant, tally::MIN_BYTES)?, max_reply_bytes),
+            Some((far, tenant)) => {
+                tally::total(far.fleet.measure_mail(tenant, tally::MIN_BYTES)?, max_reply_bytes)
+            }
             None => own.total(max_reply_bytes),
         })
     }

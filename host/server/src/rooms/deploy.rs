@@ -82,7 +82,8 @@ impl Directory {
         if options.dry_run {
             return Ok(deployed);
         }
-        let is_target = |name: &str| options.rooms.as_ref().is_none_or(|names| names.iter().any(|it| it == name));
+        let is_target =
+            |name: &str| options.rooms.as_ref().is_none_or(|names| names.iter().any(|it| it == name));
         let first = self.running(is_target).first().map(|live| live.name.clone());
         let is_first = |name: &str| first.as_deref() == Some(name);
         deployed.rooms = self.swap_rooms(&build, ticks, is_first);
@@ -98,12 +99,18 @@ impl Directory {
     }
 
     /// All that comes before the first swap.
-    pub(crate) fn check_deploy(self: &Arc<Self>, build: &Build, options: &DeployOptions) -> Result<Deployed, DeployError> {
+    pub(crate) fn check_deploy(
+        self: &Arc<Self>,
+        build: &Build,
+        options: &DeployOptions,
+    ) -> Result<Deployed, DeployError> {
         let deployed = Deployed { changes: self.plan(build, options)?, ..Deployed::default() };
         if !options.dry_run {
             self.try_out(build, options.rehearsal_ticks)?;
             for name in options.rooms.iter().flatten().filter(|name| self.host(name).is_none()) {
-                let started = self.start(name, None).or_else(|error| if error.is_elsewhere() { Ok(()) } else { Err(error) });
+                let started = self
+                    .start(name, None)
+                    .or_else(|error| if error.is_elsewhere() { Ok(()) } else { Err(error) });
                 started.map_err(|error| DeployError::Room(name.clone(), error))?;
             }
         }
@@ -120,15 +127,24 @@ impl Directory {
         let for_room =
             |name: &str| build.with_room_mods(self.state().rooms.get(name).map_or(&[], |entry| &entry.mods));
         let rooms = self.running(is_target);
-        let outcomes = rooms.chunks(SWAPS_AT_ONCE).flat_map(|some| self.swap_all(some, for_room, swap)).collect();
+        let outcomes =
+            rooms.chunks(SWAPS_AT_ONCE).flat_map(|some| self.swap_all(some, for_room, swap)).collect();
         // Each room that swapped has put its record on the lane.
         self.account.loads.run(|| ());
         outcomes
     }
 
     /// Brings all rooms but the `first` to the build that is now current.
-    pub(crate) fn roll_out(self: &Arc<Self>, build: &Build, rehearsal_ticks: usize, first: Option<&str>) -> Outcomes {
-        self.state().rooms.values_mut().for_each(|entry| (entry.record.pinned, entry.has_failed) = (false, false));
+    pub(crate) fn roll_out(
+        self: &Arc<Self>,
+        build: &Build,
+        rehearsal_ticks: usize,
+        first: Option<&str>,
+    ) -> Outcomes {
+        self.state()
+            .rooms
+            .values_mut()
+            .for_each(|entry| (entry.record.pinned, entry.has_failed) = (false, false));
         let outcomes = self.swap_rooms(build, rehearsal_ticks, |name| Some(name) != first);
         let mut state = self.state();
         for (name, _) in outcomes.iter().filter(|(_, outcome)| outcome.is_err()) {
@@ -143,7 +159,8 @@ impl Directory {
     /// In a fleet, no host's roll-out reaches those.
     pub(crate) fn unpin_unloaded(self: &Arc<Self>) -> Result<(), crate::StoreError> {
         self.survey(None)?;
-        let is_left = |(_, entry): &(&String, &super::directory::Entry)| entry.record.pinned && !entry.is_running();
+        let is_left =
+            |(_, entry): &(&String, &super::directory::Entry)| entry.record.pinned && !entry.is_running();
         let names: Vec<_> = self.state().rooms.iter().filter(is_left).map(|(name, _)| name.clone()).collect();
         names.iter().for_each(|name| self.amend(name, |entry| entry.record.pinned = false));
         Ok(())
@@ -215,7 +232,12 @@ impl Directory {
     }
 
     fn running(&self, is_target: impl Fn(&str) -> bool) -> Vec<Arc<Live>> {
-        self.state().rooms.values().filter_map(|entry| entry.live.clone()).filter(|live| is_target(&live.name)).collect()
+        self.state()
+            .rooms
+            .values()
+            .filter_map(|entry| entry.live.clone())
+            .filter(|live| is_target(&live.name))
+            .collect()
     }
 
     /// A room that closes meanwhile is left out.

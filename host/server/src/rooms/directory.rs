@@ -103,12 +103,14 @@ pub(super) struct Entry {
 impl Entry {
     pub fn adopt(&mut self, record: Record, builds: &[Build]) {
         let build = |version| builds.iter().find(|build| build.version == version).cloned();
-        self.mods = record.mods.iter().filter_map(|it| Some((build(it.version)?, it.grants.clone()))).collect();
+        self.mods =
+            record.mods.iter().filter_map(|it| Some((build(it.version)?, it.grants.clone()))).collect();
         (self.build, self.record, self.is_new) = (build(record.version), record, false);
     }
 
     pub fn players(&self) -> usize {
-        let elsewhere = self.holder.as_ref().and_then(|holder| holder.status.as_ref()).map(|status| status.players);
+        let elsewhere =
+            self.holder.as_ref().and_then(|holder| holder.status.as_ref()).map(|status| status.players);
         self.live.as_ref().map_or(elsewhere.unwrap_or(0), |live| live.seating.taken())
     }
 
@@ -128,7 +130,8 @@ impl Entry {
     /// Takes it out of service here.
     pub fn detach(&mut self, may_hold_sessions: bool) -> Option<Arc<Live>> {
         let live = self.live.take()?;
-        (self.paused, self.previous_versions, self.may_hold_sessions) = (false, Vec::new(), may_hold_sessions);
+        (self.paused, self.previous_versions, self.may_hold_sessions) =
+            (false, Vec::new(), may_hold_sessions);
         (self.told, self.setbacks, self.seen_at) = (None, None, now());
         Some(live)
     }
@@ -237,7 +240,9 @@ impl Directory {
         }
         // A host of a fleet reads rooms when it needs them.
         let store = directory.options.store.as_deref().filter(|_| account.fleet().is_none());
-        for (name, record) in store.map(|store| read_all(store, &directory.key(""))).transpose()?.unwrap_or_default() {
+        for (name, record) in
+            store.map(|store| read_all(store, &directory.key(""))).transpose()?.unwrap_or_default()
+        {
             let mut entry = directory.entry(&name, Record::clone(&record), directory.account.rooms.hold(1));
             entry.adopt(record, builds);
             entry.may_hold_sessions = true;
@@ -396,7 +401,10 @@ impl Directory {
     }
 
     pub(crate) fn logger(&self, room: Option<&str>) -> Logger {
-        Logger { owner: Some((self.account.clone(), self.options.game.clone())), room: room.map(str::to_owned) }
+        Logger {
+            owner: Some((self.account.clone(), self.options.game.clone())),
+            room: room.map(str::to_owned),
+        }
     }
 
     pub(super) fn entry(&self, name: &str, record: Record, count: Held) -> Entry {
@@ -448,8 +456,14 @@ impl Directory {
             .iter()
             .filter_map(|name| Some((name, state.rooms.get(name).filter(|it| it.saves.is_some())?)));
         let edits = |(name, entry): (&String, &Entry)| {
-            let fence = self.fleet().map(|fleet| fleet.lease(&self.path(name)).map(|lease| lease.fence()).ok_or(()));
-            Some([Edit::put(self.key(name), &entry.record)].into_iter().chain(fence.transpose().ok()?).collect())
+            let fence =
+                self.fleet().map(|fleet| fleet.lease(&self.path(name)).map(|lease| lease.fence()).ok_or(()));
+            Some(
+                [Edit::put(self.key(name), &entry.record)]
+                    .into_iter()
+                    .chain(fence.transpose().ok()?)
+                    .collect(),
+            )
         };
         let edits: Vec<Vec<_>> = lasting.filter_map(edits).collect();
         drop(state);
@@ -475,7 +489,13 @@ impl Directory {
         let live = entry.live.as_deref();
         RoomInfo {
             name: name.into(),
-            state: if !entry.is_running() { "unloaded" } else if entry.paused { "paused" } else { "running" },
+            state: if !entry.is_running() {
+                "unloaded"
+            } else if entry.paused {
+                "paused"
+            } else {
+                "running"
+            },
             host: self.host_of(entry).map(|host| host.to_string()),
             players: entry.players(),
             seats: live.map_or_else(|| self.seats(state.build.as_ref(), &spec), |live| live.seats),

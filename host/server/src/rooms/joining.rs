@@ -26,7 +26,8 @@ impl Directory {
     pub(super) async fn receive(self: Arc<Self>, mut visitor: Visitor, request: Result<RoomRequest, String>) {
         let hello = visitor.hello(self.account.configs().server.hello_timeout).await;
         let request = request.map_err(|reason| Close::new(CloseCode::MALFORMED, reason));
-        let place = hello.as_ref().is_ok_and(|hello| hello.resume.is_none()).then(|| visitor.place_for_session());
+        let place =
+            hello.as_ref().is_ok_and(|hello| hello.resume.is_none()).then(|| visitor.place_for_session());
         let seated = async {
             let (hello, place, request) = (hello?, place.transpose()?, request?);
             let (door, seat) = match self.fleet() {
@@ -58,7 +59,11 @@ impl Directory {
     }
 
     /// It never waits: the visitor of a room that is still loading waits at its door.
-    pub(super) fn seat(self: &Arc<Self>, request: &RoomRequest, hello: &Hello) -> Result<(Door, Option<Seat>), Close> {
+    pub(super) fn seat(
+        self: &Arc<Self>,
+        request: &RoomRequest,
+        hello: &Hello,
+    ) -> Result<(Door, Option<Seat>), Close> {
         if hello.resume.is_some() {
             return Ok((self.way_back(request.name.as_deref().unwrap_or(MAIN_ROOM), request.sent)?, None));
         }
@@ -84,7 +89,8 @@ impl Directory {
             Found::Room(name) => self.route(&mut state, &name, &name, request.sent).map(|()| name)?,
             Found::New(name, spec) => {
                 // Players who ask for any match at the same moment must meet.
-                let is_match = request.name.is_none() && !spec.private && request.create != Some(Create::Always);
+                let is_match =
+                    request.name.is_none() && !spec.private && request.create != Some(Create::Always);
                 let kin = if is_match && name != MAIN_ROOM { "" } else { &name };
                 self.route(&mut state, &name, kin, request.sent)?;
                 self.add(&mut state, &name, spec)?;

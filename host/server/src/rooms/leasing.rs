@@ -33,8 +33,10 @@ impl Directory {
     /// Afterwards the room's entry is as the database has it. Returns how to part with it unchanged.
     pub(super) fn claim(&self, name: &str) -> Result<Parting, OpenError> {
         let Some(fleet) = self.fleet() else { return Ok(Parting::Idle) };
-        let fresh = self.state().rooms.get(name).filter(|entry| entry.is_new).map(|entry| entry.record.clone());
-        let (fresh, most) = (fresh.and_then(|it| serde_json::to_vec(&it).ok()), self.account.configs().rooms.max_rooms);
+        let fresh =
+            self.state().rooms.get(name).filter(|entry| entry.is_new).map(|entry| entry.record.clone());
+        let (fresh, most) =
+            (fresh.and_then(|it| serde_json::to_vec(&it).ok()), self.account.configs().rooms.max_rooms);
         let refusal = match fleet.claim(&self.path(name), fresh, most)? {
             Claim::Won { record: None, .. } => return Ok(Parting::Erased),
             Claim::Won { record: Some(json), was_awaited, lease } => {
@@ -44,7 +46,9 @@ impl Directory {
             Claim::Held(url) => elsewhere(&url, &self.game_path()),
             // It was deleted a moment ago. Whoever asks again gets the right answer.
             Claim::Missing => elsewhere(&fleet.config.public_url, &self.game_path()),
-            Claim::TooMany => Close::new(CloseCode::QUOTA, format!("a quota is used up: max_rooms is {most}")),
+            Claim::TooMany => {
+                Close::new(CloseCode::QUOTA, format!("a quota is used up: max_rooms is {most}"))
+            }
         };
         *crate::lock(&self.surveyed_at) = None;
         Err(OpenError::Refused(refusal))
@@ -54,7 +58,9 @@ impl Directory {
         let record: Record = parse(&self.key(name), json)?;
         // Its last host may have known of a deploy that this one hasn't heard of yet.
         let current = self.state().build.as_ref().map(|build| build.version);
-        if let Some(fleet) = self.fleet().filter(|_| Some(record.version) != current || !record.mods.is_empty()) {
+        if let Some(fleet) =
+            self.fleet().filter(|_| Some(record.version) != current || !record.mods.is_empty())
+        {
             fleet.sync()?;
         }
         let state = &mut *self.state();
@@ -70,7 +76,8 @@ impl Directory {
             return Ok(());
         };
         let store = self.options.store.as_ref().filter(|_| parting == Parting::Erased);
-        let erased = store.map_or(Ok(()), |store| store.apply(&[&self.erasure_of(name)[..], &[lease.fence()]].concat()));
+        let erased = store
+            .map_or(Ok(()), |store| store.apply(&[&self.erasure_of(name)[..], &[lease.fence()]].concat()));
         fleet.release(lease, parting == Parting::Awaited || erased.is_err());
         let (office, address) = (&self.account.office, self.address(name));
         match parting {
@@ -95,7 +102,8 @@ impl Directory {
     pub(super) fn amend(self: &Arc<Self>, name: &str, edit: impl FnOnce(&mut Entry) + Send + 'static) {
         let (directory, name) = (self.clone(), name.to_owned());
         self.account.loads.run(move || {
-            let is_needed = directory.fleet().is_some_and(|fleet| fleet.lease(&directory.path(&name)).is_none());
+            let is_needed =
+                directory.fleet().is_some_and(|fleet| fleet.lease(&directory.path(&name)).is_none());
             let Ok(borrowed) = is_needed.then(|| directory.claim(&name)).transpose() else { return };
             if let Some(entry) = directory.state().rooms.get_mut(&name) {
                 edit(entry);

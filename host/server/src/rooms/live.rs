@@ -73,7 +73,10 @@ pub(super) enum Ending {
 pub(super) struct Unsaved;
 
 pub(super) fn no_capacity(fleet: &Fleet) -> Close {
-    Close::new(CloseCode::FULL, format!("no host can run another room: capacity is {}", fleet.config.capacity))
+    Close::new(
+        CloseCode::FULL,
+        format!("no host can run another room: capacity is {}", fleet.config.capacity),
+    )
 }
 
 impl Task for Arc<Live> {
@@ -198,9 +201,9 @@ impl Live {
         match self.lease.get().map(Lease::tenure) {
             Some(Tenure::Lost) => return self.leave(Ending::Lost(wait("the room has gone to another host"))),
             Some(Tenure::Lapsed) => {
- running.server.stand_still();
- return Some(());
- }
+                running.server.stand_still();
+                return Some(());
+            }
             Some(Tenure::Held) | None => running.server.go_on(),
         }
         running.server.prepare();
@@ -229,8 +232,8 @@ impl Live {
             if running.server.is_held() {
                 self.publish_pause(running);
                 if on_pool && account.is_tenant() {
- account.meter.charge_cpu(thread_time().saturating_sub(started), true);
- }
+                    account.meter.charge_cpu(thread_time().saturating_sub(started), true);
+                }
                 running.memory.set(running.server.memory_bytes());
             }
             return Some(());
@@ -390,7 +393,8 @@ impl Live {
 
     /// Call this from the lane for loads. Returns whether the world is saved, or was not to be, and its last listing.
     pub fn finish(&self, ending: Ending) -> (bool, Option<Arc<Listing>>) {
-        let (running, is_cut_short) = (lock(&self.running).take(), matches!(ending, Ending::Broken | Ending::Lost(_)));
+        let (running, is_cut_short) =
+            (lock(&self.running).take(), matches!(ending, Ending::Broken | Ending::Lost(_)));
         lock(&self.count).take();
         let Some(Running { mut server, .. }) = running else { return (true, None) };
         let close = match &ending {

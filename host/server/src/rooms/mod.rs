@@ -22,8 +22,8 @@ mod site;
 mod survey;
 
 pub use build::Build;
-pub use deploy::{DeployError, DeployOptions, Deployed};
 pub(crate) use deploy::Outcomes;
+pub use deploy::{DeployError, DeployOptions, Deployed};
 pub use directory::{Directory, DirectoryOptions, MAIN_ROOM, RoomInfo, RoomSpec};
 pub(crate) use directory::{Need, Unloading};
 pub(crate) use hand_over::Drained;

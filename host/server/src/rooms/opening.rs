@@ -58,7 +58,8 @@ impl Directory {
         self.add(&mut state, name, spec).map_err(OpenError::Refused)?;
         let loading = self.load(&mut state, name, None);
         drop(state);
-        wait(loading).map_err(|error| if error.is_elsewhere() { OpenError::Refused(name_taken()) } else { error })
+        wait(loading)
+            .map_err(|error| if error.is_elsewhere() { OpenError::Refused(name_taken()) } else { error })
     }
 
     /// Loads a room if it isn't, from this save or else its newest, and waits for it. `main` is created if it is missing.
@@ -74,7 +75,11 @@ impl Directory {
 
     pub(super) fn add(&self, state: &mut State, name: &str, spec: RoomSpec) -> Result<(), Close> {
         // In a fleet, the database counts.
-        let count = self.account.rooms.try_hold(self.fleet().is_none().into(), self.account.configs().rooms.max_rooms, "max_rooms")?;
+        let count = self.account.rooms.try_hold(
+            self.fleet().is_none().into(),
+            self.account.configs().rooms.max_rooms,
+            "max_rooms",
+        )?;
         let version = state.build.as_ref().map_or(0, |build| build.version);
         state
             .rooms
@@ -210,7 +215,8 @@ impl Directory {
             .map_err(RestoreError::Store)?;
         let server = saves.into_iter().fold(server, Server::with_saves);
         // The first save sets ids aside. Without it, the room's next host could hand them out again.
-        if self.fleet().is_some_and(|fleet| !fleet.is_in_touch()) && server.handle().stats().last_save_failed {
+        if self.fleet().is_some_and(|fleet| !fleet.is_in_touch()) && server.handle().stats().last_save_failed
+        {
             return Err(OpenError::Refused(crate::fleet::cut_off()));
         }
         Ok((server, build))
@@ -235,7 +241,9 @@ impl Directory {
         config.settings.extend(spec.settings.clone());
         (config.seed, config.limits.max_sessions) = (spec.seed.unwrap_or(config.seed), live.seats);
         let mut saves = entry.saves.clone();
-        if let Some((saves, lease)) = saves.as_mut().zip(self.fleet().and_then(|it| it.lease(&self.path(&live.name)))) {
+        if let Some((saves, lease)) =
+            saves.as_mut().zip(self.fleet().and_then(|it| it.lease(&self.path(&live.name))))
+        {
             saves.lease = Some(live.lease.get_or_init(|| lease).clone());
         }
         Ok(Recipe { builds, config, saves })
@@ -331,7 +339,9 @@ impl Directory {
                     erased
                 }
             };
-            erased.inspect_err(|error| directory.logger(None).store_error("a room's saves weren't deleted", error))
+            erased.inspect_err(|error| {
+                directory.logger(None).store_error("a room's saves weren't deleted", error)
+            })
         }))
     }
 }
@@ -370,7 +380,10 @@ impl OpenError {
             Self::Restore(RestoreError::Store(StoreError::Unreachable(_))) => return crate::fleet::cut_off(),
             // During a rolling upgrade, another host can read it.
             Self::Restore(RestoreError::Unreadable { cause: crate::SnapshotError::Version(_), .. }) => {
-                return Close::new(CloseCode::RESTARTING, "the room was saved by a newer version of tickhost");
+                return Close::new(
+                    CloseCode::RESTARTING,
+                    "the room was saved by a newer version of tickhost",
+                );
             }
             Self::Start(StartError::Load { trap, .. }) => trap.message.lines().next().unwrap_or_default(),
             _ => "its log says why",

@@ -70,7 +70,11 @@ impl Directory {
 
     /// Has a room loaded, if it isn't. `main` is created if it is missing.
     pub(crate) fn wake(self: &Arc<Self>, room: &str) -> Result<()> {
-        if self.wake_elsewhere(room).map_err(store_failed)? { Ok(()) } else { self.wake_here(room).map_err(refusal) }
+        if self.wake_elsewhere(room).map_err(store_failed)? {
+            Ok(())
+        } else {
+            self.wake_here(room).map_err(refusal)
+        }
     }
 
     pub(super) fn wake_here(self: &Arc<Self>, room: &str) -> Result<(), Close> {

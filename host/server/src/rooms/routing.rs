@@ -10,10 +10,10 @@ use tickhost_wire::{Close, CloseCode, Hello};
 use super::directory::{Entry, State};
 use super::request::RoomRequest;
 use super::{Directory, MAIN_ROOM, Seat};
+use crate::StoreError;
 use crate::account::Chore;
 use crate::clock::now;
 use crate::fleet::{Fleet, HostId, Note, Question, cut_off, elsewhere, is_shortage, wait};
-use crate::StoreError;
 
 const RETRY_PAUSE: Duration = Duration::from_millis(250);
 /// For a question that a host answers from memory.
@@ -24,24 +24,36 @@ type Seated = Result<(Door, Option<Seat>), Close>;
 impl Directory {
     /// A new player waits for a room that is between two hosts. One who resumes asks again by itself, and mustn't be let in
     /// late, when it may have another connection.
-    pub(super) async fn seat_in_fleet(self: &Arc<Self>, fleet: &Fleet, request: RoomRequest, hello: Hello) -> Seated {
+    pub(super) async fn seat_in_fleet(
+        self: &Arc<Self>,
+        fleet: &Fleet,
+        request: RoomRequest,
+        hello: Hello,
+    ) -> Seated {
         let (deadline, asked) = (now() + 2 * fleet.config.lease, Arc::new((request, hello)));
         loop {
             let outcome = match fleet.check_lease() {
                 Err(close) => Err(close),
-                Ok(()) if self.is_at_hand(&asked.0, &asked.1) => {
-                    self.account.serve(Chore::Join, || self.seat(&asked.0, &asked.1)).and_then(|seated| seated)
-                }
+                Ok(()) if self.is_at_hand(&asked.0, &asked.1) => self
+                    .account
+                    .serve(Chore::Join, || self.seat(&asked.0, &asked.1))
+                    .and_then(|seated| seated),
                 Ok(()) => {
                     let asked = asked.clone();
-                    let work = move |it: &Arc<Self>| it.look_up(&asked.0, &asked.1).and_then(|()| it.seat(&asked.0, &asked.1));
+                    let work = move |it: &Arc<Self>| {
+                        it.look_up(&asked.0, &asked.1).and_then(|()| it.seat(&asked.0, &asked.1))
+                    };
                     self.consult(Chore::Join, work).await.and_then(|seated| seated)
                 }
             };
             let may_wait = asked.1.resume.is_none() && now() < deadline && !fleet.has_left();
             match outcome {
-                Err(close) if close.code == CloseCode::RESTARTING && may_wait => tokio::time::sleep(RETRY_PAUSE).await,
-                Err(close) if asked.1.resume.is_some() && is_shortage(&close) => return Err(wait(&close.reason)),
+                Err(close) if close.code == CloseCode::RESTARTING && may_wait => {
+                    tokio::time::sleep(RETRY_PAUSE).await
+                }
+                Err(close) if asked.1.resume.is_some() && is_shortage(&close) => {
+                    return Err(wait(&close.reason));
+                }
                 outcome => return outcome,
             }
         }
@@ -55,7 +67,8 @@ impl Directory {
     ) -> Result<T, Close> {
         let Some(share) = &self.account.share else { return self.account.serve(chore, || work(self)) };
         let (_turn, directory) = (share.lookups.acquire().await, self.clone());
-        let done = tokio::task::spawn_blocking(move || directory.account.serve(chore, || work(&directory))).await;
+        let done =
+            tokio::task::spawn_blocking(move || directory.account.serve(chore, || work(&directory))).await;
         done.unwrap_or_else(|_| Err(wait("the server is stopping")))
     }
 
@@ -65,7 +78,8 @@ impl Directory {
     }
 
     fn refuses_second_logins(state: &State, hello: &Hello) -> bool {
-        let refuses = state.build.as_ref().is_some_and(|it| it.schema.players.second_login == SecondLogin::Refuse);
+        let refuses =
+            state.build.as_ref().is_some_and(|it| it.schema.players.second_login == SecondLogin::Refuse);
         refuses && !hello.token.is_empty() && hello.resume.is_none()
     }
 
@@ -99,11 +113,19 @@ impl Directory {
     }
 
     /// Fails unless the room runs here, or should. Rooms with the same `kin` go to the same host while that has capacity.
-    pub(super) fn route(&self, state: &mut State, name: &str, kin: &str, was_sent: bool) -> Result<(), Close> {
+    pub(super) fn route(
+        &self,
+        state: &mut State,
+        name: &str,
+        kin: &str,
+        was_sent: bool,
+    ) -> Result<(), Close> {
         let Some(fleet) = self.fleet() else { return Ok(()) };
         match state.rooms.get_mut(name).map(|entry| (entry.live.is_some(), &mut entry.holder)) {
             Some((true, _)) => Ok(()),
-            Some((_, Some(holder))) if fleet.is_silent(holder.host) || holder.url == fleet.config.public_url => {
+            Some((_, Some(holder)))
+                if fleet.is_silent(holder.host) || holder.url == fleet.config.public_url =>
+            {
                 Err(wait("the room's host has stopped, and no other has the room yet"))
             }
             Some((_, Some(holder))) => {
@@ -121,7 +143,9 @@ impl Directory {
 
     /// The other host that runs a room or, if it is `to_be_loaded`, should.
     pub(crate) fn other_host(&self, room: &str, to_be_loaded: bool) -> Result<Option<HostId>, StoreError> {
-        let Some(fleet) = self.fleet().filter(|fleet| self.host(room) != Some(fleet.id)) else { return Ok(None) };
+        let Some(fleet) = self.fleet().filter(|fleet| self.host(room) != Some(fleet.id)) else {
+            return Ok(None);
+        };
         self.survey(Some(room))?;
         let placed = || Some(fleet.place(&self.path(room)).filter(|_| to_be_loaded)?.id);
         Ok(self.host(room).or_else(placed).filter(|&host| host != fleet.id))
@@ -146,12 +170,15 @@ impl Directory {
             && let Err(close) = self.wake_here(room)
             && matches!(close.code, CloseCode::QUOTA | CloseCode::NOT_FOUND)
         {
-            let waits_on = is_shortage(&close) && self.state().rooms.get_mut(room).is_some_and(Entry::bears_setback);
+            let waits_on =
+                is_shortage(&close) && self.state().rooms.get_mut(room).is_some_and(Entry::bears_setback);
             if !waits_on {
                 fleet.abandon(&self.path(room))?;
             }
             let (account, address) = (self.account.clone(), self.address(room));
-            self.account.loads.spawn(move || account.office.return_letters(&address, &super::outside::refusal(close)));
+            self.account
+                .loads
+                .spawn(move || account.office.return_letters(&address, &super::outside::refusal(close)));
         }
         Ok(())
     }

@@ -84,7 +84,9 @@ impl Logins {
         let mut claims = lock(&self.claims);
         match claims.get(user) {
             Some(claim) if is_own => *lock(&claim.newest_until) = Duration::ZERO,
-            Some(claim) if *lock(&claim.newest_until) <= now() => claims.remove(user).into_iter().for_each(|it| it.evict()),
+            Some(claim) if *lock(&claim.newest_until) <= now() => {
+                claims.remove(user).into_iter().for_each(|it| it.evict())
+            }
             _ => {}
         }
     }
@@ -117,7 +119,12 @@ impl Seat {
         session: Held,
     ) -> Self {
         seating.taken.fetch_add(1, SeqCst);
-        let claim = Arc::new(Claim { seating: seating.clone(), released: false.into(), away: false.into(), newest_until: Mutex::default() });
+        let claim = Arc::new(Claim {
+            seating: seating.clone(),
+            released: false.into(),
+            away: false.into(),
+            newest_until: Mutex::default(),
+        });
         let (logins, awaits_login) = (logins.clone(), only_one.into());
         let seat = Self { claim, user, logins, awaits_login, _session: session, _place: None };
         seat.set_away(false);
@@ -148,8 +155,9 @@ impl Seat {
     ) -> Self {
         let user_id = user.as_ref().filter(|_| only_one).map(|user| user.id.clone());
         let seat = Self::take(seating, user, false, logins, session);
-        let is_own =
-            |id| Arc::ptr_eq(lock(&logins.claims).entry(id).or_insert_with(|| seat.claim.clone()), &seat.claim);
+        let is_own = |id| {
+            Arc::ptr_eq(lock(&logins.claims).entry(id).or_insert_with(|| seat.claim.clone()), &seat.claim)
+        };
         if !user_id.is_none_or(is_own) {
             seat.claim.release();
         }

@@ -79,15 +79,20 @@ impl Site {
         }
         let list = |directory: &Arc<Directory>, wanted| {
             // While the database is away, an old list is better than none.
-            _ = directory.fleet().is_some_and(|fleet| fleet.is_in_touch()).then(|| directory.survey_if_stale());
+            _ = directory
+                .fleet()
+                .is_some_and(|fleet| fleet.is_in_touch())
+                .then(|| directory.survey_if_stale());
             let rooms: Vec<_> = directory.listed(&wanted).into_iter().map(public).collect();
             json!({"rooms": rooms}).to_string()
         };
         let mut response = match RoomRequest::parse(None, request.uri.query()) {
-            Ok(wanted) => match self.directory.consult(Chore::List, move |directory| list(directory, wanted)).await {
-                Ok(json) => ([(header::CONTENT_TYPE, "application/json")], json).into_response(),
-                Err(close) => (StatusCode::TOO_MANY_REQUESTS, close.reason).into_response(),
-            },
+            Ok(wanted) => {
+                match self.directory.consult(Chore::List, move |directory| list(directory, wanted)).await {
+                    Ok(json) => ([(header::CONTENT_TYPE, "application/json")], json).into_response(),
+                    Err(close) => (StatusCode::TOO_MANY_REQUESTS, close.reason).into_response(),
+                }
+            }
             Err(reason) => (StatusCode::BAD_REQUEST, reason).into_response(),
         };
         response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));

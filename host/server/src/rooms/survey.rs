@@ -33,7 +33,11 @@ impl Directory {
 
     /// Each running room with its host.
     pub(crate) fn hosts(&self) -> BTreeMap<String, HostId> {
-        self.state().rooms.iter().filter_map(|(name, entry)| Some((name.clone(), self.host_of(entry)?))).collect()
+        self.state()
+            .rooms
+            .iter()
+            .filter_map(|(name, entry)| Some((name.clone(), self.host_of(entry)?)))
+            .collect()
     }
 
     pub(crate) fn host(&self, room: &str) -> Option<HostId> {
@@ -43,7 +47,8 @@ impl Directory {
     /// `current` is the one for new rooms. Running rooms stay as they are.
     pub(crate) fn set_builds(&self, current: Option<Build>, builds: Vec<Build>) {
         let mut state = self.state();
-        let old = (std::mem::replace(&mut state.build, current), std::mem::replace(&mut state.builds, builds));
+        let old =
+            (std::mem::replace(&mut state.build, current), std::mem::replace(&mut state.builds, builds));
         drop(state);
         drop(old);
     }
@@ -52,7 +57,9 @@ impl Directory {
     pub(crate) fn survey(&self, room: Option<&str>) -> Result<(), StoreError> {
         let Some(fleet) = self.fleet() else { return Ok(()) };
         let (asked_at, prefix) = (now(), self.path(""));
-        let read = |seen: Sighting| Ok((seen.path[prefix.len()..].to_owned(), (parse(&seen.path, &seen.record)?, seen)));
+        let read = |seen: Sighting| {
+            Ok((seen.path[prefix.len()..].to_owned(), (parse(&seen.path, &seen.record)?, seen)))
+        };
         let found: BTreeMap<_, (Record, _)> =
             fleet.survey(&prefix, room)?.into_iter().map(read).collect::<Result<_, StoreError>>()?;
 
@@ -62,13 +69,17 @@ impl Directory {
         let state = &mut *self.state();
         match room {
             None => state.rooms.retain(|name, entry| found.contains_key(name) || knows_better(name, entry)),
-            Some(name) if found.is_empty() && state.rooms.get(name).is_some_and(|it| !knows_better(name, it)) => {
+            Some(name)
+                if found.is_empty() && state.rooms.get(name).is_some_and(|it| !knows_better(name, it)) =>
+            {
                 state.rooms.remove(name);
             }
             Some(_) => {}
         }
         for (name, (mut record, Sighting { is_leased, holder, .. })) in found {
-            if state.closed.is_some() || state.rooms.get(&name).is_some_and(|entry| knows_better(&name, entry)) {
+            if state.closed.is_some()
+                || state.rooms.get(&name).is_some_and(|entry| knows_better(&name, entry))
+            {
                 continue;
             }
             let status = holder.as_ref().and_then(|holder| holder.status.as_ref());
@@ -100,12 +111,17 @@ impl Directory {
     pub(crate) fn take_statuses(&self, all: bool) -> Vec<(String, RoomStatus)> {
         let mut state = self.state();
         // A room that is still loading may not have its lease yet.
-        let running = state.rooms.iter_mut().filter(|(_, it)| it.live.as_ref().is_some_and(|live| live.has_lease()));
+        let running =
+            state.rooms.iter_mut().filter(|(_, it)| it.live.as_ref().is_some_and(|live| live.has_lease()));
         let news = |(name, entry): (&String, &mut Entry)| {
-            let (players, paused, Record { locked, labels, .. }) = (entry.players(), entry.paused, &entry.record);
-            let is_told = |it: &RoomStatus| (it.players, it.paused, it.locked, &it.labels) == (players, paused, *locked, labels);
+            let (players, paused, Record { locked, labels, .. }) =
+                (entry.players(), entry.paused, &entry.record);
+            let is_told = |it: &RoomStatus| {
+                (it.players, it.paused, it.locked, &it.labels) == (players, paused, *locked, labels)
+            };
             let is_new = all || !entry.told.as_ref().is_some_and(is_told);
-            let status = is_new.then(|| RoomStatus { players, paused, locked: *locked, labels: labels.clone() })?;
+            let status =
+                is_new.then(|| RoomStatus { players, paused, locked: *locked, labels: labels.clone() })?;
             Some((self.path(name), entry.told.insert(status).clone()))
         };
         running.filter_map(news).collect()

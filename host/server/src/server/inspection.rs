@@ -28,8 +28,9 @@ impl Server {
     pub(crate) fn view(&mut self) -> Json {
         let (now, world) = (self.clock.now(), self.room.world());
         let (since, kinds) = (now, &world.schema().kinds);
-        let totals =
-            self.totals.get_or_insert_with(|| Totals { metrics: Metrics::default(), since, until: now }.into());
+        let totals = self
+            .totals
+            .get_or_insert_with(|| Totals { metrics: Metrics::default(), since, until: now }.into());
         totals.until = now + COUNTS_FOR;
         let kind_bytes = self.frames.kind_bytes.get_or_insert_with(|| vec![0; kinds.len()]);
         let kind_bytes: Vec<_> = kinds.iter().map(|kind| &kind.name).zip(&*kind_bytes).collect();

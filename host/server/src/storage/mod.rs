@@ -87,7 +87,8 @@ pub(crate) fn read_one<T: serde::de::DeserializeOwned>(
 }
 
 pub(crate) fn parse<T: serde::de::DeserializeOwned>(key: &str, json: &[u8]) -> Result<T, StoreError> {
-    serde_json::from_slice(json).map_err(|error| StoreError::Damaged(format!("the record {key} is damaged: {error}")))
+    serde_json::from_slice(json)
+        .map_err(|error| StoreError::Damaged(format!("the record {key} is damaged: {error}")))
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -136,12 +137,14 @@ pub enum StoreError {
 }
 
 /// Repeats a change that reads what it [expects](Edit::Expect), for as long as other hosts get ahead of it.
-pub(crate) fn despite_conflicts<T>(mut attempt: impl FnMut() -> Result<T, StoreError>) -> Result<T, StoreError> {
+pub(crate) fn despite_conflicts<T>(
+    mut attempt: impl FnMut() -> Result<T, StoreError>,
+) -> Result<T, StoreError> {
     for tries in 0..50 {
         match attempt() {
-            Err(StoreError::Conflict) => {
-                std::thread::sleep(std::time::Duration::from_micros(tries * 4 * u64::from(crate::random::<1>()[0])))
-            }
+            Err(StoreError::Conflict) => std::thread::sleep(std::time::Duration::from_micros(
+                tries * 4 * u64::from(crate::random::<1>()[0]),
+            )),
             outcome => return outcome,
         }
     }

@@ -101,8 +101,11 @@ impl Saves {
         let bytes = snapshot.to_bytes();
         let edits = &[edits, self.lease.as_ref().map(Lease::fence).as_slice()].concat();
         let write = || {
-            let written =
-                self.store.write(&self.room, &NewSave { tick, utc_ms, entities, bytes: &bytes, used_ids, edits }, keep);
+            let written = self.store.write(
+                &self.room,
+                &NewSave { tick, utc_ms, entities, bytes: &bytes, used_ids, edits },
+                keep,
+            );
             self.lease.iter().filter(|_| written == Err(StoreError::Fenced)).for_each(Lease::note_broken);
             written
         };

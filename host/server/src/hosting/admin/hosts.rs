@@ -20,7 +20,13 @@ pub fn list(call: Call) -> Answer {
     fleet.look()?;
     let describe = |member: &Member| {
         let report = &member.report;
-        let state = if member.is_silent() { "silent" } else if report.draining { "draining" } else { "open" };
+        let state = if member.is_silent() {
+            "silent"
+        } else if report.draining {
+            "draining"
+        } else {
+            "open"
+        };
         json!({
             "id": member.id.to_string(), "url": member.url, "state": state, "rooms": report.rooms,
             "capacity": report.capacity, "sessions": report.usage.values().map(|it| it.sessions).sum::<usize>(),
@@ -39,7 +45,12 @@ pub fn resume(call: Call) -> Answer {
 }
 
 fn set_draining(call: &Call, draining: bool) -> Answer {
-    let fleet = call.host.services.fleet.as_ref().ok_or_else(|| ApiError::missing("host: this server is in no fleet"))?;
+    let fleet = call
+        .host
+        .services
+        .fleet
+        .as_ref()
+        .ok_or_else(|| ApiError::missing("host: this server is in no fleet"))?;
     fleet.look()?;
     let is_named = |member: &Member| member.id.to_string() == call.param("host");
     let (named, others): (Vec<_>, Vec<_>) = fleet.members().into_iter().partition(is_named);
@@ -61,7 +72,8 @@ pub(super) fn answer_where_due(route: &Route, call: Call) -> Answer {
     if let Some(fleet) = call.host.services.fleet.as_ref().filter(|_| is_room_name(room).is_ok())
         && let Some(host) = call.game()?.directory.other_host(room, loads)?
     {
-        let question = Question::Call { route: route.name(), path: call.path.clone(), body: call.body.to_vec() };
+        let question =
+            Question::Call { route: route.name(), path: call.path.clone(), body: call.body.to_vec() };
         return fleet.ask_one(host, &question, LONGEST_LOAD).unwrap_or_else(|| Err(silent()));
     }
     route.5(call)
@@ -75,7 +87,8 @@ pub(in crate::hosting) fn answer_forwarded(
 ) -> Answer {
     let is_it = |it: &&Route| it.name() == route && it.1.contains("{room}");
     let route = ROUTES.iter().find(is_it).ok_or_else(|| ApiError::missing("route on the room's host"))?;
-    let grant = Grant { tenant: path.get("tenant").cloned(), game: path.get("game").cloned(), scope: Scope::Deploy };
+    let grant =
+        Grant { tenant: path.get("tenant").cloned(), game: path.get("game").cloned(), scope: Scope::Deploy };
     let tenant = grant.tenant.as_ref().and_then(|name| host.tenant(name));
     let call = Call { host, grant, tenant, path, query: BTreeMap::new(), body: body.into() };
     call.game()?.directory.survey(Some(call.param("room")))?;

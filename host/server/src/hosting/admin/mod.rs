@@ -136,7 +136,9 @@ async fn handle(
 ) -> Answer {
     let (&Route(ref method, _, who, scope, takes, _), (head, body)) = (route, request.into_parts());
     // Another host may have made the token a moment ago, or revoked it.
-    if let Some(fleet) = host.services.fleet.clone().filter(|_| head.headers.contains_key(header::AUTHORIZATION)) {
+    if let Some(fleet) =
+        host.services.fleet.clone().filter(|_| head.headers.contains_key(header::AUTHORIZATION))
+    {
         tokio::task::spawn_blocking(move || fleet.sync()).await.map_err(ApiError::internal)??;
     }
     let grant = authenticate(&host, &head.headers)?;
@@ -183,7 +185,10 @@ fn authenticate(host: &Host, headers: &HeaderMap) -> Result<Grant, ApiError> {
 }
 
 /// No cookie counts, so a browser never adds the token to a foreign page's request.
-pub(super) fn authenticate_with<T>(headers: &HeaderMap, find: impl FnOnce(&str) -> Option<T>) -> Result<T, ApiError> {
+pub(super) fn authenticate_with<T>(
+    headers: &HeaderMap,
+    find: impl FnOnce(&str) -> Option<T>,
+) -> Result<T, ApiError> {
     let given = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let secret =
         given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, secret)| secret.trim());
@@ -192,9 +197,7 @@ pub(super) fn authenticate_with<T>(headers: &HeaderMap, find: impl FnOnce(&str) 
     } else {
         "send a token as `Authorization: Bearer TOKEN`"
     };
-    secret
-        .and_then(find)
-        .ok_or_else(|| ApiError::new(StatusCode::UNAUTHORIZED, "unauthorized", message))
+    secret.and_then(find).ok_or_else(|| ApiError::new(StatusCode::UNAUTHORIZED, "unauthorized", message))
 }
 
 fn require(grant: &Grant, who: Who, scope: Scope) -> Result<(), ApiError> {
@@ -270,7 +273,8 @@ impl Call {
 pub(super) fn parse_body<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
     let text = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
     let wrong = |error: &dyn std::fmt::Display| ApiError::invalid(format!("the body is wrong: {error}"));
-    let json: Json = serde_json::from_slice(if text.is_empty() { b"{}" } else { text }).map_err(|error| wrong(&error))?;
+    let json: Json =
+        serde_json::from_slice(if text.is_empty() { b"{}" } else { text }).map_err(|error| wrong(&error))?;
     serde_path_to_error::deserialize(json).map_err(|error| wrong(&error))
 }
 

@@ -28,11 +28,13 @@ pub(super) fn page() -> Router {
 }
 
 fn file(name: &str) -> Result<Response, ApiError> {
-    let (_, text) = FILES.iter().find(|(known, _)| *known == name).ok_or_else(|| ApiError::missing("file"))?;
+    let (_, text) =
+        FILES.iter().find(|(known, _)| *known == name).ok_or_else(|| ApiError::missing("file"))?;
     let content_type = match name.rsplit('.').next() {
         Some("html") => "text/html; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
         _ => "text/javascript; charset=utf-8",
     };
-    Ok(([(header::CONTENT_TYPE, content_type), (header::CONTENT_SECURITY_POLICY, POLICY)], *text).into_response())
+    Ok(([(header::CONTENT_TYPE, content_type), (header::CONTENT_SECURITY_POLICY, POLICY)], *text)
+        .into_response())
 }

@@ -53,7 +53,9 @@ impl Inspected<'_> {
     }
 
     pub fn step(&self) -> Answer {
-        self.with(|server| server.step().then(|| json!({})).ok_or_else(|| ApiError::conflict("pause the room first")))
+        self.with(|server| {
+            server.step().then(|| json!({})).ok_or_else(|| ApiError::conflict("pause the room first"))
+        })
     }
 }
 

@@ -49,7 +49,8 @@ impl Console {
 
     /// The host's errors after the log line with this number, and the number of the last line.
     pub fn errors_after(&self, line: u64) -> (Vec<String>, u64) {
-        let (lines, last) = self.directory.account.log.read(line, |it| it.level == "error" && it.source == "host");
+        let (lines, last) =
+            self.directory.account.log.read(line, |it| it.level == "error" && it.source == "host");
         (lines.into_iter().map(|line| line.text).collect(), last)
     }
 
@@ -67,7 +68,8 @@ impl Console {
             _ = tokio::time::timeout(LONGEST_WAIT, self.directory.account.log.changed_since(after)).await;
         }
         let work = move || {
-            let path: Vec<_> = head.uri.path().split('/').map(|it| percent_decode_str(it).decode_utf8_lossy()).collect();
+            let path: Vec<_> =
+                head.uri.path().split('/').map(|it| percent_decode_str(it).decode_utf8_lossy()).collect();
             self.answer(&head.method, &path.iter().skip(2).map(|it| &**it).collect::<Vec<_>>(), after, &body)
         };
         tokio::task::spawn_blocking(work).await.map_err(ApiError::internal)?
@@ -76,7 +78,9 @@ impl Console {
     fn answer(&self, method: &Method, path: &[&str], after: u64, body: &[u8]) -> Result<Json, ApiError> {
         let (directory, unknown) = (&*self.directory, || Err(ApiError::missing("route")));
         match (method, path) {
-            (&Method::GET, ["self"]) => Ok(json!({"tenant": TENANT, "game": null, "scope": "deploy", "server": "dev"})),
+            (&Method::GET, ["self"]) => {
+                Ok(json!({"tenant": TENANT, "game": null, "scope": "deploy", "server": "dev"}))
+            }
             (&Method::GET, ["tenants"]) => Ok(json!({"tenants": [{"name": TENANT}]})),
             (&Method::GET, ["tenants", TENANT, "logs"]) => {
                 let (lines, last) = directory.account.log.read(after, |_| true);
@@ -89,7 +93,9 @@ impl Console {
                 });
                 Ok(json!({"games": game.into_iter().collect::<Json>()}))
             }
-            (&Method::GET, ["tenants", TENANT, "games", _, "rooms"]) => Ok(json!({"rooms": directory.rooms()})),
+            (&Method::GET, ["tenants", TENANT, "games", _, "rooms"]) => {
+                Ok(json!({"rooms": directory.rooms()}))
+            }
             (_, ["tenants", TENANT, "games", _, "rooms", room, rest @ ..]) => {
                 let room = Inspected(directory, room);
                 match (method, rest) {

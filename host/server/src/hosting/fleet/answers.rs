@@ -20,10 +20,13 @@ impl Host {
             }
             _ if is_own => {}
             Note::Look => fleet.look().map(|()| self.count_others(fleet))?,
-            Note::Adopt(path) => self.room(&path).map_or(Ok(()), |(game, room)| game.directory.take_up(room))?,
-            Note::Publish { tenant, topic, sender, letter } => {
-                self.tenant(&tenant).into_iter().for_each(|it| it.account.office.offer(&topic, &sender, &letter))
+            Note::Adopt(path) => {
+                self.room(&path).map_or(Ok(()), |(game, room)| game.directory.take_up(room))?
             }
+            Note::Publish { tenant, topic, sender, letter } => self
+                .tenant(&tenant)
+                .into_iter()
+                .for_each(|it| it.account.office.offer(&topic, &sender, &letter)),
             Note::Logs { tenant, lines } => {
                 if let Some(tenant) = self.tenant(&tenant) {
                     lines.into_iter().for_each(|line| tenant.account.log.add(line));
@@ -35,7 +38,8 @@ impl Host {
 
     pub(super) fn answer(self: &Arc<Self>, fleet: &Arc<Fleet>, question: Question, asker: Asker) {
         // Any player can cause this one, so it mustn't cost a thread.
-        let (is_quick, host, fleet) = (matches!(question, Question::IsPlaying { .. }), self.clone(), fleet.clone());
+        let (is_quick, host, fleet) =
+            (matches!(question, Question::IsPlaying { .. }), self.clone(), fleet.clone());
         let work = move || fleet.answer(asker, &host.work_out(&fleet, question));
         if is_quick { work() } else { aside(work) }
     }

@@ -51,7 +51,8 @@ impl Chores {
         tenants.iter().for_each(|tenant| tenant.account.fetch_mail());
 
         let games = tenants.iter().flat_map(|tenant| tenant.games());
-        let statuses: Vec<_> = games.flat_map(|game| game.directory.take_statuses(self.statuses_failed)).collect();
+        let statuses: Vec<_> =
+            games.flat_map(|game| game.directory.take_statuses(self.statuses_failed)).collect();
         self.statuses_failed = !statuses.is_empty() && fleet.publish_statuses(&statuses).is_err();
         if self.is_due(0, fleet.beat_period()) {
             self.adopt_orphans(host, fleet)?;
@@ -63,16 +64,19 @@ impl Chores {
     }
 
     fn report_use(&mut self, host: &Host, fleet: &Fleet) {
-        let mut usage: BTreeMap<_, _> = host.all_tenants().iter().map(|it| (it.name.clone(), it.account.own_usage())).collect();
+        let mut usage: BTreeMap<_, _> =
+            host.all_tenants().iter().map(|it| (it.name.clone(), it.account.own_usage())).collect();
         let (total, (before, then, share)) = (usage.values().map(|it| it.cpu_us).sum::<u64>(), self.cpu);
         let available = (now() - then).as_micros().max(1) as f64 * host.services.config.threads.get() as f64;
-        self.cpu = (total, now(), 0.8 * share + 0.2 * (total.saturating_sub(before) as f64 / available).min(1.0));
+        self.cpu =
+            (total, now(), 0.8 * share + 0.2 * (total.saturating_sub(before) as f64 / available).min(1.0));
         usage.retain(|_, usage| usage.running_rooms > 0);
         fleet.set_use(self.cpu.2, usage);
     }
 
     fn share_logs(&mut self, host: &Host, fleet: &Fleet) {
-        let (own, has_peers, mut logged) = (Some(fleet.id.to_string()), !fleet.peers().is_empty(), HashMap::new());
+        let (own, has_peers, mut logged) =
+            (Some(fleet.id.to_string()), !fleet.peers().is_empty(), HashMap::new());
         for tenant in host.all_tenants() {
             let after = self.logged.get(&tenant.account.id).copied().unwrap_or(0);
             let (lines, last) = tenant.account.log.read(after, |line| line.host == own);
@@ -89,7 +93,8 @@ impl Chores {
         self.orphans = fleet.orphans()?.into_iter().map(since).map(|(since, path)| (path, since)).collect();
         for (path, &since) in &self.orphans {
             let is_old = now() - since > ORPHAN_GRACE;
-            let is_ours = fleet.has_room() && (is_old || fleet.place(path).is_some_and(|it| it.id == fleet.id));
+            let is_ours =
+                fleet.has_room() && (is_old || fleet.place(path).is_some_and(|it| it.id == fleet.id));
             match host.room(path) {
                 Some((game, room)) if is_ours => game.directory.take_up(room)?,
                 None if is_old && fleet.sync().is_ok() && host.room(path).is_none() => fleet.abandon(path)?,

@@ -30,7 +30,10 @@ pub(super) fn tell(outcomes: Outcomes) -> Told {
 /// `rooms` are those of the host that was asked.
 fn hear<'a>(told: Option<Told>, rooms: impl Iterator<Item = &'a String>) -> Outcomes {
     let silence = || rooms.map(|room| (room.clone(), Err("its host didn't answer".into()))).collect();
-    told.unwrap_or_else(silence).into_iter().map(|(room, it)| (room, it.map_err(SwapError::Cancelled))).collect()
+    told.unwrap_or_else(silence)
+        .into_iter()
+        .map(|(room, it)| (room, it.map_err(SwapError::Cancelled)))
+        .collect()
 }
 
 impl HostedGame {
@@ -38,8 +41,13 @@ impl HostedGame {
     pub(in crate::hosting) fn share_builds(&self) {
         if self.services.fleet.is_some() {
             let (record, versions) = (self.record(), lock(&self.versions).clone());
-            let build = |number: &u64| Some(versions.get(number)?.build(record.versions.get(number)?.allow_data_loss));
-            self.directory.set_builds(record.history.last().and_then(build), versions.keys().filter_map(build).collect());
+            let build = |number: &u64| {
+                Some(versions.get(number)?.build(record.versions.get(number)?.allow_data_loss))
+            };
+            self.directory.set_builds(
+                record.history.last().and_then(build),
+                versions.keys().filter_map(build).collect(),
+            );
         }
     }
 
@@ -61,7 +69,12 @@ impl HostedGame {
         let mut others = directory.hosts();
         others.retain(|room, _| options.rooms.as_ref().is_none_or(|rooms| rooms.contains(room)));
         let swap = |host, rooms| {
-            let order = SwapOrder { version: build.version, rooms, allow_data_loss: build.allow_data_loss, rehearsal_ticks };
+            let order = SwapOrder {
+                version: build.version,
+                rooms,
+                allow_data_loss: build.allow_data_loss,
+                rehearsal_ticks,
+            };
             self.swap_at(fleet, host, order)
         };
         let first = others.iter().find(|(_, host)| !fleet.is_silent(**host)).map(|(room, _)| room.clone());
@@ -84,7 +97,8 @@ impl HostedGame {
             return Ok(deployed);
         }
         deployed.rooms.extend(self.roll_out());
-        let mut told = fleet.ask_peers::<Told>(&Question::RollOut { game: directory.game_path() }, LONGEST_LOAD);
+        let mut told =
+            fleet.ask_peers::<Told>(&Question::RollOut { game: directory.game_path() }, LONGEST_LOAD);
         for (host, rooms) in by_host.iter().filter(|(host, _)| **host != fleet.id) {
             deployed.rooms.extend(hear(told.remove(host), rooms.iter()));
         }
@@ -101,19 +115,27 @@ impl HostedGame {
     }
 
     pub(super) fn swap(&self, order: &SwapOrder) -> Outcomes {
-        let build = lock(&self.versions).get(&order.version).map(|version| version.build(order.allow_data_loss));
-        let (_turn, is_target) = (self.directory.take_turn(), |name: &str| order.rooms.iter().any(|room| room == name));
-        build.map(|build| self.directory.swap_rooms(&build, order.rehearsal_ticks, is_target)).unwrap_or_default()
+        let build =
+            lock(&self.versions).get(&order.version).map(|version| version.build(order.allow_data_loss));
+        let (_turn, is_target) =
+            (self.directory.take_turn(), |name: &str| order.rooms.iter().any(|room| room == name));
+        build
+            .map(|build| self.directory.swap_rooms(&build, order.rehearsal_ticks, is_target))
+            .unwrap_or_default()
     }
 
     /// Brings this host's rooms to the last deploy, unless that is done, and says how it went.
     pub(super) fn roll_out(&self) -> Outcomes {
         let (mut done, record) = (lock(&self.rolled_out), self.record());
         let RollOut { number, rehearsal_ticks, first } = &record.roll_out;
-        let may_lose = record.history.last().and_then(|it| record.versions.get(it)).is_some_and(|it| it.allow_data_loss);
+        let may_lose =
+            record.history.last().and_then(|it| record.versions.get(it)).is_some_and(|it| it.allow_data_loss);
         if let Some(current) = self.current().filter(|_| done.0 != *number) {
             let _turn = self.directory.take_turn();
-            *done = (*number, self.directory.roll_out(&current.build(may_lose), *rehearsal_ticks, first.as_deref()));
+            *done = (
+                *number,
+                self.directory.roll_out(&current.build(may_lose), *rehearsal_ticks, first.as_deref()),
+            );
             self.release_idle_versions();
         }
         done.1.clone()

@@ -15,13 +15,18 @@ impl Host {
         fleet.set_draining(true);
         let of_tenant = |tenant: &Tenant| {
             let mut drained = Drained::default();
-            tenant.games().iter().for_each(|game| game.directory.hand_over_all(deadline, is_stopping, &mut drained));
+            tenant
+                .games()
+                .iter()
+                .for_each(|game| game.directory.hand_over_all(deadline, is_stopping, &mut drained));
             drained
         };
         let (mut tenants, mut all) = (self.all_tenants(), Drained::default());
         tenants.retain(|tenant| tenant.account.own_usage().running_rooms > 0);
         thread::scope(|scope| {
-            let start = |tenant| thread::Builder::new().spawn_scoped(scope, move || of_tenant(tenant)).map_err(|_| tenant);
+            let start = |tenant| {
+                thread::Builder::new().spawn_scoped(scope, move || of_tenant(tenant)).map_err(|_| tenant)
+            };
             for started in tenants.iter().map(|tenant| start(tenant)).collect::<Vec<_>>() {
                 let drained = started.map_or_else(of_tenant, |thread| thread.join().unwrap_or_default());
                 all.moved += drained.moved;
@@ -44,7 +49,8 @@ impl Host {
         let stayed = fleet.rooms.get();
         tracing::info!(target: "tickhost", "{moved} rooms are handed over, and {stayed} are not");
         // A room that was closing anyway may still be saving.
-        let settling: Vec<_> = self.all_tenants().iter().map(|tenant| tenant.account.loads.spawn(|| ())).collect();
+        let settling: Vec<_> =
+            self.all_tenants().iter().map(|tenant| tenant.account.loads.spawn(|| ())).collect();
         settling.iter().for_each(|done| _ = done.recv_timeout(deadline.saturating_sub(now())));
         fleet.leave();
         self.all_tenants().iter().for_each(|tenant| _ = tenant.account.farewells.run(|| ()));

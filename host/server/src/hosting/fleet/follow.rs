@@ -6,10 +6,10 @@ use std::sync::atomic::Ordering;
 
 use super::aside;
 use crate::fleet::Fleet;
+use crate::hosting::Host;
 use crate::hosting::game::{Auth, GameRecord, HostedGame};
 use crate::hosting::tenant::{self, Tenant, TenantRecord};
 use crate::hosting::versions::Version;
-use crate::hosting::Host;
 use crate::storage::read_one;
 use crate::{Store, StoreError, lock};
 
@@ -47,8 +47,11 @@ impl Host {
         self.follow("token/")?;
         names(store, tenant::PREFIX, known)?.iter().try_for_each(|name| self.follow(&tenant::key(name)))?;
         for tenant in self.all_tenants() {
-            let (prefix, known) = (HostedGame::key(&tenant.name, ""), lock(&tenant.games).keys().cloned().collect());
-            names(store, &prefix, known)?.iter().try_for_each(|game| self.follow(&format!("{prefix}{game}")))?;
+            let (prefix, known) =
+                (HostedGame::key(&tenant.name, ""), lock(&tenant.games).keys().cloned().collect());
+            names(store, &prefix, known)?
+                .iter()
+                .try_for_each(|game| self.follow(&format!("{prefix}{game}")))?;
             tenant.account.office.expect_mail(None);
         }
         // The connection may have broken between a letter's commit and the waking of its room.
@@ -117,9 +120,19 @@ impl HostedGame {
         self.directory.set_keys(keys.map_err(StoreError::Damaged)?);
         self.directory.set_settings(record.settings.clone());
         let mut versions = lock(&self.versions);
-        let dropped: Vec<_> = versions.extract_if(.., |number, _| !record.versions.contains_key(number)).collect();
+        let dropped: Vec<_> =
+            versions.extract_if(.., |number, _| !record.versions.contains_key(number)).collect();
         for (&number, stored) in &record.versions {
-            let new = || Version::new(&self.services, account, &self.name, number, stored, account.storage.hold(stored.bytes));
+            let new = || {
+                Version::new(
+                    &self.services,
+                    account,
+                    &self.name,
+                    number,
+                    stored,
+                    account.storage.hold(stored.bytes),
+                )
+            };
             versions.entry(number).or_insert_with(new);
         }
         drop(versions);

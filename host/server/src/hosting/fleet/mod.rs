@@ -68,7 +68,9 @@ impl Life {
             match (&outcome, was) {
                 _ if self.fleet.has_left() => {}
                 (Ok(()), (false, _)) => tracing::info!(target: "tickhost", "the database is back"),
-                (Err(error), (true, _)) => tracing::warn!(target: "tickhost", "{error}; rooms play on while the lease lasts"),
+                (Err(error), (true, _)) => {
+                    tracing::warn!(target: "tickhost", "{error}; rooms play on while the lease lasts")
+                }
                 _ => {}
             }
             if was.1 && !has_lease && !self.fleet.has_left() {
@@ -82,14 +84,17 @@ impl Life {
     fn listen(&self, first: Listener) {
         let mut listener = Ok(first);
         while let Some(host) = self.host() {
-            let heard = listener.as_ref().map_or(Err(RecvTimeoutError::Disconnected), |it| it.news.recv_timeout(GLANCE));
+            let heard = listener
+                .as_ref()
+                .map_or(Err(RecvTimeoutError::Disconnected), |it| it.news.recv_timeout(GLANCE));
             let is_whole = match heard {
                 Ok(payload) => self.take_in(&host, &payload).is_ok(),
                 Err(error) => error == RecvTimeoutError::Timeout,
             };
             if !is_whole {
                 thread::sleep(if listener.is_ok() { Duration::ZERO } else { GLANCE });
-                listener = self.fleet.listen().and_then(|listener| host.follow_all(&self.fleet).map(|()| listener));
+                listener =
+                    self.fleet.listen().and_then(|listener| host.follow_all(&self.fleet).map(|()| listener));
             }
         }
     }
@@ -100,9 +105,9 @@ impl Life {
             Some(News::Record(key)) => host.follow(&key),
             Some(News::Note(note, is_own)) => host.hear(&self.fleet, note, is_own),
             Some(News::Question(question, asker)) => {
- host.answer(&self.fleet, question, asker);
- Ok(())
- }
+                host.answer(&self.fleet, question, asker);
+                Ok(())
+            }
             None => Ok(()),
         }
     }

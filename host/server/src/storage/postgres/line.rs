@@ -75,7 +75,12 @@ impl Connection {
         wait(&self.runtime, PATIENCE, self.client.batch_execute(sql))
     }
 
-    pub fn query(&mut self, sql: &'static str, params: Params<'_>, patience: Duration) -> Result<Vec<Row>, Fault> {
+    pub fn query(
+        &mut self,
+        sql: &'static str,
+        params: Params<'_>,
+        patience: Duration,
+    ) -> Result<Vec<Row>, Fault> {
         if !self.statements.contains_key(sql) {
             let prepared = wait(&self.runtime, patience, self.client.prepare(sql));
             self.statements.insert(sql, prepared.map_err(Fault::unsent)?);

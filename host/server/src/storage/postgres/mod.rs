@@ -40,7 +40,8 @@ impl PostgresStore {
         let (mut target, id) = (url::Target::parse(url).map_err(StoreError::Other)?, crate::random());
         let id = (u64::from_le_bytes(id) >> 16).cast_signed();
         target.config.application_name(format!("tickhost {id:012x}"));
-        let store = Self { pool: Pool::new(target).map_err(|error| StoreError::Other(error.to_string()))?, id };
+        let store =
+            Self { pool: Pool::new(target).map_err(|error| StoreError::Other(error.to_string()))?, id };
         store.migrate().map(|()| store)
     }
 
@@ -62,7 +63,11 @@ impl PostgresStore {
             line.serial += 1;
             let (sql, writer, serial) =
                 ("SELECT tickhost.change($1, $2, $3, $4, $5, $6, $7, $8)", line.writer, line.serial);
-            self.pool.insist(line, sql, &[&self.id, &writer, &serial, &sorts, &keys, &payloads, &amounts, &facts])
+            self.pool.insist(
+                line,
+                sql,
+                &[&self.id, &writer, &serial, &sorts, &keys, &payloads, &amounts, &facts],
+            )
         })?;
         match rows[0].get::<_, i64>(0) {
             -1 => Err(StoreError::Conflict),
@@ -82,7 +87,9 @@ fn steps_of(edits: &[Edit]) -> Vec<Step<'_>> {
         let is_announced = |key: &str| ANNOUNCED.iter().any(|prefix| key.starts_with(prefix));
         match edit {
             Edit::Put(key, _) if key.starts_with("mail/") => steps.push(Step("announce", key, None, 0)),
-            Edit::Put(key, _) | Edit::Delete(key) if is_announced(key) => steps.push(Step("announce", key, None, 0)),
+            Edit::Put(key, _) | Edit::Delete(key) if is_announced(key) => {
+                steps.push(Step("announce", key, None, 0))
+            }
             Edit::DeleteSavesUnder(prefix) => steps.push(Step("lock", prefix, None, 0)),
             _ => {}
         }
@@ -110,20 +117,32 @@ impl Store for PostgresStore {
                    ORDER BY number DESC";
         let read = |row: &Row| {
             let n = |column| number(row, column);
-            SaveInfo { number: n(0), tick: n(1), utc_ms: n(2), entities: n(3), bytes: n(4), pinned: row.get(5) }
+            SaveInfo {
+                number: n(0),
+                tick: n(1),
+                utc_ms: n(2),
+                entities: n(3),
+                bytes: n(4),
+                pinned: row.get(5),
+            }
         };
         Ok(self.pool.query(sql, &[&room])?.iter().map(read).collect())
     }
 
     fn read(&self, room: &str, number: u64) -> Result<Vec<u8>, StoreError> {
-        Ok(self.one_save("SELECT data FROM tickhost.saves WHERE room = $1 AND number = $2", room, number)?.get(0))
+        Ok(self
+            .one_save("SELECT data FROM tickhost.saves WHERE room = $1 AND number = $2", room, number)?
+            .get(0))
     }
 
     fn write(&self, room: &str, save: &NewSave<'_>, keep: usize) -> Result<u64, StoreError> {
         let mut steps = steps_of(save.edits);
         steps.insert(0, Step("save", room, Some(save.bytes), 0));
         steps.push(Step("keep", room, None, keep.clamp(1, u32::MAX as usize) as u64));
-        self.change(steps, &[save.tick, save.utc_ms, save.entities, save.used_ids.entity, save.used_ids.session])
+        self.change(
+            steps,
+            &[save.tick, save.utc_ms, save.entities, save.used_ids.entity, save.used_ids.session],
+        )
     }
 
     fn pin(&self, room: &str, number: u64) -> Result<(), StoreError> {
@@ -137,12 +156,18 @@ impl Store for PostgresStore {
     }
 
     fn used_ids(&self, room: &str) -> Result<NextIds, StoreError> {
-        let rows = self.pool.query("SELECT next_entity, next_session FROM tickhost.rooms WHERE name = $1", &[&room])?;
-        Ok(rows.first().map(|row| NextIds { entity: number(row, 0), session: number(row, 1) }).unwrap_or_default())
+        let rows = self
+            .pool
+            .query("SELECT next_entity, next_session FROM tickhost.rooms WHERE name = $1", &[&room])?;
+        Ok(rows
+            .first()
+            .map(|row| NextIds { entity: number(row, 0), session: number(row, 1) })
+            .unwrap_or_default())
     }
 
     fn record(&self, key: &str) -> Result<Option<Vec<u8>>, StoreError> {
-        let rows = self.pool.query("SELECT value FROM tickhost.records WHERE key = $1", &[&key.as_bytes()])?;
+        let rows =
+            self.pool.query("SELECT value FROM tickhost.records WHERE key = $1", &[&key.as_bytes()])?;
         Ok(rows.first().map(|row| row.get(0)))
     }
 
@@ -154,7 +179,8 @@ impl Store for PostgresStore {
         let sql = "SELECT key, value FROM tickhost.records WHERE key >= $1 AND key < $2 || '\\xff'::bytea AND key <> $3
                    ORDER BY key LIMIT $4";
         let [first, prefix, after] = [prefix.max(after), prefix, after].map(str::as_bytes);
-        let rows = self.pool.query(sql, &[&first, &prefix, &after, &i64::try_from(limit).unwrap_or(i64::MAX)])?;
+        let rows =
+            self.pool.query(sql, &[&first, &prefix, &after, &i64::try_from(limit).unwrap_or(i64::MAX)])?;
         Ok(rows.iter().map(|row| (String::from_utf8_lossy(row.get(0)).into(), row.get(1))).collect())
     }
 

@@ -50,7 +50,8 @@ impl Default for Line {
 
 impl Pool {
     pub(super) fn new(target: Target) -> std::io::Result<Self> {
-        let runtime = Builder::new_multi_thread().worker_threads(1).thread_name("database").enable_all().build()?;
+        let runtime =
+            Builder::new_multi_thread().worker_threads(1).thread_name("database").enable_all().build()?;
         Ok(Self {
             target,
             handle: runtime.handle().clone(),
@@ -90,7 +91,12 @@ impl Pool {
 
     /// For a statement that is safe to repeat. An error means that it had no effect, so if its answer is lost, this asks
     /// again for as long as it takes.
-    pub fn insist(&self, line: &mut Line, sql: &'static str, params: Params<'_>) -> Result<Vec<Row>, StoreError> {
+    pub fn insist(
+        &self,
+        line: &mut Line,
+        sql: &'static str,
+        params: Params<'_>,
+    ) -> Result<Vec<Row>, StoreError> {
         let (mut is_unsure, mut deadlocks) = (false, 0..DEADLOCK_RETRIES);
         loop {
             match self.send(line, sql, params, PATIENCE) {
@@ -108,10 +114,14 @@ impl Pool {
         self.gave_up.store(true, SeqCst);
     }
 
-    pub fn with_line<T>(&self, work: impl FnOnce(&mut Line) -> Result<T, StoreError>) -> Result<T, StoreError> {
+    pub fn with_line<T>(
+        &self,
+        work: impl FnOnce(&mut Line) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
         let waited = self.returned.wait_timeout_while(lock(&self.idle), PATIENCE, |idle| idle.is_empty());
         let line = waited.unwrap_or_else(PoisonError::into_inner).0.pop();
-        let mut line = line.ok_or_else(|| self.explain(Fault::Unsent("every connection to it is busy".into())))?;
+        let mut line =
+            line.ok_or_else(|| self.explain(Fault::Unsent("every connection to it is busy".into())))?;
         let outcome = work(&mut line);
         lock(&self.idle).push(line);
         self.returned.notify_one();
@@ -137,7 +147,8 @@ impl Pool {
         params: Params<'_>,
         patience: Duration,
     ) -> Result<Vec<Row>, Fault> {
-        let mut connection = line.connection.take().filter(|it| !it.is_closed()).map_or_else(|| self.connect(), Ok)?;
+        let mut connection =
+            line.connection.take().filter(|it| !it.is_closed()).map_or_else(|| self.connect(), Ok)?;
         let outcome = connection.query(sql, params, patience);
         // A server that has become a standby keeps its connections, and only a new one finds the primary.
         let is_usable = match &outcome {

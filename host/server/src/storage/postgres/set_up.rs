@@ -33,13 +33,17 @@ impl PostgresStore {
         }
         let Some(missing) = MIGRATIONS.get(format..) else {
             let own = MIGRATIONS.len();
-            return refuse(format!("has format {format}, and this tickhost reads format {own}; use a newer one"));
+            return refuse(format!(
+                "has format {format}, and this tickhost reads format {own}; use a newer one"
+            ));
         };
         for (number, sql) in (format + 1..).zip(missing) {
             let record = format!("INSERT INTO tickhost.migrations VALUES ({number}, now())");
             connection.script(sql).and_then(|()| connection.script(&record)).map_err(explain)?;
         }
-        connection.script("DELETE FROM tickhost.writers WHERE at < now() - interval '30 days'; COMMIT").map_err(explain)
+        connection
+            .script("DELETE FROM tickhost.writers WHERE at < now() - interval '30 days'; COMMIT")
+            .map_err(explain)
     }
 
     /// Copies all that a data folder has into a database that has nothing, in one transaction.
@@ -47,21 +51,35 @@ impl PostgresStore {
         let (mut imported, explain) = (Imported::default(), |fault| self.pool.explain(fault));
         let mut connection = self.pool.connect().map_err(explain)?;
         connection.script(&format!("{BEGIN}; LOCK tickhost.records, tickhost.hosts")).map_err(explain)?;
-        let mut run = |sql, params: super::Params<'_>| connection.query(sql, params, PATIENCE).map_err(explain);
-        if !run("SELECT FROM tickhost.records UNION ALL SELECT FROM tickhost.hosts LIMIT 1", &[])?.is_empty() {
+        let mut run =
+            |sql, params: super::Params<'_>| connection.query(sql, params, PATIENCE).map_err(explain);
+        if !run("SELECT FROM tickhost.records UNION ALL SELECT FROM tickhost.hosts LIMIT 1", &[])?.is_empty()
+        {
             let advice = "name a new database, and start no host on it before this";
             return Err(StoreError::Other(format!("{} is in use already; {advice}", self.pool.name())));
         }
         for (room, last_save) in from.rooms()? {
             let ids = from.used_ids(&room)?;
             let [entity, session] = [ids.entity, ids.session].map(u64::cast_signed);
-            run("INSERT INTO tickhost.rooms VALUES ($1, $2, $3, $4)", &[&room, &last_save, &entity, &session])?;
+            run(
+                "INSERT INTO tickhost.rooms VALUES ($1, $2, $3, $4)",
+                &[&room, &last_save, &entity, &session],
+            )?;
             for save in from.list(&room)? {
                 let [number, tick, utc_ms, entities, bytes] =
                     [save.number, save.tick, save.utc_ms, save.entities, save.bytes].map(u64::cast_signed);
                 run(
                     "INSERT INTO tickhost.saves VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
-                    &[&room, &number, &tick, &utc_ms, &entities, &bytes, &save.pinned, &from.read(&room, save.number)?],
+                    &[
+                        &room,
+                        &number,
+                        &tick,
+                        &utc_ms,
+                        &entities,
+                        &bytes,
+                        &save.pinned,
+                        &from.read(&room, save.number)?,
+                    ],
                 )?;
                 imported.saves += 1;
             }
@@ -88,7 +106,8 @@ fn inspect(connection: &mut Connection) -> Result<(i32, String, usize), Fault> {
         connection.script("CREATE SCHEMA tickhost")?;
     }
     if facts.get(3) {
-        connection.script("CREATE TABLE tickhost.migrations (number int PRIMARY KEY, at timestamptz NOT NULL)")?;
+        connection
+            .script("CREATE TABLE tickhost.migrations (number int PRIMARY KEY, at timestamptz NOT NULL)")?;
     }
     let rows = connection.query("SELECT coalesce(max(number), 0) FROM tickhost.migrations", &[], PATIENCE)?;
     Ok((facts.get(0), facts.get(1), rows[0].get::<_, i32>(0) as usize))

@@ -37,8 +37,8 @@ impl Target {
             }
         }
         let parsed = format!("{place}?{}", others.join("&")).parse();
-        let mut config: Config =
-            parsed.map_err(|error| format!("the database's URL is wrong ({}); {FORM}", super::cause_of(&error)))?;
+        let mut config: Config = parsed
+            .map_err(|error| format!("the database's URL is wrong ({}); {FORM}", super::cause_of(&error)))?;
         let (host, is_near) = match config.get_hosts().first() {
             None => return Err(format!("the database's URL has no host; {FORM}")),
             Some(Host::Tcp(host)) => (host.clone(), config.get_hosts().iter().all(is_near)),
@@ -58,7 +58,8 @@ impl Target {
         config.keepalives_idle(Duration::from_secs(4)).keepalives_interval(Duration::from_secs(2));
         config.keepalives_retries(3).tcp_user_timeout(Duration::from_secs(10));
         let port = config.get_ports().first().unwrap_or(&5432);
-        let name = format!("the database {host}:{port}/{}", config.get_dbname().or(config.get_user()).unwrap_or(""));
+        let name =
+            format!("the database {host}:{port}/{}", config.get_dbname().or(config.get_user()).unwrap_or(""));
         Ok(Self { config, tls: tls(is_secure, roots.as_deref())?, name })
     }
 }
@@ -74,7 +75,9 @@ fn tls(is_used: bool, file: Option<&str>) -> Result<MakeRustlsConnect, String> {
     let mut roots = RootCertStore::empty();
     if let Some(file) = file {
         let read = CertificateDer::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-        roots.add_parsable_certificates(read.map_err(|error| format!("can't read sslrootcert {file}: {error}"))?);
+        roots.add_parsable_certificates(
+            read.map_err(|error| format!("can't read sslrootcert {file}: {error}"))?,
+        );
         if roots.is_empty() {
             return Err(format!("sslrootcert {file} has no certificate in PEM"));
         }
