@@ -83,15 +83,18 @@ impl Overlay {
     }
 }
 
-/// A browser moves a script that follows `</html>` into the body.
-async fn add_tag(mut response: Response) -> Response {
+fn is_page(response: &Response) -> bool {
     let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
-    let is_page = response.status() == StatusCode::OK
+    response.status() == StatusCode::OK
         && header(header::CONTENT_TYPE).is_some_and(|it| it.starts_with("text/html"))
         && header(header::CONTENT_LENGTH)
             .and_then(|it| it.parse().ok())
-            .is_some_and(|len: usize| len <= MAX_PAGE_BYTES);
-    if !is_page {
+            .is_some_and(|len: usize| len <= MAX_PAGE_BYTES)
+}
+
+/// A browser moves a script that follows `</html>` into the body.
+async fn add_tag(mut response: Response) -> Response {
+    if !is_page(&response) {
         return response;
     }
     let Ok(page) = to_bytes(std::mem::take(response.body_mut()), MAX_PAGE_BYTES).await else {

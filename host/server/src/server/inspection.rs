@@ -38,7 +38,7 @@ impl Server {
 
         let mut view = world.overview();
         view["tick_seconds"] = self.room.dt().as_secs_f64().into();
-        (view["paused"], view["failing"]) = (self.is_held().into(), self.room.is_paused().into());
+        (view["paused"], view["failing"]) = (self.pause.is_some().into(), self.room.is_paused().into());
         view["totals"] = json!({
             "ticks": totals.metrics.ticks, "seconds": (now - totals.since).as_secs_f64(), "phase_seconds": phases,
             "frame_bytes": totals.metrics.sent_bytes, "kind_bytes": kind_bytes,
