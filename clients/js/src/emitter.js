@@ -1,5 +1,13 @@
 // Typed listeners.
 
+/**
+ * TypeScript refuses a function with fewer parameters than a union of tuples has, so the second type takes those.
+ * Its two unlike signatures give no types to parameters: the first type alone does, and one narrows the next.
+ * @template {unknown[]} Args
+ * @typedef {((...args: Args) => void)
+ *   | {(first: Args[0], second: Args[1]): void, <_>(first: Args[0], second: Args[1]): void}} Listener
+ */
+
 /** @template {Record<string, unknown[]>} Events The arguments of each event's listeners, by its name. */
 export class Emitter {
   /** @type {Map<keyof Events, ((...args: any) => void)[]>} */
@@ -14,7 +22,7 @@ export class Emitter {
    * Adds a listener, and returns a function that removes it.
    * @template {keyof Events} Name
    * @param {Name} name
-   * @param {(...args: Events[Name]) => void} listener
+   * @param {Listener<Events[Name]>} listener
    * @returns {() => void}
    */
   on(name, listener) {
