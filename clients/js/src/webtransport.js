@@ -10,13 +10,19 @@ import { Alarm } from "./timers.js";
 /** @import { Timers } from "./timers.js" */
 
 /**
- * What the client needs of a WebTransport.
- * @typedef {Pick<WebTransport, "close" | "closed" | "createBidirectionalStream" | "createUnidirectionalStream"
- *   | "incomingUnidirectionalStreams" | "ready">
- *   & {datagrams: {readable: ReadableStream, writable: WritableStream, createWritable?: () => WritableStream}}} Session
+ * What the client needs of a WebTransport. It is spelled out, since a project for Node has no types of the DOM.
+ * @typedef {object} Session
+ * @property {Promise<unknown>} ready
+ * @property {Promise<{closeCode?: number, reason?: string}>} closed
+ * @property {(info: {closeCode: number}) => void} close
+ * @property {() => Promise<{readable: ReadableStream, writable: WritableStream}>} createBidirectionalStream
+ * @property {() => Promise<WritableStream>} createUnidirectionalStream
+ * @property {ReadableStream} incomingUnidirectionalStreams
+ * @property {{readable: ReadableStream, writable: WritableStream, createWritable?: () => WritableStream}} datagrams
  */
 
-/** @typedef {new (url: string, options: WebTransportOptions) => Session} WebTransportConstructor */
+/** @typedef {{serverCertificateHashes?: {algorithm: string, value: Bytes}[]}} SessionOptions */
+/** @typedef {new (url: string, options: SessionOptions) => Session} WebTransportConstructor */
 /** @typedef {{about: string, session: string}} Urls */
 
 /** Streams fail just before the session tells why it closed, and this is how long that may take. */
@@ -229,7 +235,7 @@ class WebTransportLink {
  * Asks the server how to trust its certificate. It rejects if the server has no WebTransport.
  * @param {string} url
  * @param {AbortSignal} signal
- * @returns {Promise<WebTransportOptions>}
+ * @returns {Promise<SessionOptions>}
  */
 async function certificateOptions(url, signal) {
   const response = await fetch(url, { signal, cache: "no-store" });
