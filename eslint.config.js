@@ -30,7 +30,7 @@ export default [
     languageOptions: { globals: globals.browser },
   },
   {
-    files: ["clients/js/test/**", "guest-sdk/typescript/**/*.js", "tests/browser/**", "tests/languages/*.js"],
+    files: ["clients/js/test/**", "guest-sdk/typescript/**/*.js", "tests/browser/**", "tests/{languages,typing}/*.js"],
     languageOptions: { globals: globals.node },
   },
 ];
