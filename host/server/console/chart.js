@@ -68,7 +68,9 @@ export class Chart {
       ...part,
       value: sum(recent.map((it) => it.get(part.name) ?? 0)) / recent.length,
     }));
-    this.#legend.show(current.toReversed());
+    // Idle kinds would push the busy ones out of sight.
+    const drawn = current.filter(({ name }) => this.#samples.some((sample) => sample.get(name)));
+    this.#legend.show(drawn.toReversed());
     setText(this.#total, this.#format(sum(current.map(({ value }) => value))) + suffix);
     this.#draw();
   }

@@ -86,7 +86,7 @@ export class Directory {
     /** @type {{rooms: Room[]}} */
     const { rooms } = game ? await this.#api.get(`${gamePath(this.#place)}/rooms`, signal) : { rooms: [] };
     this.#rooms = rooms;
-    this.#settle({ tenant, game, room: choose(rooms, this.#place.room) });
+    this.#settle({ tenant, game, room: choose(rooms, this.#place.room) || busiest(rooms) });
     setText("directory-error", "");
   }
 
@@ -135,9 +135,7 @@ export class Directory {
     if (!this.#place.tenant)
       return this.#tenants.length > 0 ? "Choose a tenant." : "There are no tenants yet.";
     if (!this.#place.game) return this.#games.length > 0 ? "Choose a game." : "This tenant has no games yet.";
-    return this.#rooms.length > 0
-      ? "Choose a room."
-      : "This game has no rooms yet. One opens when a player joins.";
+    return "This game has no rooms yet. One opens when a player joins.";
   }
 
   /** @param {string} name */
@@ -175,6 +173,15 @@ function gamePath({ tenant, game }) {
 function choose(items, wanted) {
   const only = items.length === 1 ? items[0] : undefined;
   return (items.find(({ name }) => name === wanted) ?? only)?.name ?? "";
+}
+
+/**
+ * The name of the room with the most players, or else of one that is loaded.
+ * @param {Room[]} rooms
+ */
+function busiest(rooms) {
+  const rank = (/** @type {Room} */ { state, players }) => (state === "unloaded" ? -1 : players);
+  return rooms.toSorted((a, b) => rank(b) - rank(a))[0]?.name ?? "";
 }
 
 /**

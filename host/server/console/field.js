@@ -2,6 +2,7 @@
 
 import { explain } from "./api.js";
 import { make, setText } from "./dom.js";
+import { rounded } from "./format.js";
 
 /** @import { Field } from "./types.js" */
 
@@ -21,12 +22,12 @@ export class FieldRow {
   #state = "live";
   /** The user is in the input and may be about to type, so its text stands still. */
   #isHeld = false;
-  /** @type {{json: string, isAccepted: boolean, tick?: number} | undefined} The edit that is pending. */
+  /** @type {{tick: number} | undefined} The edit that is pending, and when it is due. */
   #edit;
 
   /**
    * @param {Field} field
-   * @param {(json: string) => Promise<number | undefined>} write Gives the last tick without the new value.
+   * @param {(json: string) => Promise<number>} write Gives the tick that makes the change.
    */
   constructor(field, write) {
     this.#field = field;
@@ -47,8 +48,7 @@ export class FieldRow {
   update({ field, tick }) {
     this.#field = field;
     this.#label.title = `${field.name}: ${JSON.stringify(field.type)}\nsync: ${field.sync}, audience: ${field.audience}`;
-    const edit = this.#edit;
-    if (edit?.isAccepted && (field.text === edit.json || (tick ?? 0) > (edit.tick ?? 0))) this.#enter("live");
+    if (this.#edit && (tick ?? 0) >= this.#edit.tick) this.#enter("live");
     this.#showValue();
   }
 
@@ -61,7 +61,14 @@ export class FieldRow {
 
   #textBox() {
     const input = Object.assign(make("input"), { spellcheck: false, autocomplete: "off" });
-    for (const name of ["focus", "pointerdown"]) input.addEventListener(name, () => (this.#isHeld = true));
+    input.addEventListener("focus", () => {
+      const shown = input.value;
+      this.#isHeld = false;
+      this.#showValue();
+      this.#isHeld = true;
+      if (input.value !== shown) input.select();
+    });
+    input.addEventListener("pointerdown", () => (this.#isHeld = true));
     input.addEventListener("blur", () => (this.#isHeld = false));
     input.addEventListener("input", () => this.#enter("draft", "Enter sets it, and Escape leaves it."));
     input.addEventListener("keydown", ({ key, isComposing }) => {
@@ -84,9 +91,9 @@ export class FieldRow {
       return this.#enter("refused", 'This isn\'t JSON, such as 12, [1, 2] or "text".');
     }
     this.#enter("pending", "Pending until the next tick.");
-    const edit = (this.#edit = { json, isAccepted: false });
+    const edit = (this.#edit = { tick: Infinity });
     try {
-      Object.assign(edit, { tick: await this.#write(json), isAccepted: true });
+      edit.tick = await this.#write(json);
     } catch (error) {
       if (edit === this.#edit) this.#enter("refused", explain(error));
     }
@@ -107,8 +114,9 @@ export class FieldRow {
     // A menu has no draft to correct, so after a refusal it goes back to the true value.
     const isLive =
       this.#state === "live" || (this.#state === "refused" && this.#input instanceof HTMLSelectElement);
-    if (isLive && !this.#isHeld && this.#input.value !== this.#field.text)
-      this.#input.value = this.#field.text;
+    // Rounding lets a vector fit. An edit starts from the exact value, so that it changes only what was typed.
+    const text = this.#input === document.activeElement ? this.#field.text : rounded(this.#field.text);
+    if (isLive && !this.#isHeld && this.#input.value !== text) this.#input.value = text;
   }
 }
 

@@ -9,6 +9,18 @@ export function figure(number) {
   return FIGURE.format(number);
 }
 
+/**
+ * Cuts the fractions in JSON to two places, or below 1 to three digits.
+ * @param {string} json
+ */
+export function rounded(json) {
+  return json.replace(/"(?:[^"\\]|\\.)*"|\d+\.\d+(?:e[+-]?\d+)?/g, (token) => {
+    if (token.startsWith('"')) return token;
+    const number = Number(token);
+    return String(Number(number < 1 ? number.toPrecision(3) : number.toFixed(2)));
+  });
+}
+
 /** @param {number} count */
 export function bytes(count) {
   if (count < 999.5) return `${Math.round(count)} B`;

@@ -86,13 +86,14 @@ export class Inspector {
   }
 
   /**
-   * Gives the last tick that is known to be without the change.
+   * Gives the tick that makes the change.
    * @param {string} path
    * @param {string} name
    * @param {string} json It goes as it was typed, since a JavaScript number would round a 64-bit integer.
    */
   async #write(path, name, json) {
-    await this.#api.send("PATCH", path, `{"fields":{${JSON.stringify(name)}:${json}}}`);
-    return this.#view?.tick;
+    /** @type {{tick: number}} */
+    const { tick } = await this.#api.send("PATCH", path, `{"fields":{${JSON.stringify(name)}:${json}}}`);
+    return tick;
   }
 }

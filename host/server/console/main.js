@@ -71,6 +71,7 @@ function signIn(token) {
       sessionStorage.setItem(TOKEN_KEY, token);
       form.remove();
       page.hidden = false;
+      page.dataset.server = self.server;
       setText("server", self.server);
       setText("grant", `${self.tenant ?? "operator"}${self.game ? `/${self.game}` : ""} · ${self.scope}`);
       new Directory(api, self);

@@ -50,7 +50,7 @@ export class Meters {
       (rest, { value }) => rest - value,
       (totals.frame_bytes - start.frame_bytes) / seconds,
     );
-    this.#phases.add(phases, ` of ${figure(tickSeconds * 1000)}`);
+    this.#phases.add(phases, ` of ${figure(tickSeconds * 1000)} ms`);
     this.#bandwidth.add([...kinds, { name: OTHER, colour: NEUTRAL, value: Math.max(0, other) }]);
   }
 }

@@ -9,6 +9,7 @@ import { colourOf, INK } from "./palette.js";
 
 const MIN_GRID_PX = 50;
 const DOT_PX = 2.25;
+const NAME_PX = 12;
 /** With more sessions, their names and fields of interest would hide the world. */
 const CROWD = 40;
 
@@ -119,9 +120,15 @@ export class Painter {
       strokeStyle: INK.ground,
       fillStyle: INK.text,
     });
-    for (const { id, name, at } of watchers) {
-      if (id !== chosen && watchers.length > CROWD) continue;
-      const [x, y] = this.#camera.toScreen(at);
+    // A name that would cover another is left out, and the chosen one comes first.
+    /** @type {{x: number, y: number, reach: number}[]} */
+    const written = [];
+    const others = watchers.length > CROWD ? [] : watchers.filter(({ id }) => id !== chosen);
+    for (const { name, at } of [...watchers.filter(({ id }) => id === chosen), ...others]) {
+      const [[x, y], reach] = [this.#camera.toScreen(at), context.measureText(name).width / 2];
+      if (written.some((it) => Math.abs(it.x - x) < it.reach + reach && Math.abs(it.y - y) < NAME_PX))
+        continue;
+      written.push({ x, y, reach });
       context.strokeText(name, x, y - 15);
       context.fillText(name, x, y - 15);
     }

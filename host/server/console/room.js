@@ -115,7 +115,8 @@ export class RoomPanel {
 
   #show() {
     const view = this.#view;
-    this.#pause.disabled = this.#step.disabled = !view;
+    this.#pause.disabled = !view;
+    this.#step.disabled = !view?.paused;
     setText(this.#pause, view?.paused ? "Resume" : "Pause");
     this.#pause.classList.toggle("primary", Boolean(view?.paused));
     element("clock", HTMLElement).style.visibility = view ? "" : "hidden";
