@@ -64,7 +64,10 @@ describe("the conformance game", SUITE, () => {
 
   test("uses every import and hook", async () => {
     const entities = [await played("rust", "rust"), await migrated("rust")].flatMap(({ world }) => world.entities);
-    const noted = entities.filter(({ kind }) => kind === "Note").flatMap(({ fields }) => fields.label.split(" "));
+    const notes = entities.filter(({ kind }) => kind === "Note").map(({ fields }) => fields);
+    const noted = notes.flatMap(({ label }) => label.split(" "));
+    // This hook can leave no note, so the next instance notes what it returned.
+    if (notes.some(({ text }) => text === "from tick 15")) noted.push("on-hand-over");
     assert.deepEqual([...new Set(noted)].sort(), contract().sort());
   });
 });
