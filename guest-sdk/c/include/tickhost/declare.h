@@ -117,11 +117,11 @@ struct th_kind_options {
     static th_error th_run_kind_##T(const th_call *th_given) {                                        \
         auto th_own = &th_kind_options_##T;                                                           \
         switch (th_given->hook) {                                                                     \
-        case TH_ON_ENTER: return th_own->on_enter(th_given->entity, th_given->contact);               \
-        case TH_ON_STAY: return th_own->on_stay(th_given->entity, th_given->contact);                 \
-        case TH_ON_EXIT: return th_own->on_exit(th_given->entity, th_given->contact);                 \
-        case TH_ON_SPAWN: return th_own->on_spawn(th_given->entity);                                  \
-        default: return th_own->on_remove(th_given->entity);                                          \
+        case TH_ON_ENTER: return TH_RUN_HOOK(on_enter, th_given->entity, th_given->contact);          \
+        case TH_ON_STAY: return TH_RUN_HOOK(on_stay, th_given->entity, th_given->contact);            \
+        case TH_ON_EXIT: return TH_RUN_HOOK(on_exit, th_given->entity, th_given->contact);            \
+        case TH_ON_SPAWN: return TH_RUN_HOOK(on_spawn, th_given->entity);                             \
+        default: return TH_RUN_HOOK(on_remove, th_given->entity);                                     \
         }                                                                                             \
     }                                                                                                 \
     TH_DEFINE_ROLE(th_kind_role_##T, T, TH_ROLE_KIND, .name = th_kind_options_##T.name,               \
@@ -132,6 +132,7 @@ struct th_kind_options {
                             TH_HAS(T, on_exit, TH_ON_EXIT) | TH_HAS(T, on_spawn, TH_ON_SPAWN) |       \
                             TH_HAS(T, on_remove, TH_ON_REMOVE) | TH_HAS(T, tick, TH_ON_TICK))
 #define TH_HAS(T, hook, bit) (th_kind_options_##T.hook ? 1U << (bit) : 0)
+#define TH_RUN_HOOK(hook, ...) (th_own->hook ? th_own->hook(__VA_ARGS__) : TH_OK)
 
 // What clients send. Options: `was`, `lane`, `input`, and `.reply = TH_TYPE(uint32_t)`.
 #define TH_COMMAND(T, function, ...)                                                         \
