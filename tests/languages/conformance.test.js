@@ -56,7 +56,10 @@ describe("the conformance game", SUITE, () => {
 
       test("the mod runs on the Rust game", async () => {
         const outcome = await played("rust", language);
-        assert.ok(outcome.world.entities.some(({ kind }) => kind.endsWith("Badge")), "the mod left no badge");
+        assert.ok(
+          outcome.world.entities.some(({ kind }) => kind.endsWith("Badge")),
+          "the mod left no badge",
+        );
         assert.deepEqual(outcome, await played("rust", "rust"));
       });
     });
@@ -94,7 +97,13 @@ test("a running room goes from Rust to TypeScript, Python, Go and C", SUITE, asy
       samples: client.all("Sample").map(({ id, fields }) => [id, fields.text, fields.blob, fields.prices]),
       zones: client.all("Zone").map(({ id, fields }) => [id, fields.at]),
     }));
-  assert.deepEqual(lasting().map(({ pawns, samples }) => [pawns.length, samples.length]), [[2, 2], [2, 2]]);
+  assert.deepEqual(
+    lasting().map(({ pawns, samples }) => [pawns.length, samples.length]),
+    [
+      [2, 2],
+      [2, 2],
+    ],
+  );
 
   const pawn = blue.mine("Pawn") ?? assert.fail("no pawn");
   for (const language of ["typescript", "python", "go", "c"]) {

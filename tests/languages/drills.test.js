@@ -53,3 +53,13 @@ describe("the drill", SUITE, () => {
     });
   }
 });
+
+describe("Go's collector keeps up with 250 MiB of garbage", () => {
+  const runs = { "over many hooks": ["--ticks=1000"], "within one hook": ["--ticks=1", "--set=reads=1000"] };
+  for (const [name, words] of Object.entries(runs)) {
+    test(name, async () => {
+      const { guest_memory_bytes } = await report("sim", await componentOf("go", "hoard"), ...words);
+      assert.ok(guest_memory_bytes < 48 << 20, `it took ${guest_memory_bytes} bytes`);
+    });
+  }
+});

@@ -86,6 +86,8 @@ test("the starter", SUITE, async (t) => {
     }
   }
 
-  await Promise.all(LANGUAGES.map((language) => t.test(`in ${language}`, { concurrency: 1 }, (t) => tryOut(t, language))));
+  await Promise.all(
+    LANGUAGES.map((language) => t.test(`in ${language}`, { concurrency: 1 }, (t) => tryOut(t, language))),
+  );
   assert.deepEqual(browser.faults, []);
 });
