@@ -82,7 +82,10 @@ async fn a_room_moves_with_what_no_save_keeps_and_stays_if_nobody_has_capacity()
     let mut fleet = Fleet::of_one("--capacity=1", &shop::old(Flaw::None));
     let mut client = fleet.join(0, RoomRequest::any(), Transport::WebSocket).await;
     let before = client.mirror().entities().count();
-    assert!(client.mirror().schema().kinds.iter().any(|kind| !kind.persistent));
+    assert!(
+        client.mirror().entities().any(|entity| entity.kind().name == "Spark"),
+        "no save keeps this kind"
+    );
     fleet.add("--capacity=1");
     succeeds(&mut fleet[0].command("rooms create studio/game/other"));
     eventually(|| listed(&fleet[0]).iter().all(|host| host["rooms"] == 1).then_some(()));

@@ -49,3 +49,7 @@ pub use tickhost_schema::{EntityId, Error, ErrorCode, Lane, Schema, SessionId, V
 pub use tickhost_wire::{
     Close, CloseCode, Entity, Hello, Mirror, MirrorError, Move, Resumed, Status, Update,
 };
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/clients.md")]
+struct Manual;

@@ -177,13 +177,16 @@ fn explain(error: &wasmtime::Error, host: &Host) -> Trap {
     let mut message = cause_of(error);
     let said = last_words.lines().filter(|line| !line.is_empty() && !line.contains("RUST_BACKTRACE"));
     said.for_each(|line| _ = write!(message, "\n{line}"));
-    for (index, frame) in
-        error.downcast_ref::<WasmBacktrace>().map_or(&[][..], |trace| trace.frames()).iter().enumerate()
-    {
-        let _ = match frame.func_name() {
-            Some(name) => write!(message, "\n  {index:>2}: {:#}", rustc_demangle::demangle(name)),
-            None => write!(message, "\n  {index:>2}: function {}", frame.func_index()),
-        };
+    let frames = error.downcast_ref::<WasmBacktrace>().map_or(&[][..], |trace| trace.frames());
+    let name_of = |frame: &wasmtime::FrameInfo| match frame.func_name() {
+        Some(name) => format!("{:#}", rustc_demangle::demangle(name)),
+        None => format!("function {}", frame.func_index()),
+    };
+    let names: Vec<_> = frames.iter().map(name_of).collect();
+    // How a panic ends the program is the same every time.
+    let own = names.iter().rposition(|name| name.starts_with("core::panicking::")).map_or(0, |last| last + 1);
+    for (index, name) in names[own..].iter().enumerate() {
+        _ = write!(message, "\n  {index:>2}: {name}");
     }
     if error.is::<OverBudget>() { Trap::out_of_budget(message) } else { Trap::new(message) }
 }

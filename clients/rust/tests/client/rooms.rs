@@ -1,4 +1,4 @@
-use tickhost_client::bots::{self, BotOptions};
+use tickhost_client::bots;
 use tickhost_client::{Client, Hello, RoomRequest};
 use tokio::net::TcpListener;
 

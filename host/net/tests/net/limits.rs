@@ -90,7 +90,7 @@ fn connections_over_a_limit_are_told_which_until_a_place_is_free() {
 fn settings_that_cannot_work_are_named() {
     for (config, words) in [
         (config! { ws_path: "ws".into() }, "ws_path"),
-        (config! {}, "ws_path"),
+        (config! { ws_path: "/{room".into() }, "ws_path"),
         (config! { ws_path: "/healthz".into() }, "taken"),
         (config! { static_dir: Some("no-such-folder".into()) }, "no-such-folder"),
         (config! { allowed_origins: vec!["game.test".into()] }, "a scheme and a host"),

@@ -244,7 +244,7 @@ impl HostedGame {
 
     /// Returns the edits that erase it.
     pub fn close_for_good(&self) -> Vec<Edit> {
-        self.directory.close("the game was deleted");
+        self.directory.close_for_good();
         let bundles: Vec<_> = lock(&self.versions).values().map(|it| Edit::Delete(it.key.clone())).collect();
         bundles.into_iter().chain(self.directory.erasure()).chain([Edit::Delete(self.own_key())]).collect()
     }

@@ -218,6 +218,10 @@ pub struct RoomInfo {
     pub mods: Vec<ModInfo>,
 }
 
+fn game_deleted() -> Close {
+    Close::new(CloseCode::ENDED, "the game was deleted")
+}
+
 impl Directory {
     /// Reads the game's lasting rooms from the store, and loads none. `builds` are the versions that they may have
     /// run, and `current` is the one for new rooms.
@@ -319,6 +323,13 @@ impl Directory {
         saved
     }
 
+    /// Like [`Directory::close`], but no client is told to come back.
+    pub(crate) fn close_for_good(self: &Arc<Self>) {
+        self.state().closed = Some(game_deleted());
+        Unloading::wait([self.unload_all(&game_deleted())]);
+        self.account.settle();
+    }
+
     pub(crate) fn begin_closing(self: &Arc<Self>, reason: &str) -> Unloading {
         let close = Close::new(CloseCode::SHUTDOWN, reason);
         self.state().closed = Some(close.clone());
@@ -327,9 +338,8 @@ impl Directory {
 
     /// For a game that another host has deleted. It never waits.
     pub(crate) fn discard(self: &Arc<Self>) {
-        let close = Close::new(CloseCode::ENDED, "the game was deleted");
-        self.state().closed = Some(close.clone());
-        drop(self.end_all(&Ending::Lost(close)));
+        self.state().closed = Some(game_deleted());
+        drop(self.end_all(&Ending::Lost(game_deleted())));
     }
 
     pub(crate) fn unload_all(self: &Arc<Self>, close: &Close) -> Unloading {
