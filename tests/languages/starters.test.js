@@ -61,6 +61,10 @@ test("the starter", SUITE, async (t) => {
     });
     const { project, schema } = await starterOf(language);
 
+    await t.test("passes its own test", async () => {
+      assert.match((await tickhost("test", project, ...BUDGETS)).output, /\b1 passed/);
+    });
+
     await t.test("plays in a browser", async (t) => {
       const server = await startGame(t, project, ...BUDGETS);
       const page = await browser.open(server.url);
