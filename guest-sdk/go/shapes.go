@@ -43,22 +43,22 @@ func Hull[V Position](points ...V) Shape {
 	return Shape{"hull", numbers, 4, numbers, nil}
 }
 
-// Polyline is for fixed bodies. To close it, end with the first point.
+// Polyline is for static bodies. To close it, end with the first point.
 func Polyline[V Position](points ...V) Shape { return Shape{key: "polyline", value: flatten(points)} }
 
-// Region is for fixed bodies in 2D: all that lies within closed outlines, which don't cross. One that runs
+// Region is for static bodies in 2D: all that lies within closed outlines, which don't cross. One that runs
 // from X towards Y is solid inside, and one that runs the other way is a hole.
 func Region(outlines ...[]Vec2) Shape { return Shape{key: "region", value: convert(outlines, flatten)} }
 
-// Mesh is for fixed bodies.
+// Mesh is for static bodies.
 func Mesh[V Position](points []V, triangles [][3]uint32) Shape {
 	return Shape{key: "mesh", value: json.Object{"points": new(flatten(points)), "triangles": new(recast[uint32](triangles))}}
 }
 
-// HeightLine is for fixed bodies in 2D: heights in Y, from the origin along X.
+// HeightLine is for static bodies in 2D: heights in Y, from the origin along X.
 func HeightLine(heights []float32, spacing float32) Shape { return HeightField(heights, 0, spacing) }
 
-// HeightField is for fixed bodies in 3D: heights in Y, from the origin along X and then, row by row, along Z.
+// HeightField is for static bodies in 3D: heights in Y, from the origin along X and then, row by row, along Z.
 func HeightField(heights []float32, columns int, spacing float32) Shape {
 	return Shape{key: "height_field", value: json.Object{"heights": &heights, "columns": columns, "spacing": &spacing}}
 }
@@ -142,8 +142,8 @@ func (b Body) option() (string, any) { return "body", &b.keys }
 // DrivenBody is moved by the game. It is the default.
 func DrivenBody() Body { return Body{} }
 
-// FixedBody is scenery: it never meets other scenery, and costs nothing while nothing is near.
-func FixedBody() Body { return Body{json.Object{"mode": "static"}} }
+// StaticBody is scenery: it never meets other scenery, and costs nothing while nothing is near.
+func StaticBody() Body { return Body{json.Object{"mode": "static"}} }
 
 // DynamicBody is moved by gravity, impulses and collisions, if [Collision.Rigid] is set.
 func DynamicBody(mass float32) Body { return Body{json.Object{"mode": "dynamic", "mass": &mass}} }

@@ -64,22 +64,22 @@ class Shape:
 
     @staticmethod
     def polyline(points: Points) -> "Shape":
-        """For fixed bodies. To close it, end with the first point."""
+        """For static bodies. To close it, end with the first point."""
         return Shape("polyline", _flat(points))
 
     @staticmethod
     def region(outlines: Iterable[Iterable[Vec2]]) -> "Shape":
-        """For fixed bodies in 2D. An outline that runs from `x` towards `y` is solid, another a hole."""
+        """For static bodies in 2D. An outline that runs from `x` towards `y` is solid, another a hole."""
         return Shape("region", [_flat(outline) for outline in outlines])
 
     @staticmethod
     def mesh(points: Points, triangles: Iterable[tuple[int, int, int]]) -> "Shape":
-        """For fixed bodies."""
+        """For static bodies."""
         return Shape("mesh", {"points": _flat(points), "triangles": list(chain.from_iterable(triangles))})
 
     @staticmethod
     def height_field(heights: Iterable[float], spacing: float, columns: int | None = None) -> "Shape":
-        """For fixed bodies: heights in `y`, along `x` and then, in 3D, row by row along `z`."""
+        """For static bodies: heights in `y`, along `x` and then, in 3D, row by row along `z`."""
         return Shape("height_field", {"heights": as_floats(heights), "columns": columns, "spacing": spacing})
 
     def rotated(self, rotation: float | Quat) -> "Shape":
@@ -118,9 +118,9 @@ def collider_json(collider: Collider | Shape) -> dict[str, Any]:
 
 @dataclass(frozen=True, slots=True)
 class Body:
-    """The game moves a `driven` body, and the rigid backend a `dynamic` one. A `fixed` one is scenery."""
+    """The game moves a `driven` body, and the rigid backend a `dynamic` one. A `static` one is scenery."""
 
-    mode: Literal["driven", "fixed", "dynamic"] = "driven"
+    mode: Literal["driven", "static", "dynamic"] = "driven"
     _: KW_ONLY
     mass: float | None = None
     # It meets what lies along its way.
@@ -132,7 +132,7 @@ class Body:
 
 def body_json(body: Body) -> dict[str, Any]:
     return given(
-        mode={"driven": None, "fixed": "static"}.get(body.mode, body.mode),
+        mode=None if body.mode == "driven" else body.mode,
         mass=body.mass,
         fast=body.fast or None,
         gravity_scale=body.gravity_scale,

@@ -12,7 +12,7 @@ func declareKinds() {
 	th.DeclareKind[Runner]()
 	th.DeclareKind[Pawn](th.Was("Hero"), th.LeavesWithOwner, th.Rewind, th.Default(Pawn{Health: 100}),
 		th.Solid(th.Ball(2)).Layer("pawn"))
-	th.DeclareKind[Zone](th.Transient, th.FixedBody(), th.Trigger(th.Box(th.V2(8, 8))).Layer("zone"))
+	th.DeclareKind[Zone](th.Transient, th.StaticBody(), th.Trigger(th.Box(th.V2(8, 8))).Layer("zone"))
 	th.DeclareKind[Barrel]()
 	th.DeclareKind[Walker](th.Default(Walker{Agent: th.NewAgent(0)}))
 }

@@ -186,7 +186,7 @@ class Pawn(
 class Zone(
     Entity,
     persistent=False,
-    body=Body("fixed"),
+    body=Body("static"),
     collider=Collider(Shape.box(Vec2(8, 8)), trigger=True, layer="zone"),
 ):
     at: Vec2 = field(position=True)
