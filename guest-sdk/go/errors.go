@@ -9,12 +9,12 @@ import (
 	"tickhost/wit"
 )
 
-// Code is the sort of an [Error]. A game may use any from 100 up. Test for one as in errors.Is(err, NotFound).
-type Code uint32
+// ErrorCode is the sort of an [Error], to test for as in errors.Is(err, NotFound). A game may use any from 100 up.
+type ErrorCode uint32
 
 const (
 	// NotFound is no such entity or session, or one that is gone.
-	NotFound Code = iota + 1
+	NotFound ErrorCode = iota + 1
 	// WrongType is a value of another type than was declared, or an entity of another kind.
 	WrongType
 	// Invalid is a value of the right type that isn't allowed.
@@ -36,14 +36,14 @@ const (
 	// Unknown is a request from an older save, whose outcome isn't known.
 	Unknown
 	// Refused is the game's own refusal, and the code of every error that isn't an [Error].
-	Refused Code = 100
+	Refused ErrorCode = 100
 )
 
-func (c Code) Error() string { return fmt.Sprintf("error %d", uint32(c)) }
+func (c ErrorCode) Error() string { return fmt.Sprintf("error %d", uint32(c)) }
 
 // Error is a mistake that the game can handle. A call that returns one has changed nothing.
 type Error struct {
-	Code    Code
+	Code    ErrorCode
 	Message string
 }
 
@@ -53,13 +53,13 @@ func (e *Error) Error() string { return e.Message }
 func (e *Error) Unwrap() error { return e.Code }
 
 // Errorf returns an [Error], for a handler whose sender should get a code.
-func Errorf(code Code, format string, arguments ...any) error {
+func Errorf(code ErrorCode, format string, arguments ...any) error {
 	return &Error{code, fmt.Sprintf(format, arguments...)}
 }
 
 // CodeOf returns the code that a client would get for the error, or 0 for nil.
-func CodeOf(err error) Code {
-	code, found := errors.AsType[Code](err)
+func CodeOf(err error) ErrorCode {
+	code, found := errors.AsType[ErrorCode](err)
 	if err != nil && !found {
 		return Refused
 	}
@@ -80,7 +80,7 @@ func unwrap[T any](r result[T]) (T, error) {
 	if r.Tag() == wit.ResultOk {
 		return r.Ok(), nil
 	}
-	return r.Ok(), &Error{Code(r.Err().Code), r.Err().Message}
+	return r.Ok(), &Error{ErrorCode(r.Err().Code), r.Err().Message}
 }
 
 func check(r done) error {

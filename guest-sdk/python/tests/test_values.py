@@ -8,9 +8,9 @@ from typing import Any, Literal, NewType
 import pytest
 
 from tickhost import (
-    Code,
     Data,
     Entity,
+    ErrorCode,
     GameError,
     Id,
     Quat,
@@ -103,7 +103,7 @@ def test_a_value_that_does_not_fit_is_an_error_that_the_game_can_handle(hint: An
     for convert in (codec.to_bytes, lambda it: codec.to_cells([it])):
         with pytest.raises(GameError) as raised:
             convert(value)
-        assert raised.value.code == Code.INVALID
+        assert raised.value.code == ErrorCode.INVALID
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from ._declare import (
     Timer,
     field,
 )
-from ._errors import Code, DeclarationError, GameError
+from ._errors import DeclarationError, ErrorCode, GameError
 from ._game import Admission, Game, Interest, Load, Mod, Players, Rooms
 from ._handlers import Sender
 from ._ids import Id, RequestHandle, TimerHandle
@@ -40,7 +40,6 @@ __all__ = [
     "Cell",
     "Choice",
     "CloseCode",
-    "Code",
     "Collider",
     "Collision",
     "Command",
@@ -50,6 +49,7 @@ __all__ = [
     "DeclarationError",
     "Entity",
     "Entry",
+    "ErrorCode",
     "Event",
     "Game",
     "GameError",

@@ -4,20 +4,20 @@ from array import array
 from collections.abc import Iterable
 from operator import index
 
-from ._errors import Code, GameError
+from ._errors import ErrorCode, GameError
 from ._vectors import Vec2, Vec3
 from .raw import types
 
 
 def as_u32(number: int) -> int:
     if not 0 <= index(number) < 1 << 32:
-        raise GameError(f"{number} is outside the range of u32", Code.INVALID)
+        raise GameError(f"{number} is outside the range of u32", ErrorCode.INVALID)
     return number
 
 
 def as_u64(number: int) -> int:
     if not 0 <= index(number) < 1 << 64:
-        raise GameError(f"{number} is outside the range of u64", Code.INVALID)
+        raise GameError(f"{number} is outside the range of u64", ErrorCode.INVALID)
     return number
 
 
@@ -38,7 +38,7 @@ def utf8(text: str) -> bytes:
     try:
         return str.encode(text)
     except UnicodeEncodeError:
-        raise GameError("a string has half of a surrogate pair", Code.INVALID) from None
+        raise GameError("a string has half of a surrogate pair", ErrorCode.INVALID) from None
 
 
 def as_bytes(data: bytes | str) -> bytes:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ._errors import Code, GameError
+from ._errors import ErrorCode, GameError
 from ._ids import NO_ID, Id
 
 
@@ -38,7 +38,7 @@ class Context:
             raise GameError(
                 f"entity {entity} is in this hook's hands: change it through `self` or the parameter, "
                 "not through `world`",
-                Code.DENIED,
+                ErrorCode.DENIED,
             )
         self.before_write()
 

@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 
-class Code(IntEnum):
+class ErrorCode(IntEnum):
     """The host's error codes. A game may use any number from 100 up."""
 
     NOT_FOUND = 1
@@ -26,7 +26,7 @@ class GameError(Exception):
     From a command's function or `on_connect` it goes to the client. Any other exception undoes the tick.
     """
 
-    def __init__(self, message: str, code: int = Code.GAME) -> None:
+    def __init__(self, message: str, code: int = ErrorCode.GAME) -> None:
         super().__init__(message)
         self.message = str(message)
         self.code = code

@@ -12,7 +12,7 @@ from ._arguments import as_bytes
 from ._contacts import contacts_of
 from ._context import context
 from ._declare import Command, Letter, Request, Signal, Timer
-from ._errors import Code, GameError
+from ._errors import ErrorCode, GameError
 from ._game import Admission, Load, Module
 from ._handlers import Handler, Sender
 from ._ids import RequestHandle, TimerHandle, id_class
@@ -66,7 +66,7 @@ class Running:
     def handler(self, role: type, number: int) -> Handler:
         handlers = self.module._handlers[role]
         if number >= len(handlers):
-            raise GameError(f"the game has no function for {role.__name__} {number}", Code.UNDECLARED)
+            raise GameError(f"the game has no function for {role.__name__} {number}", ErrorCode.UNDECLARED)
         self.function = handlers[number].function
         return handlers[number]
 
@@ -113,7 +113,9 @@ def _hook(can_refuse: bool = False) -> Callable[[Callable[P, R]], Callable[P, R]
                 if not (can_refuse and isinstance(error, GameError)):
                     blamed = running.function and inspect.unwrap(running.function)
                     trap(error, getattr(blamed, "__code__", None))
-                code = error.code if isinstance(error.code, int) and 0 < error.code < 1 << 32 else Code.GAME
+                code = (
+                    error.code if isinstance(error.code, int) and 0 < error.code < 1 << 32 else ErrorCode.GAME
+                )
                 refusal = types.Error(code, error.message.encode(errors="replace").decode())
             raise Err(refusal)
 

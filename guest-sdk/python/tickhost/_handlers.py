@@ -9,7 +9,7 @@ from ._codec import Codec
 from ._composites import Record
 from ._context import context
 from ._declare import Command, Entity, Letter, Request, Signal, Timer
-from ._errors import Code, DeclarationError, GameError
+from ._errors import DeclarationError, ErrorCode, GameError
 from ._ids import Id, RequestHandle, TimerHandle
 from ._requests import Answer
 from ._rows import checked, hold
@@ -134,7 +134,7 @@ class Handler(Injected):
     def handle(self, payload: types.Value, entity: int = 0, **values: object) -> types.Value | None:
         context.current = Id(entity)
         if not entity and ("entity" in self.keys or "id" in self.keys):
-            raise GameError("it needs an entity: start it with `on=..`", Code.NOT_FOUND)
+            raise GameError("it needs an entity: start it with `on=..`", ErrorCode.NOT_FOUND)
         if "id" in self.keys:
             current = context.current
             values["id"] = checked(current.cast(self.target)) if self.target else current

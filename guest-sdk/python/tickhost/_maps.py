@@ -6,7 +6,7 @@ from itertools import count, takewhile
 from typing import Any, TypeVar
 
 from ._arguments import as_text, as_u32
-from ._errors import Code, GameError
+from ._errors import ErrorCode, GameError
 from ._vectors import Vec2
 from .raw import maps, types
 
@@ -154,7 +154,7 @@ class Level:
         for layer in self.layers:
             if layer.name == name or layer.name.endswith(f"/{name}"):
                 return layer
-        raise GameError(f"{self.name} has no layer {name!r}", Code.NOT_FOUND)
+        raise GameError(f"{self.name} has no layer {name!r}", ErrorCode.NOT_FOUND)
 
     def objects(self, class_: str) -> list[MapObject]:
         return [it for layer in self.layers for it in layer.objects() if it.class_ == class_]
@@ -174,7 +174,7 @@ class Map:
         for level in self.levels:
             if level.name == name:
                 return level
-        raise GameError(f"{self.file} has no level {name!r}", Code.NOT_FOUND)
+        raise GameError(f"{self.file} has no level {name!r}", ErrorCode.NOT_FOUND)
 
     def objects(self, class_: str) -> list[MapObject]:
         return [it for level in self.levels for it in level.objects(class_)]

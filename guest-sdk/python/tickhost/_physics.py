@@ -6,7 +6,7 @@ from typing import Any, Generic, TypedDict, Unpack
 
 from ._arguments import as_floats, as_texts, as_u32, as_u64, as_vec3
 from ._context import context
-from ._errors import Code, GameError
+from ._errors import ErrorCode, GameError
 from ._ids import Id, Kind
 from ._rows import checked, narrowed, typed
 from ._session import Session
@@ -101,7 +101,7 @@ def _outline(shape: Shape | None, at: Vec2 | Vec3) -> collision.Outline:
         case "hull":
             number, measures = 4, shape.measures
         case _:
-            raise GameError("a query's shape is a ball, a box, a capsule or a hull", Code.INVALID)
+            raise GameError("a query's shape is a ball, a box, a capsule or a hull", ErrorCode.INVALID)
     turn = shape.rotation
     rotation = [] if turn is None else as_floats(turn if isinstance(turn, tuple) else [turn])
     return collision.Outline(number, measures, as_vec3(at), rotation)

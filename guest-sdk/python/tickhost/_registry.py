@@ -3,7 +3,7 @@
 from typing import Any, Generic, TypeVar
 
 from ._declare import Data, Entity, Event, Letter, Request, Signal, Timer
-from ._errors import Code, GameError
+from ._errors import ErrorCode, GameError
 from ._types import record_of
 from .raw import types
 
@@ -25,7 +25,7 @@ class Registry(Generic[T]):
             return found
         if not isinstance(cls, type) or not issubclass(cls, self.role):
             raise TypeError(f"expected a subclass of {self.role.__name__}, not {cls!r:.60}")
-        raise GameError(f"the game doesn't declare {cls.__name__}: {self.fix}", Code.UNDECLARED)
+        raise GameError(f"the game doesn't declare {cls.__name__}: {self.fix}", ErrorCode.UNDECLARED)
 
     def pack(self, message: T) -> tuple[int, types.Value]:
         if isinstance(message, type):

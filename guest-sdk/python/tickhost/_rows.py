@@ -10,7 +10,7 @@ from ._codec import Codec
 from ._composites import Member
 from ._context import context
 from ._declare import Entity
-from ._errors import Code, GameError
+from ._errors import ErrorCode, GameError
 from ._ids import Id, Kind, id_class
 from ._registry import KINDS
 from ._types import name_of, record_of
@@ -27,7 +27,7 @@ def checked(entity: int, kind: type | None = None) -> int:
     kind = kind or getattr(entity, "_kind", None)
     as_u64(entity)
     if kind is not None and entities.kind_of(entity) not in (None, KINDS.id_of(kind)):
-        raise GameError(f"entity {entity} is not a {name_of(kind)}", Code.WRONG_TYPE)
+        raise GameError(f"entity {entity} is not a {name_of(kind)}", ErrorCode.WRONG_TYPE)
     return entity
 
 
@@ -35,7 +35,7 @@ def kind_of(entity: int) -> type[Any]:
     if (kind := getattr(entity, "_kind", None)) is not None:
         return kind  # type: ignore[no-any-return]
     if (number := entities.kind_of(as_u64(entity))) is None:
-        raise GameError(f"there is no entity {entity}", Code.NOT_FOUND)
+        raise GameError(f"there is no entity {entity}", ErrorCode.NOT_FOUND)
     return KINDS.classes[number]
 
 

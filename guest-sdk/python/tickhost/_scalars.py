@@ -8,7 +8,7 @@ from operator import index
 from typing import Any
 
 from ._codec import Codec, Reader, mismatch, put_varint
-from ._errors import Code, GameError
+from ._errors import ErrorCode, GameError
 from ._vectors import Quat, Vec2, Vec3
 from .raw import columns
 
@@ -59,7 +59,7 @@ class Integer(Codec):
         except TypeError:
             raise mismatch(value, "an int") from None
         if not self.low <= number <= self.high:
-            raise GameError(f"{number} is outside the range of {self.schema}", Code.INVALID)
+            raise GameError(f"{number} is outside the range of {self.schema}", ErrorCode.INVALID)
         return number
 
     def encode(self, value: int, out: bytearray) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ._codec import Codec
 from ._composites import Text
-from ._errors import Code, GameError
+from ._errors import ErrorCode, GameError
 from ._scalars import Bool, Cases, Float, Floats, Integer
 from ._types import record_of
 from .raw import settings
@@ -33,7 +33,7 @@ def parse(key: str, text: str, codec: Codec) -> object:
         return codec.from_bytes(codec.to_bytes(value))
     except (KeyError, ValueError, GameError):
         raise GameError(
-            f"the setting `{key}` can't be {text!r}: it must be {expected}", Code.INVALID
+            f"the setting `{key}` can't be {text!r}: it must be {expected}", ErrorCode.INVALID
         ) from None
 
 

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any, Literal, TypeAlias
 
 from ._arguments import as_floats, as_texts
-from ._errors import Code, GameError
+from ._errors import ErrorCode, GameError
 from ._vectors import Quat, Vec2, Vec3
 
 # A layer's name, several names, or 32 bits.
@@ -24,7 +24,7 @@ def to_text(value: object) -> str:
     try:
         return json.dumps(value, allow_nan=False, separators=(",", ":"))
     except ValueError:
-        raise GameError("a number isn't finite", Code.INVALID) from None
+        raise GameError("a number isn't finite", ErrorCode.INVALID) from None
 
 
 def layers_json(layers: Layers | None) -> object:

@@ -38,7 +38,7 @@ func must[T any](value T, err error) T {
 }
 
 // code returns an error's code, or 0.
-func code[T any](_ T, err error) th.Code { return th.CodeOf(err) }
+func code[T any](_ T, err error) th.ErrorCode { return th.CodeOf(err) }
 
 func orNone(text string, exists bool) string {
 	if !exists {

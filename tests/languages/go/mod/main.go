@@ -16,7 +16,7 @@ func (p *Pawn) Tick(float32) {
 type Badge struct {
 	Sender string
 	// Refusal is the code of a call that this mod has no grant for.
-	Refusal th.Code
+	Refusal th.ErrorCode
 }
 
 type (
