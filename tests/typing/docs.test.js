@@ -1,4 +1,5 @@
-// Code in the README and the manual. The Rust SDK's pages are doctests, and `tests/languages` has the other SDKs'.
+// Code in the README and the manual. The Rust SDK's pages are doctests. `scripts/check-*` compile the other SDKs',
+// and `tests/languages` runs their whole games.
 
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
