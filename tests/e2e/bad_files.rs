@@ -78,7 +78,7 @@ fn a_folder_that_is_not_a_game() {
     let build =
         |words| fails(tickhost().arg("build").arg(folder.path()).env_remove("CARGO_TARGET_DIR"), words);
     let write = |name, text| std::fs::write(folder.path().join(name), text).unwrap();
-    build(&["has no Cargo.toml"]);
+    build(&["has none of Cargo.toml"]);
     write("Cargo.toml", "[package]\nname = 'plain'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n[workspace]");
     write("lib.rs", "pub fn f() -> u8 { true }");
     build(&["didn't build", "lib.rs:1"]);

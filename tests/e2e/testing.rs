@@ -5,7 +5,7 @@ use std::process::Output;
 use tempfile::TempDir;
 
 use crate::shop::{Flaw, Shop, old};
-use crate::support::{assert_has, fails, released, succeeds, tickhost};
+use crate::support::{assert_has, fails, released, succeeds, tickhost, wasm};
 
 const JOIN: &str = r#"{"tick": 1, "session": 1, "connect": {"name": "Blue"}}"#;
 const BUDGETS: [&str; 2] = ["--limit=tick_budget=1min", "--limit=load_budget=1min"];
@@ -61,6 +61,8 @@ fn a_test_reads_data_and_messages_and_fails_if_the_game_does() {
         JOIN,
         r#"{"tick": 2, "session": 1, "command": "Count", "payload": {"n": 1}}"#,
         r#"{"tick": 2, "expect": {"data": {"Ledger": {"joins": 1, "leaves": 0}}}}"#,
+        r#"{"tick": 3, "edit": {"data": {"Ledger": {"joins": 40}}}}"#,
+        r#"{"tick": 3, "expect": {"data": {"Ledger": {"joins": 40}}}}"#,
         r#"{"tick": 3, "session": 1, "disconnect": true}"#,
         r#"{"tick": 2, "expect": {"message": {"closed": {}}, "count": 0}}"#,
         r#"{"tick": 3, "expect": {"message": {"session": 1, "closed": {}}, "count": 1}}"#,
@@ -71,6 +73,31 @@ fn a_test_reads_data_and_messages_and_fails_if_the_game_does() {
 
     shop.deploy(&old(Flaw::PanicsInCount));
     assert_has(&String::from_utf8(test().output().unwrap().stdout).unwrap(), &["the game failed in tick 2"]);
+    let slip = r#"{"tick": 0, "expect": {"data": {"Ledger": {"jions": 0}}, "count": 0}}"#;
+    std::fs::write(shop.path("count.jsonl"), slip).unwrap();
+    assert_has(
+        &String::from_utf8(test().arg("--dump").output().unwrap().stdout).unwrap(),
+        &["`jions`", "entities", "1 failed"],
+    );
     fails(&mut shop.command("test game.wasm"), &["has no .jsonl file"]);
     fails(&mut shop.command("test count.jsonl"), &["tickhost test . count.jsonl"]);
+}
+
+#[test]
+fn a_test_fills_the_store_and_reads_it() {
+    let lines = [
+        r#"{"setup": {"keys": {"profile": "knight", "board": {"best": 7}}}}"#,
+        r#"{"tick": 1, "session": 1, "connect": {"name": "Patient"}}"#,
+        r#"{"tick": 4, "expect": {"message": {"message": "profile knight"}}}"#,
+        r#"{"tick": 4, "expect": {"keys": {"total": null, "board": {"best": {"min": 7}}}}}"#,
+        r#"{"tick": 5, "session": 1, "message": "write total 12 -"}"#,
+        r#"{"tick": 5, "expect": {"keys": {"total": 12}}}"#,
+        r#"{"tick": 5, "expect": {"keys": {"total": "12"}}}"#,
+    ];
+    let shop = Shop::open();
+    std::fs::write(shop.path("keys.jsonl"), lines.join("\n")).unwrap();
+    assert_has(
+        &succeeds(shop.command("test").arg(wasm("bazaar")).arg("keys.jsonl").args(BUDGETS)),
+        &["1 passed"],
+    );
 }

@@ -52,7 +52,10 @@ impl GameArgs {
     }
 
     pub fn open_room(&self, sandbox: &Sandbox, game: &Module, configs: &Configs) -> Result<Room> {
-        Room::new(self.rules(sandbox, game, configs)?, configs.room.clone()).map_err(|error| {
+        let (mut config, rooms) = (configs.room.clone(), game.schema().rooms.as_ref());
+        let seats = rooms.and_then(|rooms| rooms.seats).map_or(usize::MAX, |seats| seats as usize);
+        config.limits.max_sessions = config.limits.max_sessions.min(seats);
+        Room::new(self.rules(sandbox, game, configs)?, config).map_err(|error| {
             if let StartError::Load { logs, .. } = &error {
                 logs.iter().for_each(tickhost::log_line);
             }

@@ -59,7 +59,8 @@ pub enum Event {
     Letter(Box<Delivery>),
     /// A letter with a traveller. The caller picks the id, as for a connect, and the client comes with a resume.
     Arrive(SessionId, Box<Delivery>),
-    /// Sets an entity's fields from a JSON object. [`World::check_edit`](crate::World::check_edit) tells whether it fits.
+    /// Sets an entity's fields from a JSON object, or world data for [`EntityId::NONE`].
+    /// [`World::check_edit`](crate::World::check_edit) tells whether it fits.
     Edit(EntityId, String),
 }
 

@@ -8,7 +8,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use tickhost_net::Transport;
-use tickhost_room::outside::Outgoing;
+use tickhost_room::outside::{Outgoing, Request};
 use tickhost_room::{Event, Room, SwapOutcome, TickInput, TickOutput, World};
 use tickhost_schema::Lane;
 use tickhost_wire::{Close, CloseCode, Hello, Pong, Status};
@@ -266,6 +266,13 @@ impl Server {
                 server.handle.take_mail(events);
                 events.extend(sessions.iter().map(|&session| event(session, close.clone())));
             });
+        }
+        let is_read = |request: &Request| matches!(request, Request::Get(_) | Request::Scan { .. });
+        let unread = self.room.world().open_requests().filter(|(_, request)| is_read(request)).count();
+        if unread > 0 && (self.saver.is_none() || self.room.world().listing().ended) {
+            self.log.to.error(format_args!(
+                "the room closes while {unread} of its reads of the store have no answer"
+            ));
         }
         let restarting = Close::new(CloseCode::RESTARTING, &close.reason);
         for session in

@@ -281,3 +281,12 @@ async fn a_game_gets_the_maps_of_its_upload() {
     assert_eq!(hosted.page(&page), (200, String::from_utf8(map.clone()).unwrap()));
     assert_eq!(hosted.page("acme/game/maps/maze.tmx"), (200, String::from_utf8(map).unwrap()));
 }
+
+#[tokio::test]
+async fn a_setting_that_the_game_cannot_start_with_is_refused() {
+    let hosted = Hosted::start("");
+    hosted.tenant("studio", json!({}), &std::fs::read(crate::support::wasm("arena")).unwrap());
+    fails(&mut hosted.command("games set studio/game --set round_seconds=five"), &["round_seconds", "five"]);
+    assert_eq!(hosted.get("/studio/games/game")["settings"], json!({}));
+    hosted.join("studio/game/ws").await.unwrap();
+}

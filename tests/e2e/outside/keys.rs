@@ -114,3 +114,10 @@ async fn after_fifty_kills_each_item_exists_exactly_once() {
     let served = Served::start(bazaar(&folder, "--data=data"));
     crate::visitor::audit([visit(&served, "main").await, visit(&served, "annex").await], 50).await;
 }
+
+#[tokio::test]
+async fn a_room_that_ends_before_a_read_is_answered_says_so() {
+    let (mut served, _folder) = start("");
+    visit(&served, "main").await.say("get total;end").await;
+    assert_has(&served.logs("of its reads of the store"), &["closes while 1 of"]);
+}

@@ -16,7 +16,9 @@ pub struct Simulation<'a> {
     sandbox: &'a Sandbox,
     configs: Configs,
     game: Module,
-    outside: StandIn,
+    pub outside: StandIn,
+    /// To the last tick's requests, once they have been carried out.
+    answers: Option<Vec<Event>>,
     pub room: Room,
     pub players: Players,
     /// In the room's own ticks.
@@ -29,16 +31,36 @@ impl<'a> Simulation<'a> {
         let room = args.open_room(sandbox, &game, &configs)?;
         room.output().logs.iter().for_each(tickhost::log_line);
         let (players, outside) = (Players::new(Vec::new(), Transcript::new(false)), StandIn::default());
-        Ok(Self { args, sandbox, configs, game, outside, room, players, spent: Duration::ZERO })
+        Ok(Self {
+            args,
+            sandbox,
+            configs,
+            game,
+            outside,
+            answers: None,
+            room,
+            players,
+            spent: Duration::ZERO,
+        })
     }
 
     pub fn follow(&mut self, script: Vec<Step>, keeps_messages: bool) {
         self.players = Players::new(script, Transcript::new(keeps_messages));
     }
 
+    /// What the players have been told, if that is kept.
+    pub fn messages(&self) -> &[serde_json::Value] {
+        self.players.transcript.messages.as_deref().unwrap_or_default()
+    }
+
+    pub fn carry_out_requests(&mut self) {
+        self.answers.get_or_insert_with(|| self.outside.answers(&self.room));
+    }
+
     /// `edits` come after what the players do.
     pub fn tick(&mut self, edits: Vec<Event>) -> Result<()> {
-        let mut events = self.outside.answers(&self.room);
+        self.carry_out_requests();
+        let mut events = self.answers.take().unwrap_or_default();
         let turn = self.players.act(self.room.world().tick() + 1)?;
         events.extend(turn.events.into_iter().chain(edits));
         if let Some((place, path)) = &turn.swap {

@@ -1,6 +1,5 @@
 //! A test's file: a script, with lines that set the room up, edit it and expect things of it.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -11,7 +10,7 @@ use tickhost::{Event, World};
 
 use super::pattern::{differences, matches};
 use super::subjects;
-use crate::sim::script;
+use crate::sim::{Simulation, script};
 
 /// How many near misses a failure shows.
 const MAX_SHOWN: usize = 3;
@@ -44,14 +43,16 @@ struct Line {
 #[serde(default, deny_unknown_fields)]
 pub struct Setup {
     pub seed: u64,
-    pub settings: BTreeMap<String, String>,
+    pub settings: Map<String, Json>,
+    pub keys: Map<String, Json>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Edit {
-    entity: Map<String, Json>,
-    fields: Map<String, Json>,
+    entity: Option<Map<String, Json>>,
+    fields: Option<Map<String, Json>>,
+    data: Option<Map<String, Json>>,
 }
 
 #[derive(Deserialize)]
@@ -60,6 +61,7 @@ pub struct Expectation {
     entity: Option<Map<String, Json>>,
     data: Option<Map<String, Json>>,
     message: Option<Map<String, Json>>,
+    keys: Option<Map<String, Json>>,
     /// How many match. Without it, at least one.
     count: Option<Json>,
 }
@@ -100,10 +102,18 @@ impl Case {
 impl Edit {
     /// One for each entity that matches.
     pub fn events(&self, world: &World) -> Result<Vec<Event>> {
-        let (pattern, fields) =
-            (Json::from(self.entity.clone()), Json::from(self.fields.clone()).to_string());
+        let (entity, fields) = match (&self.entity, &self.fields, &self.data) {
+            (Some(entity), Some(fields), None) => (entity, Json::from(fields.clone()).to_string()),
+            (None, None, Some(data)) => {
+                let data = Json::from(data.clone()).to_string();
+                world.check_edit(EntityId::NONE, &data)?;
+                return Ok(vec![Event::Edit(EntityId::NONE, data)]);
+            }
+            _ => bail!("`edit` needs `entity` and `fields`, or `data` alone"),
+        };
+        let pattern = Json::from(entity.clone());
         let mut events = Vec::new();
-        for entity in subjects::entities(world, &self.entity)?.iter().filter(|it| matches(&pattern, it)) {
+        for entity in subjects::entities(world, entity)?.iter().filter(|it| matches(&pattern, it)) {
             let id = EntityId(entity["id"].as_u64().unwrap_or_default());
             world.check_edit(id, &fields)?;
             events.push(Event::Edit(id, fields.clone()));
@@ -114,14 +124,20 @@ impl Edit {
 }
 
 impl Expectation {
-    pub fn check(&self, world: &World, messages: &[Json]) -> Result<()> {
-        let (noun, pattern, subjects) = match (&self.entity, &self.data, &self.message) {
-            (Some(pattern), None, None) => ("entities", pattern, subjects::entities(world, pattern)?),
-            (None, Some(pattern), None) => ("sets of data", pattern, vec![subjects::data(world, pattern)?]),
-            (None, None, Some(pattern)) => {
-                ("messages", pattern, subjects::messages(world, pattern, messages)?)
+    pub fn check(&self, simulation: &Simulation<'_>) -> Result<()> {
+        let world = simulation.room.world();
+        let (noun, pattern, subjects) = match (&self.entity, &self.data, &self.message, &self.keys) {
+            (Some(pattern), None, None, None) => ("entities", pattern, subjects::entities(world, pattern)?),
+            (None, Some(pattern), None, None) => {
+                ("sets of data", pattern, vec![subjects::data(world, pattern)?])
             }
-            _ => bail!("`expect` needs exactly one of `entity`, `data` and `message`"),
+            (None, None, Some(pattern), None) => {
+                ("messages", pattern, subjects::messages(world, pattern, simulation.messages())?)
+            }
+            (None, None, None, Some(pattern)) => {
+                ("stores", pattern, vec![subjects::keys(&simulation.outside, pattern)?])
+            }
+            _ => bail!("`expect` needs exactly one of `entity`, `data`, `message` and `keys`"),
         };
         let pattern = Json::from(pattern.clone());
         let mut misses: Vec<_> =
@@ -131,8 +147,8 @@ impl Expectation {
         if self.count.as_ref().map_or(found > 0, |count| matches(count, &found.into())) {
             return Ok(());
         }
-        if let (Some(_), [(differences, _)]) = (&self.data, &*misses) {
-            bail!("in the data, {}", differences.join(", "));
+        if let (true, [(differences, _)]) = (self.data.is_some() || self.keys.is_some(), &*misses) {
+            bail!("{}", differences.join(", "));
         }
         misses.sort_by_key(|(differences, _)| differences.len());
         let nearest = misses.iter().take(MAX_SHOWN).map(|(differences, subject)| match subject.get("id") {

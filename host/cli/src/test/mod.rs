@@ -12,6 +12,7 @@ use tickhost::{Module, Sandbox};
 use self::case::Case;
 use crate::game::GameArgs;
 use crate::output;
+use crate::report::Report;
 use crate::sim::{Simulation, script};
 
 #[derive(clap::Args)]
@@ -21,16 +22,20 @@ pub struct Args {
     /// The tests to run [default: each .jsonl file in the project's tests folder]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// Print the world and the messages as each test ends
+    #[arg(long)]
+    dump: bool,
 }
 
-pub fn main(Args { game, files }: Args) -> Result<()> {
+pub fn main(args: Args) -> Result<()> {
+    let Args { game, files, .. } = &args;
     let path = game.path.display();
     ensure!(!is_test(&game.path), "name the game before its tests, as in `tickhost test . {path}`");
-    let files = if files.is_empty() { tests_in(&game.path.join("tests"))? } else { files };
+    let files = if files.is_empty() { tests_in(&game.path.join("tests"))? } else { files.clone() };
     let sandbox = Sandbox::new(game.configs().sandbox)?;
     let (module, mut failed) = (game.load(&sandbox)?, 0);
     for file in &files {
-        match run(&game, &sandbox, module.clone(), file) {
+        match run(&args, &sandbox, module.clone(), file) {
             Ok(()) => output::print(format_args!("ok      {}", file.display()))?,
             Err(error) => {
                 failed += 1;
@@ -61,29 +66,47 @@ fn tests_in(dir: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// In a room of its own, up to the last tick that the file names.
-fn run(args: &GameArgs, sandbox: &Sandbox, game: Module, file: &Path) -> Result<()> {
-    let Case { setup, script, edits, expectations, last_tick } = Case::read(file)?;
-    let mut configs = args.configs();
-    configs.room.seed = setup.seed;
-    configs.room.settings.extend(setup.settings);
-    let mut simulation = Simulation::new(args, sandbox, game, configs)?;
-    let steps = script::steps(script, file, simulation.room.world().schema())?;
+/// In a room of its own.
+fn run(args: &Args, sandbox: &Sandbox, game: Module, file: &Path) -> Result<()> {
+    let (mut case, mut configs) = (Case::read(file)?, args.game.configs());
+    configs.room.seed = case.setup.seed;
+    configs
+        .room
+        .settings
+        .extend(case.setup.settings.iter().map(|(key, value)| (key.clone(), text_of(value))));
+    let mut simulation = Simulation::new(&args.game, sandbox, game, configs)?;
+    for (key, value) in &case.setup.keys {
+        simulation.outside.put(key, text_of(value).into())?;
+    }
+    let steps = script::steps(std::mem::take(&mut case.script), file, simulation.room.world().schema())?;
     simulation.follow(steps, true);
-    for tick in 0..=last_tick {
+    let outcome = play(&case, &mut simulation);
+    if args.dump {
+        Report::of(&simulation.room, true)?.with("messages", simulation.messages()).print(false, "")?;
+    }
+    outcome
+}
+
+/// A string as it is, and anything else as JSON.
+fn text_of(value: &serde_json::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// Up to the last tick that the file names.
+fn play(case: &Case, simulation: &mut Simulation<'_>) -> Result<()> {
+    for tick in 0..=case.last_tick {
         if tick > 0 {
-            let due = edits.iter().filter(|line| line.tick == tick);
+            let due = case.edits.iter().filter(|line| line.tick == tick);
             let events =
                 due.map(|line| line.what.events(simulation.room.world()).context(line.place.clone()));
-            let events = events.collect::<Result<Vec<_>>>()?.concat();
-            simulation.tick(events)?;
+            simulation.tick(events.collect::<Result<Vec<_>>>()?.concat())?;
             if let Some(trap) = simulation.room.output().traps.first() {
                 bail!("the game failed in tick {tick}: {trap}");
             }
         }
-        let messages = simulation.players.transcript.messages.as_deref().unwrap_or_default();
-        for line in expectations.iter().filter(|line| line.tick == tick) {
-            line.what.check(simulation.room.world(), messages).context(line.place.clone())?;
+        simulation.carry_out_requests();
+        for line in case.expectations.iter().filter(|line| line.tick == tick) {
+            line.what.check(simulation).context(line.place.clone())?;
         }
     }
     Ok(())

@@ -3,8 +3,8 @@
 
 use anyhow::{Result, ensure};
 use serde_json::{Map, Value as Json, json};
-use tickhost::World;
-use tickhost::schema::{FieldId, KindId};
+use tickhost::schema::{FieldId, KindId, Type};
+use tickhost::{StandIn, World};
 
 type Pattern = Map<String, Json>;
 
@@ -19,6 +19,23 @@ fn check_keys(pattern: &Pattern, known: &[&str]) -> Result<()> {
     Ok(())
 }
 
+/// Checks the names of members and cases, at any depth.
+fn check_names(pattern: &Json, ty: &Type) -> Result<()> {
+    match (ty, pattern) {
+        (Type::Option(inner), _) => check_names(pattern, inner),
+        (Type::List(item), Json::Array(items)) => items.iter().try_for_each(|it| check_names(it, item)),
+        (Type::Map(key, value), Json::Array(pairs)) => {
+            pairs.iter().try_for_each(|pair| check_names(&pair[0], key).and(check_names(&pair[1], value)))
+        }
+        (Type::Struct(members), Json::Object(given)) => {
+            check_keys(given, &members.iter().map(|member| member.name.as_str()).collect::<Vec<_>>())?;
+            members.iter().try_for_each(|member| check_names(&pattern[&member.name], &member.ty))
+        }
+        (Type::Enum(_), Json::String(_)) => Ok(ty.parse_json(pattern).map(drop)?),
+        _ => Ok(()),
+    }
+}
+
 /// Those of the pattern's kind, if it names one.
 pub fn entities(world: &World, pattern: &Pattern) -> Result<Vec<Json>> {
     check_keys(pattern, &["id", "kind", "owner", "fields"])?;
@@ -29,6 +46,11 @@ pub fn entities(world: &World, pattern: &Pattern) -> Result<Vec<Json>> {
     if let Some(Json::Object(fields)) = pattern.get("fields") {
         let names = kinds.clone().flat_map(|(_, kind)| &kind.fields).map(|field| field.name.as_str());
         check_keys(fields, &names.collect::<Vec<_>>())?;
+        for (name, value) in fields {
+            // Several kinds may have a field of this name, and one that fits is enough.
+            let named = kinds.clone().flat_map(|(_, kind)| &kind.fields).filter(|field| field.name == *name);
+            named.map(|field| check_names(value, &field.ty)).reduce(Result::or).transpose()?;
+        }
     }
     let mut entities = Vec::new();
     for (kind_id, kind) in kinds {
@@ -46,7 +68,9 @@ pub fn entities(world: &World, pattern: &Pattern) -> Result<Vec<Json>> {
 pub fn data(world: &World, pattern: &Pattern) -> Result<Json> {
     let datum = |name: &String| {
         let id = world.schema().data_id(name)?;
-        Ok((name.clone(), world.schema().datum(id)?.ty.to_json(&world.datum(id)?)))
+        let ty = &world.schema().datum(id)?.ty;
+        check_names(&pattern[name], ty)?;
+        Ok((name.clone(), ty.to_json(&world.datum(id)?)))
     };
     pattern.keys().map(datum).collect()
 }
@@ -57,7 +81,28 @@ pub fn messages(world: &World, pattern: &Pattern, messages: &[Json]) -> Result<V
         &["tick", "session", "event", "payload", "command", "reply", "error", "message", "closed"],
     )?;
     let name = |key| pattern.get(key).map(|name| name.as_str().unwrap_or_default());
-    name("event").map(|name| world.schema().event_id(name)).transpose()?;
-    name("command").map(|name| world.schema().command_id(name)).transpose()?;
+    let (schema, member) = (world.schema(), |key| pattern.get(key).unwrap_or(&Json::Null));
+    if let Some(event) = name("event") {
+        check_names(member("payload"), &schema.event(schema.event_id(event)?)?.ty)?;
+    }
+    if let Some(command) = name("command") {
+        schema
+            .command(schema.command_id(command)?)?
+            .reply
+            .iter()
+            .try_for_each(|ty| check_names(member("reply"), ty))?;
+    }
     Ok(messages.into())
+}
+
+/// A key that isn't there is null. A value is text where the pattern is, or where it is no JSON.
+pub fn keys(store: &StandIn, pattern: &Pattern) -> Result<Json> {
+    let read = |(key, wanted): (&String, &Json)| {
+        let value = store.get(key)?.map(|bytes| {
+            let json = serde_json::from_slice(&bytes).ok().filter(|_| !wanted.is_string());
+            json.unwrap_or_else(|| Json::from(String::from_utf8_lossy(&bytes)))
+        });
+        Ok((key.clone(), value.unwrap_or_default()))
+    };
+    pattern.iter().map(read).collect()
 }

@@ -41,6 +41,11 @@ fn owner_json(owner: SessionId) -> Json {
     json!((owner != SessionId::NONE).then_some(owner.0))
 }
 
+fn object(text: &str) -> Result<Map<String, Json>> {
+    serde_json::from_str(text)
+        .map_err(|error| ErrorCode::INVALID.because(format!("it is no JSON object: {error}")))
+}
+
 impl World {
     /// Where everything is and who sees it, as the admin API's `view` has it. Its size is bounded.
     pub fn overview(&self) -> Json {
@@ -123,38 +128,49 @@ impl World {
 
     /// Whether an [`Event::Edit`](crate::Event::Edit) fits the world as it is now.
     pub fn check_edit(&self, id: EntityId, fields: &str) -> Result<()> {
-        self.read_edit(id, fields).map(drop)
+        if id == EntityId::NONE {
+            self.read_data_edit(fields).map(drop)
+        } else {
+            self.read_edit(id, fields).map(drop)
+        }
+    }
+
+    fn read_data_edit(&self, data: &str) -> Result<Vec<(DataId, Value)>> {
+        let read = |(name, json): (&String, &Json)| {
+            let id = self.schema.data_id(name)?;
+            Ok((id, self.schema.datum(id)?.ty.parse_json(json).map_err(|error| error.at(name))?))
+        };
+        object(data)?.iter().map(read).collect()
     }
 
     fn read_edit(&self, id: EntityId, fields: &str) -> Result<Vec<(FieldId, Value)>> {
         let place = self.registry.living(id)?;
         let (kind, table) = (self.schema.kind(place.kind)?, self.registry.table(place.kind));
-        let fields: Map<_, _> = serde_json::from_str(fields)
-            .map_err(|error| ErrorCode::INVALID.because(format!("the fields are no JSON object: {error}")))?;
         let read = |(name, json): (&String, &Json)| {
             let id = kind.field_id(name)?;
             let value = kind.field(id)?.ty.parse_json(json).map_err(|error| error.at(name))?;
             table.columns[id.0 as usize].format.cell(&value).map(|_| (id, value))
         };
-        fields.iter().map(read).collect()
+        object(fields)?.iter().map(read).collect()
+    }
+
+    pub(crate) fn edit(&mut self, id: EntityId, json: &str) {
+        let edit = |world: &mut Self| match id {
+            EntityId::NONE => {
+                world.read_data_edit(json)?.iter().try_for_each(|(id, value)| world.set_datum(*id, value))
+            }
+            _ => world.edit_entity(id, json),
+        };
+        if let Err(error) = self.atomically(edit) {
+            self.log(Level::Warning, &format!("an edit wasn't made: {error}"));
+        }
     }
 
     /// A new position is a jump.
-    pub(crate) fn edit(&mut self, id: EntityId, fields: &str) {
-        let edited = self.read_edit(id, fields).and_then(|fields| {
-            let position = self.position_field(self.registry.living(id)?.kind).ok();
-            self.atomically(|world| {
-                fields.iter().try_for_each(|(field, value)| {
-                    if Some(*field) == position {
-                        world.teleport(id, value)
-                    } else {
-                        world.set(id, *field, value)
-                    }
-                })
-            })
-        });
-        if let Err(error) = edited {
-            self.log(Level::Warning, &format!("entity {id} wasn't edited: {error}"));
-        }
+    fn edit_entity(&mut self, id: EntityId, fields: &str) -> Result<()> {
+        let position = self.position_field(self.registry.living(id)?.kind).ok();
+        self.read_edit(id, fields)?.iter().try_for_each(|(field, value)| {
+            if Some(*field) == position { self.teleport(id, value) } else { self.set(id, *field, value) }
+        })
     }
 }

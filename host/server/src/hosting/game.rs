@@ -153,6 +153,9 @@ impl HostedGame {
             return Err(ApiError::invalid("the settings are too large"));
         }
         let settings = record.settings.clone();
+        if settings != self.record().settings {
+            self.directory.try_settings(settings.clone())?;
+        }
         self.commit(record, Vec::new())?;
         self.directory.set_settings(settings);
         self.directory.set_keys(keys);

@@ -1,8 +1,8 @@
 //! The outside of a room that has no server.
 
-use tickhost_room::outside::{Delivery, Outgoing, Request};
+use tickhost_room::outside::{Delivery, KeyChange, KeyEdit, Outgoing, Request};
 use tickhost_room::{Event, Room};
-use tickhost_schema::ErrorCode;
+use tickhost_schema::{ErrorCode, Result};
 
 use super::Office;
 
@@ -17,6 +17,17 @@ impl Default for StandIn {
 }
 
 impl StandIn {
+    pub fn put(&self, key: &str, value: Vec<u8>) -> Result<()> {
+        self.0
+            .write_keys("", &[KeyChange { key: key.into(), expect: None, edit: KeyEdit::Put(value) }])
+            .map(drop)
+    }
+
+    pub fn get(&self, key: &str) -> Result<Option<Vec<u8>>> {
+        let entry = self.0.read_keys("", &Request::Get(vec![key.into()]))?.entries.pop();
+        Ok(entry.filter(|entry| entry.version > 0).map(|entry| entry.value))
+    }
+
     /// The events that the room's last tick has earned. Call this once after each.
     pub fn answers(&self, room: &Room) -> Vec<Event> {
         let answer = |request: &Request| match request {

@@ -168,8 +168,30 @@ impl Directory {
 
     /// Starts a room that nobody can join, runs some ticks, and drops it.
     pub fn try_out(self: &Arc<Self>, build: &Build, ticks: usize) -> Result<(), DeployError> {
-        let (directory, build, mut config) =
-            (self.clone(), build.clone(), self.room_config(&self.state(), MAIN_ROOM));
+        let config = self.room_config(&self.state(), MAIN_ROOM);
+        self.try_with(build, config, ticks)
+    }
+
+    /// Fails if the current build wouldn't start with these settings.
+    pub(crate) fn try_settings(
+        self: &Arc<Self>,
+        settings: BTreeMap<String, String>,
+    ) -> Result<(), DeployError> {
+        let mut config = self.room_config(&self.state(), MAIN_ROOM);
+        config.settings = settings;
+        match self.current_build().map(|build| self.try_with(&build, config, 0)) {
+            Some(Err(error @ DeployError::Start(OpenError::Start(_)))) => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    fn try_with(
+        self: &Arc<Self>,
+        build: &Build,
+        mut config: crate::RoomConfig,
+        ticks: usize,
+    ) -> Result<(), DeployError> {
+        let (directory, build) = (self.clone(), build.clone());
         config.record = false;
         let trial = move || {
             directory

@@ -108,7 +108,10 @@ impl Directory {
             Some(_) if !fleet.is_in_touch() => Err(cut_off()),
             Some(name) => self.survey(Some(name)).map_err(|_| cut_off()),
             // Old knowledge still finds a match.
-            None => Ok(drop(fleet.is_in_touch().then(|| self.survey_if_stale()))),
+            None => {
+                _ = fleet.is_in_touch().then(|| self.survey_if_stale());
+                Ok(())
+            }
         }
     }
 
