@@ -17,8 +17,8 @@ use crate::load::workloads::{ROOM, SWARM, Workload};
 use crate::project::Project;
 use crate::report::{self, figure, print_table, spread, verdict};
 
-/// A join takes a tick or two, so this many are under way.
-const JOINERS: usize = 256;
+/// A join waits for a tick or two, so it takes this many at once to keep the machine busy.
+const JOINERS: usize = 1024;
 
 #[derive(clap::Args)]
 pub struct Options {

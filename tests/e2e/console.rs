@@ -149,3 +149,26 @@ fn dev_waits_for_a_first_build_and_swaps_a_paused_room() {
     assert_eq!(eventually(|| Some(room.call("GET", "view")).filter(is_new))["paused"], true);
     room.step();
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_large_value_shows_its_size_and_an_edit_in_a_pause_is_saved() {
+    let shop = Shop::open();
+    shop.deploy(&crate::shop::new());
+    let served =
+        Served::start(shop.command("dev game.wasm --addr=127.0.0.1:0 --admin-addr=127.0.0.1:0 --data=data"));
+    let (room, _player) = (Inspector::of_dev(&served), served.join().await);
+    room.call("PUT", "pause");
+    let view = room.call("GET", "view");
+    let is_rack = |row: &&Json| view["kinds"][row[1].as_u64().unwrap() as usize]["name"] == "Rack";
+    let rack = format!("entities/{}", view["entities"].as_array().unwrap().iter().find(is_rack).unwrap()[0]);
+    assert_eq!(
+        room.ask("PATCH", &rack, json!({"fields": {"label": {"caption": "x".repeat(30_000)}}})).0,
+        200
+    );
+    room.step();
+    assert_has(&room.call("GET", &rack).to_string(), &[r#""(30005 bytes)""#]);
+
+    assert_eq!(room.ask("PATCH", &rack, json!({"fields": {"price": 4321}})).0, 200);
+    served.stop();
+    assert_has(&crate::support::succeeds(&mut shop.command("export data")), &["4321"]);
+}

@@ -2,6 +2,7 @@
 
 mod inspection;
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
@@ -261,7 +262,7 @@ impl Server {
         let sessions = self.peers.sessions();
         let (dt, comes_back) = (self.room.dt(), self.saver.is_some() && close.code == CloseCode::SHUTDOWN);
         let event = if comes_back { Event::Away } else { Event::Disconnect };
-        if !sessions.is_empty() {
+        if !sessions.is_empty() || !self.waiting.is_empty() {
             self.tick(dt, Some(dt), |server, events| {
                 server.handle.take_mail(events);
                 events.extend(sessions.iter().map(|&session| event(session, close.clone())));
@@ -302,6 +303,9 @@ impl Server {
     /// Saves a room that is to tick no more, with its sessions as they are. A last tick would say things that no client
     /// hears. If this fails, the room can go on.
     pub(crate) fn save_to_leave(&mut self, in_transit: bool) -> bool {
+        if self.waiting.iter().any(|event| matches!(event, Event::Edit(..))) {
+            self.log.to.info("the room is leaving this host, without the edits that wait for its next tick");
+        }
         let snapshot = self.room.snapshot();
         let snapshot = if in_transit { snapshot.in_transit() } else { snapshot.persistent() };
         let both = self.saver.as_mut().zip(self.courier.as_mut());
@@ -327,7 +331,11 @@ impl Server {
     fn tell_status(&mut self, reason: String) {
         if !self.room.is_paused() {
             let status = Status { paused: !reason.is_empty(), reason }.encode();
-            let playing = self.room.world().sessions().filter_map(|session| self.peers.route(session));
+            // A new connection must get its welcome first.
+            let resumes = self.waiting.iter().filter(|event| matches!(event, Event::Resume(..)));
+            let resuming: BTreeSet<_> = resumes.map(Event::session).collect();
+            let welcomed = self.room.world().sessions().filter(|session| !resuming.contains(session));
+            let playing = welcomed.filter_map(|session| self.peers.route(session));
             playing.for_each(|route| route.transport.send_on(route.connection, Lane::Ordered, &status));
         }
     }

@@ -5,14 +5,28 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value as Json, json};
 use tickhost_physics::Body;
-use tickhost_schema::{DataId, EntityId, ErrorCode, FieldId, KindId, Result, SessionId, Value};
+use tickhost_schema::{DataId, EntityId, ErrorCode, FieldId, KindId, Result, SessionId, Type, Value};
 
 use super::{Level, Session, Sight, World};
 use crate::registry::Life;
 
 const MAX_ENTITIES: usize = 10_000;
 const MAX_SHAPE_BYTES: usize = 1 << 20;
-const MAX_DATUM_BYTES: usize = 16 << 10;
+const MAX_VALUE_BYTES: usize = 2 << 20;
+
+/// How much JSON the values of one answer may still become.
+struct Budget(usize);
+
+impl Budget {
+    /// Each encoded byte may repeat all of its type's names and nesting. A value that might not fit shows its size.
+    fn show(&mut self, ty: &Type, value: &Value, encoded_bytes: usize) -> Json {
+        let Some(left) = self.0.checked_sub(encoded_bytes.saturating_mul(json!(ty).to_string().len())) else {
+            return format!("({encoded_bytes} bytes)").into();
+        };
+        self.0 = left;
+        ty.to_json(value)
+    }
+}
 
 /// Each body once, however many entities share it.
 #[derive(Default)]
@@ -67,11 +81,9 @@ impl World {
         let kinds = schema.kinds.iter().zip(&self.registry.tables);
         let kinds: Json =
             kinds.map(|(kind, table)| json!({"name": kind.name, "count": table.living()})).collect();
+        let mut budget = Budget(MAX_VALUE_BYTES);
         let data = (0..).zip(&schema.data).zip(&self.data).map(|((id, datum), bytes)| {
-            let value = match self.datum(DataId(id)) {
-                Ok(value) if bytes.len() <= MAX_DATUM_BYTES => datum.ty.to_json(&value),
-                _ => json!(format!("({} bytes)", bytes.len())),
-            };
+            let value = self.datum(DataId(id)).ok().map(|value| budget.show(&datum.ty, &value, bytes.len()));
             json!({"name": datum.name, "value": value})
         });
         let sessions = self.sessions.iter().map(|(&id, session)| self.session_json(id, session));
@@ -114,9 +126,10 @@ impl World {
     pub fn describe(&self, id: EntityId) -> Result<Json> {
         let place = self.registry.living(id)?;
         let (kind, row) = (self.schema.kind(place.kind)?, self.registry.row(place));
-        let mut fields = Vec::new();
+        let (mut fields, mut budget) = (Vec::new(), Budget(MAX_VALUE_BYTES));
         for (index, field) in (0..).zip(&kind.fields) {
-            let value = field.ty.to_json(&self.get(id, FieldId(index))?);
+            let bytes = self.registry.table(place.kind).columns[index as usize].blob_len(place.row as usize);
+            let value = budget.show(&field.ty, &self.get(id, FieldId(index))?, bytes);
             fields.push(json!({
                 "name": field.name, "type": field.ty, "sync": field.sync, "audience": field.audience,
                 "text": value.to_string(), "value": value,

@@ -100,7 +100,7 @@ impl Server {
             return false;
         }
         if matches!(self.swapper, Swapper::Copying(_) | Swapper::Swapping(_))
-            || self.waiting_bytes() > self.config.max_mailbox_bytes
+            || self.waiting_bytes() > self.account.configs().room.limits.max_queue_bytes / 2
         {
             return false;
         }

@@ -21,9 +21,19 @@ pub(in crate::hosting) struct Inspected<'a>(pub &'a Directory, pub &'a str);
 impl Inspected<'_> {
     fn with(&self, work: impl FnOnce(&mut Server) -> Answer + Send + 'static) -> Answer {
         let Self(directory, name) = self;
-        directory.with_server(name, work).unwrap_or_else(|| match directory.room(name) {
-            Some(_) => Err(ApiError::conflict("the room isn't loaded; it loads when someone joins")),
-            None => Err(ApiError::missing("room")),
+        let account = &directory.account;
+        if account.is_tenant() && !account.meter.may_send_files() {
+            return Err(ApiError::quota(
+                "tenant_bytes_per_second",
+                account.configs().quotas.tenant_bytes_per_second,
+            ));
+        }
+        let charge = |answer: &Json| account.meter.charge_file(answer.to_string().len() as u64);
+        directory.with_server(name, work).map(|answer| answer.inspect(charge)).unwrap_or_else(|| {
+            match directory.room(name) {
+                Some(_) => Err(ApiError::conflict("the room isn't loaded; it loads when someone joins")),
+                None => Err(ApiError::missing("room")),
+            }
         })
     }
 
