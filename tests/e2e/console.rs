@@ -162,7 +162,12 @@ async fn a_large_value_shows_its_size_and_an_edit_in_a_pause_is_saved() {
     let is_rack = |row: &&Json| view["kinds"][row[1].as_u64().unwrap() as usize]["name"] == "Rack";
     let rack = format!("entities/{}", view["entities"].as_array().unwrap().iter().find(is_rack).unwrap()[0]);
     assert_eq!(
-        room.ask("PATCH", &rack, json!({"fields": {"label": {"caption": "x".repeat(30_000)}}})).0,
+        room.ask(
+            "PATCH",
+            &rack,
+            json!({"fields": {"label": {"size": "Small", "copies": 1, "caption": "x".repeat(30_000)}}})
+        )
+        .0,
         200
     );
     room.step();

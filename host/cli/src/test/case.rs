@@ -100,27 +100,37 @@ impl Case {
 }
 
 impl Edit {
-    /// One for each entity that matches.
+    /// One for the data, or for each entity that matches.
     pub fn events(&self, world: &World) -> Result<Vec<Event>> {
-        let (entity, fields) = match (&self.entity, &self.fields, &self.data) {
-            (Some(entity), Some(fields), None) => (entity, Json::from(fields.clone()).to_string()),
-            (None, None, Some(data)) => {
-                let data = Json::from(data.clone()).to_string();
-                world.check_edit(EntityId::NONE, &data)?;
-                return Ok(vec![Event::Edit(EntityId::NONE, data)]);
-            }
-            _ => bail!("`edit` needs `entity` and `fields`, or `data` alone"),
+        let edit = |id, new: &Map<String, Json>, old: &Json| {
+            let whole: Json =
+                new.iter().map(|(name, value)| (name.clone(), filled_in(value, &old[name]))).collect();
+            world.check_edit(id, &whole.to_string())?;
+            Ok(Event::Edit(id, whole.to_string()))
         };
-        let pattern = Json::from(entity.clone());
-        let mut events = Vec::new();
-        for entity in subjects::entities(world, entity)?.iter().filter(|it| matches(&pattern, it)) {
-            let id = EntityId(entity["id"].as_u64().unwrap_or_default());
-            world.check_edit(id, &fields)?;
-            events.push(Event::Edit(id, fields.clone()));
+        match (&self.entity, &self.fields, &self.data) {
+            (Some(entity), Some(fields), None) => {
+                let (pattern, mut found) = (Json::from(entity.clone()), subjects::entities(world, entity)?);
+                found.retain(|entity| matches(&pattern, entity));
+                ensure!(!found.is_empty(), "no entity matches {pattern} before this tick");
+                let id = |entity: &Json| EntityId(entity["id"].as_u64().unwrap_or_default());
+                found.iter().map(|entity| edit(id(entity), fields, &entity["fields"])).collect()
+            }
+            (None, None, Some(data)) => Ok(vec![edit(EntityId::NONE, data, &subjects::data(world, data)?)?]),
+            _ => bail!("`edit` needs `entity` and `fields`, or `data` alone"),
         }
-        ensure!(!events.is_empty(), "no entity matches {pattern} before this tick");
-        Ok(events)
     }
+}
+
+/// A struct keeps the members that aren't named.
+fn filled_in(new: &Json, old: &Json) -> Json {
+    let (Json::Object(new), Json::Object(old)) = (new, old) else { return new.clone() };
+    let mut whole = old.clone();
+    whole.extend(
+        new.iter()
+            .map(|(name, value)| (name.clone(), filled_in(value, old.get(name).unwrap_or(&Json::Null)))),
+    );
+    whole.into()
 }
 
 impl Expectation {
