@@ -177,7 +177,7 @@ async fn the_quotas_on_what_a_tenant_has() {
     let _player = hosted.join(&format!("{tenant}/game/ws")).await.unwrap();
     assert_has(&refusal(hosted.join(&format!("{tenant}/game/ws")).await), &["tenant_sessions is 1"]);
     refused("PUT", "/games/game/rooms/second", b"{}", "max_running_rooms is 1");
-    allow(json!({"max_rooms": "1"}));
+    allow(json!({"max_rooms": "1", "max_running_rooms": "2"}));
     refused("PUT", "/games/game/rooms/second", b"{}", "max_rooms is 1");
     refused("POST", "/games/other/versions", &bare(20, ""), "max_games is 1");
     refused("POST", "/games/game/versions", &bare(20, ""), "max_versions is 1");
